@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-long bench
+
+demo: .venv/base
+	$(BIN)/durbar run configs/demo.toml --out runs/demo
+	$(BIN)/durbar report runs/demo
+
+test: lint
+	$(BIN)/pytest
+
+# mypy and import-linter do not follow the package mapping in pyproject.toml, so they read the code through links.
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/types/durbar
+	for package in engine agents experiments; do ln -sfn ../../../$$package build/types/durbar/$$package; done
+	MYPYPATH=build/types $(BIN)/mypy -p durbar
+	PYTHONPATH=build/types $(BIN)/lint-imports
+
+test-long: .venv/dev
+	$(BIN)/pytest -m long
+
+bench: .venv/base
+	$(BIN)/python benchmarks/speed.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Durbar needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/base

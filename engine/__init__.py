@@ -1,0 +1,10 @@
+"""The games. Importing this package registers them with OpenSpiel."""
+
+from durbar.engine.catalogue import load_game
+from durbar.engine.inputs import InputError
+from durbar.engine.openspiel import register
+from durbar.engine.ra.game import Ra
+
+__all__ = ["InputError", "load_game", "register"]
+
+register(Ra)

@@ -1,0 +1,88 @@
+"""Where compiled code is kept: the user's cache folder, under a hash of everything that went into it.
+
+Numba's own key covers one file, so it would go on playing old rules after an edit to a module that this one imports.
+"""
+
+import ast
+import hashlib
+import os
+import sys
+import tempfile
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import caching
+
+
+@cache
+def _source(module: str) -> bytes:
+    return Path(sys.modules[module].__file__ or "").read_bytes()
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    """The modules of Durbar, and of the module's own package or folder, that it imports at its top level."""
+    names, importer = [], sys.modules[module]
+    for node in ast.parse(_source(module)).body:
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parent = resolve_name("." * node.level + (node.module or ""), importer.__package__)
+            children = [f"{parent}.{alias.name}" for alias in node.names]
+            names += [child if child in sys.modules else parent for child in children]
+
+    def is_ours(name: str) -> bool:
+        file = getattr(sys.modules.get(name), "__file__", None) or ""
+        beside = Path(file).parent == Path(importer.__file__ or "").parent
+        return file.endswith(".py") and (beside or name.split(".")[0] in ("durbar", module.split(".")[0]))
+
+    return [name for name in names if is_ours(name)]
+
+
+def fingerprint(module: str) -> str:
+    """A hash of a module, all that it imports, and the compiler's switches."""
+    modules = [module]
+    for name in modules:
+        modules += [other for other in dict.fromkeys(_imports(name)) if other not in modules]
+    config = numba.config
+    switches = (numba.__version__, sys.version_info[:2], config.BOUNDSCHECK, config.OPT, config.SLP_VECTORIZE)
+    return hashlib.sha256(b"\0".join([repr(switches).encode(), *map(_source, sorted(modules))])).hexdigest()[:20]
+
+
+@cache
+def cache_root() -> Path:
+    root = Path(os.environ.get("DURBAR_CACHE") or platformdirs.user_cache_dir("durbar"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError as error:
+        print(f"Cannot keep compiled code in {root} ({error.strerror}): set DURBAR_CACHE to a folder.", file=sys.stderr)
+        return Path(tempfile.mkdtemp(prefix="durbar-"))
+    return root
+
+
+def cache_in(folder: Path, function: Any) -> Any:
+    """A Numba cache for `function` that trusts the folder's name, wherever the source lies and whenever it was saved."""
+
+    class Locator(caching.UserProvidedCacheLocator):
+        @classmethod
+        def from_function(cls, function: Any, file: str) -> Any:
+            return cls(function, file)
+
+        def get_cache_path(self) -> str:
+            return str(folder)
+
+        def get_source_stamp(self) -> str:
+            return folder.name
+
+    class Storage(caching.CompileResultCacheImpl):
+        _locator_classes = (Locator,)
+
+    class Cache(caching.FunctionCache):
+        _impl_class = Storage
+
+    return Cache(function)

@@ -1,0 +1,96 @@
+"""Ra's parameters and component file, checked and packed into a `Rules` record."""
+
+from itertools import permutations
+from math import factorial
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from durbar.engine import ruleset
+from durbar.engine.inputs import InputError, Schema, match_keys
+from durbar.engine.ra.state import EPOCHS, MAX_PLAYERS, MAX_RA_LIMIT, MAX_SUN, TILES, Rules, Scoring
+
+# With these limits no count passes an Int8 and no score an Int16.
+Points = Annotated[int, Field(ge=-50, le=50)]
+Copies = Annotated[int, Field(ge=0, le=60)]
+Sun = Annotated[int, Field(ge=1, le=MAX_SUN)]
+
+
+class Parameters(ruleset.Parameters):
+    players: int = Field(4, ge=2, le=MAX_PLAYERS, description="Number of players")
+    free_deal: bool = Field(False, description="Seat 0 starts the game with any sun set, not always the highest")
+    starting_score: int = Field(10, ge=0, le=1000, description="Everyone's points at the start")
+    track_size: int = Field(8, ge=1, le=30, description="Tiles that the auction track holds")
+    ra_limit: int = Field(0, ge=0, le=MAX_RA_LIMIT, description="Ra tiles in an epoch; 0 takes the component file's")
+
+
+class Setup(Schema):
+    players: int = Field(ge=2, le=MAX_PLAYERS)
+    ra_limit: int = Field(ge=1, le=MAX_RA_LIMIT)
+    center_sun: Sun
+    suns: list[Annotated[list[Sun], Field(min_length=1)]]
+
+    @model_validator(mode="after")
+    def _check_suns(self) -> Self:
+        if len(self.suns) != self.players:
+            raise InputError(f"{self.players} players need {self.players} sets of suns, not {len(self.suns)}")
+        suns = [self.center_sun, *(sun for group in self.suns for sun in group)]
+        if repeated := [sun for sun in suns if suns.count(sun) > 1]:
+            raise InputError(f"sun {repeated[0]} is used twice with {self.players} players; there is one of each")
+        return self
+
+
+class ScoringTable(Schema):
+    god: Points
+    gold: Points
+    most_pharaohs: Points
+    fewest_pharaohs: Points
+    flood: Points
+    nile: Points
+    civilization_kinds: list[Points] = Field(min_length=6, max_length=6)
+    monument_kinds: list[Points] = Field(min_length=9, max_length=9)
+    monument_copies: list[Points] = Field(min_length=6, max_length=6)
+    most_suns: Points
+    fewest_suns: Points
+
+
+class Components(Schema):
+    format_version: Literal[1]
+    tiles: dict[str, Copies]
+    setups: list[Setup]
+    scoring: ScoringTable
+
+    @field_validator("tiles")
+    @classmethod
+    def _check_tiles(cls, tiles: dict[str, int]) -> dict[str, int]:
+        tiles = match_keys("tile", tiles, TILES)
+        if missing := [tile for tile in TILES if tile not in tiles]:
+            raise InputError(f"{missing[0]!r} is missing; give it 0 to play without it")
+        return tiles
+
+
+def pack(components: Components, parameters: Parameters) -> Rules:
+    players, place = parameters.players, parameters.components or "ra"
+    setups = [setup for setup in components.setups if setup.players == players]
+    if len(setups) != 1:
+        raise InputError(f"{place}: setups: there are {len(setups)} for {players} players; give exactly one")
+    (setup,) = setups
+    ra_limit = parameters.ra_limit or setup.ra_limit
+    if components.tiles["ra"] < EPOCHS * ra_limit:  # RA-46: otherwise the bag could run out
+        raise InputError(
+            f"{place}: a Ra limit of {ra_limit} needs {EPOCHS * ra_limit} Ra tiles, but the bag has "
+            f"{components.tiles['ra']}; lower the limit, or add Ra tiles in a component file"
+        )
+    return Rules(
+        players=players,
+        ra_limit=ra_limit,
+        track_size=parameters.track_size,
+        center_sun=setup.center_sun,
+        starting_score=parameters.starting_score,
+        bag=[components.tiles[tile] for tile in TILES],
+        scoring=Scoring(**components.scoring.model_dump()),
+        sun_sets=sorted((sum(1 << sun for sun in group) for group in setup.suns), reverse=True),
+        # The deals that give seat 0 the highest sun come first.
+        deal_count=factorial(players if parameters.free_deal else players - 1),
+        deals=list(permutations(range(players))),
+    )

@@ -1,0 +1,60 @@
+"""Ra as the rest of Durbar sees it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from durbar.engine.compiled import bit_count, highest_bit, size_of
+from durbar.engine.ra import components, measures, observation, rules, scoring, text
+from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
+from durbar.engine.ruleset import Columns, Ruleset
+
+
+class Ra(Ruleset[State, Rules]):
+    name = "ra"
+    title = "Ra"
+    version = 1
+    player_counts = range(2, MAX_PLAYERS + 1)
+    period_name = "epoch"
+    parameter_type = components.Parameters
+    state_type = State
+    observation_type = observation.Observation
+
+    set_up = rules.set_up
+    to_move = rules.to_move
+    legal_actions = rules.legal_actions
+    chance_outcomes = rules.chance_outcomes
+    sample_chance = rules.sample_chance
+    apply = rules.apply
+    standings = scoring.standings
+    period = rules.period
+    observe = observation.observe
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        super().__init__(given)
+        self.rules = packed = components.pack(self.read_components(components.Components), self.parameters)
+        self.observation_size -= (MAX_PLAYERS - self.players) * size_of(observation.SeatObservation) // 4
+        suns, tiles = sum(packed.sun_sets), sum(packed.bag)
+        self.action_count = BID + max(highest_bit(suns), packed.center_sun) + 1
+        self.outcome_count = DEAL + packed.deal_count
+        self.max_chance_events = 1 + tiles
+        # RA-47: an auction follows a Ra tile, or else uses up a sun or a full track. A tile is discarded at most once.
+        invocations = EPOCHS * bit_count(suns) + tiles // packed.track_size
+        auctions = invocations + packed.bag[RA]
+        self.max_decisions = 2 * tiles + invocations + self.players * auctions + 2 * packed.bag[GOD]
+
+    def action_string(self, state: State, action: int) -> str:
+        return text.action_string(action)
+
+    def outcome_string(self, state: State, outcome: int) -> str:
+        return text.outcome_string(self.rules, outcome)
+
+    def describe(self, state: State) -> str:
+        return text.describe(state, self.rules)
+
+    def view(self, state: State) -> dict[str, Any]:
+        return text.view(state, self.rules)
+
+    def measures(self, states: np.ndarray) -> Columns:
+        return measures.measures(states, self.rules)

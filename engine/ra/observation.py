@@ -1,0 +1,148 @@
+"""The position as numbers near 0 to 1, from one seat's point of view: that seat first, then those to its left."""
+
+from durbar.engine.compiled import (
+    Array,
+    Float32,
+    Record,
+    array,
+    bit_count,
+    copy,
+    entry,
+    highest_bit,
+    ints,
+    lowest_bit,
+    rule,
+)
+from durbar.engine.ra.rules import suffer_funerals_and_droughts
+from durbar.engine.ra.scoring import (
+    civilization_points,
+    kinds_held,
+    majority_points,
+    monument_points,
+    river_points,
+    sun_total,
+)
+from durbar.engine.ra.state import (
+    AUCTION,
+    AUCTIONS,
+    CIVILIZATIONS,
+    DISASTERS,
+    DISCARDING,
+    EPOCHS,
+    GOD,
+    GOLD,
+    KINDS,
+    MAX_PLAYERS,
+    MAX_RA_LIMIT,
+    MAX_SUN,
+    MONUMENTS,
+    OVER,
+    PHARAOH,
+    PHASES,
+    RA,
+    Player,
+    Rules,
+    State,
+)
+
+
+class SeatObservation(Record):
+    lead: Float32  # over the observer; for the observer, the score itself
+    deciding: Float32
+    has_turn: Float32
+    high_bidder: Float32
+    suns_up: Array[Float32] = array(MAX_SUN)
+    suns_left: Float32
+    sun_total: Float32  # face up and face down, less the table's mean
+    best_sun_down: Float32
+    tiles: Array[Float32] = array(RA)
+    civilization_kinds: Float32
+    monument_kinds: Float32
+    epoch_points: Float32  # if the epoch ended now
+    monument_points: Float32
+    epoch_points_in_lot: Float32  # what the lot would add, wars and earthquakes aside
+    monument_points_in_lot: Float32
+
+
+class Observation(Record):
+    phase: Array[Float32] = array(len(PHASES))
+    auction: Array[Float32] = array(len(AUCTIONS))
+    epoch: Array[Float32] = array(EPOCHS)
+    ra_left: Array[Float32] = array(MAX_RA_LIMIT + 1)
+    ra_share_left: Float32
+    center_sun: Float32
+    high_bid: Float32
+    discards: Float32
+    lot_size: Float32
+    lot: Array[Float32] = array(RA)
+    bag: Array[Float32] = array(KINDS)  # ten times the chance of each kind
+    seats: Array[SeatObservation] = array(MAX_PLAYERS)  # last, so that absent seats can be cut off
+
+
+@entry
+def observe(state: State, rules: Rules, observer: int, seen: Observation) -> None:
+    seen.phase[state.phase] = 1
+    seen.auction[state.auction] = state.phase == AUCTION
+    seen.epoch[state.epoch - 1] = 1
+    seen.ra_left[rules.ra_limit - state.ra_count] = 1
+    seen.ra_share_left = 1 - state.ra_count / rules.ra_limit
+    seen.center_sun = state.center_sun / 10
+    seen.high_bid = state.high_bid / 10
+    seen.discards = state.discards / 2 if state.phase == DISCARDING else 0
+    seen.lot_size = state.lot_size / rules.track_size
+    for tile in range(RA):
+        seen.lot[tile] = state.lot[tile] * 0.5
+    per_tile = 10 / max(state.bag_size, 1)
+    for tile in range(KINDS):
+        seen.bag[tile] = state.bag[tile] * per_tile
+    mean_suns = 0.0
+    for place in range(rules.players):
+        seat = (observer + place) % rules.players
+        observe_seat(state, rules, seat, seen.seats[place])
+        seen.seats[place].lead = (state.players[seat].score - state.players[observer].score * (place > 0)) / 20
+        mean_suns += seen.seats[place].sun_total / rules.players
+    for place in range(rules.players):
+        seen.seats[place].sun_total -= mean_suns
+
+
+@rule
+def observe_seat(state: State, rules: Rules, seat: int, seen: SeatObservation) -> None:
+    player = state.players[seat]
+    seen.deciding = state.seat == seat
+    seen.has_turn = state.turn == seat
+    seen.high_bidder = state.high_bid > 0 and state.high_bidder == seat
+    suns = player.suns_up
+    while suns:
+        seen.suns_up[lowest_bit(suns) - 1] = 1
+        suns &= suns - 1
+    seen.suns_left = bit_count(player.suns_up) / 3
+    seen.sun_total = sun_total(player.suns_up | player.suns_down) / 10
+    seen.best_sun_down = max(highest_bit(player.suns_down), 0) / 10
+    for tile in range(RA):
+        seen.tiles[tile] = player.tiles[tile] * 0.25
+    seen.civilization_kinds = kinds_held(player.tiles, CIVILIZATIONS, MONUMENTS) / 3
+    seen.monument_kinds = kinds_held(player.tiles, MONUMENTS, DISASTERS) / 5
+    if state.phase == OVER:
+        return
+    seen.epoch_points = epoch_points(state, rules, seat, player) / 10
+    seen.monument_points = monument_points(player.tiles, rules.scoring) / 10
+    if state.lot_size:
+        richer = Player()
+        copy(richer, player)
+        for tile in range(RA):
+            richer.tiles[tile] += state.lot[tile]
+        suffer_funerals_and_droughts(richer.tiles)
+        seen.epoch_points_in_lot = epoch_points(state, rules, seat, richer) / 10 - seen.epoch_points
+        seen.monument_points_in_lot = monument_points(richer.tiles, rules.scoring) / 10 - seen.monument_points
+
+
+@rule
+def epoch_points(state: State, rules: Rules, seat: int, player: Player) -> int:
+    """What `seat` would score with `player`'s tiles, from the items that count in every epoch."""
+    scoring, tiles, pharaohs = rules.scoring, player.tiles, ints(MAX_PLAYERS)
+    for other in range(rules.players):
+        pharaohs[other] = state.players[other].tiles[PHARAOH]
+    pharaohs[seat] = tiles[PHARAOH]
+    points = majority_points(pharaohs, rules.players, seat, scoring.most_pharaohs, scoring.fewest_pharaohs)
+    points += tiles[GOD] * scoring.god + tiles[GOLD] * scoring.gold
+    return points + river_points(tiles, scoring) + civilization_points(tiles, scoring)

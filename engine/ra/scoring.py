@@ -1,0 +1,121 @@
+"""Scoring an epoch, and ranking the players."""
+
+from durbar.engine.compiled import Array, Int8, entry, highest_bit, ints, lowest_bit, rule
+from durbar.engine.ra.state import (
+    CIVILIZATIONS,
+    DISASTERS,
+    EPOCHS,
+    FLOOD,
+    FROM_CIVILIZATIONS,
+    FROM_GODS,
+    FROM_GOLD,
+    FROM_MONUMENTS,
+    FROM_PHARAOHS,
+    FROM_RIVER,
+    FROM_SUNS,
+    GOD,
+    GOLD,
+    MAX_PLAYERS,
+    MONUMENTS,
+    NILE,
+    PHARAOH,
+    SOURCES,
+    Player,
+    Rules,
+    Scoring,
+    State,
+)
+
+SOURCE_COUNT = len(SOURCES)
+
+
+@rule
+def kinds_held(tiles: Array[Int8], first: int, end: int) -> int:
+    kinds = 0
+    for tile in range(first, end):
+        kinds += tiles[tile] > 0
+    return kinds
+
+
+@rule
+def river_points(tiles: Array[Int8], scoring: Scoring) -> int:
+    """RA-36: niles count only with a flood."""
+    return (tiles[FLOOD] * scoring.flood + tiles[NILE] * scoring.nile) * (tiles[FLOOD] > 0)
+
+
+@rule
+def civilization_points(tiles: Array[Int8], scoring: Scoring) -> int:
+    return scoring.civilization_kinds[kinds_held(tiles, CIVILIZATIONS, MONUMENTS)]
+
+
+@rule
+def monument_points(tiles: Array[Int8], scoring: Scoring) -> int:
+    """RA-38: for variety and, on top, for each kind held several times."""
+    points = scoring.monument_kinds[kinds_held(tiles, MONUMENTS, DISASTERS)]
+    for tile in range(MONUMENTS, DISASTERS):
+        points += scoring.monument_copies[min(tiles[tile], len(scoring.monument_copies) - 1)]
+    return points
+
+
+@rule
+def majority_points(counts: Array[int], players: int, seat: int, most: int, fewest: int) -> int:
+    """RA-35, RA-39: ties are not split, and nobody scores if all are level."""
+    high = low = counts[0]
+    for other in range(1, players):
+        high, low = max(high, counts[other]), min(low, counts[other])
+    return (most * (counts[seat] == high) + fewest * (counts[seat] == low)) * (high != low)
+
+
+@rule
+def sun_total(suns: int) -> int:
+    total = 0
+    while suns:
+        total += lowest_bit(suns)
+        suns &= suns - 1
+    return total
+
+
+@rule
+def score_epoch(state: State, rules: Rules) -> None:
+    scoring, players, last = rules.scoring, rules.players, state.epoch == EPOCHS
+    pharaohs, suns = ints(MAX_PLAYERS), ints(MAX_PLAYERS)
+    for seat in range(players):
+        player = state.players[seat]
+        pharaohs[seat] = player.tiles[PHARAOH]
+        suns[seat] = sun_total(player.suns_up | player.suns_down) if last else 0
+    for seat in range(players):
+        tiles, items = state.players[seat].tiles, ints(SOURCE_COUNT)
+        items[FROM_GODS] = tiles[GOD] * scoring.god
+        items[FROM_GOLD] = tiles[GOLD] * scoring.gold
+        items[FROM_PHARAOHS] = majority_points(pharaohs, players, seat, scoring.most_pharaohs, scoring.fewest_pharaohs)
+        items[FROM_RIVER] = river_points(tiles, scoring)
+        items[FROM_CIVILIZATIONS] = civilization_points(tiles, scoring)
+        if last:
+            items[FROM_MONUMENTS] = monument_points(tiles, scoring)
+            items[FROM_SUNS] = majority_points(suns, players, seat, scoring.most_suns, scoring.fewest_suns)
+        award(state.players[seat], items)
+
+
+@rule
+def award(player: Player, items: Array[int]) -> None:
+    """RA-40: net all the items, then apply the floor once."""
+    total = 0
+    for source in range(SOURCE_COUNT):
+        player.points[source] += items[source]
+        total += items[source]
+    player.score = max(0, player.score + total)
+
+
+@rule
+def merit(player: Player) -> int:
+    """RA-43: the score, with the highest single sun to break ties."""
+    return 64 * player.score + highest_bit(player.suns_up | player.suns_down)
+
+
+@entry
+def standings(state: State, rules: Rules, scores: Array[float], ranks: Array[int]) -> None:
+    for seat in range(rules.players):
+        scores[seat] = state.players[seat].score
+        ranks[seat] = 1
+        for rival in range(rules.players):
+            ranks[seat] += merit(state.players[rival]) > merit(state.players[seat])

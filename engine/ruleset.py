@@ -1,0 +1,153 @@
+"""What a game must provide. One `Ruleset` subclass describes a game; an instance is one variant of it."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from durbar.engine.compiled import Entry, Record, address_of, size_of
+from durbar.engine.inputs import Schema, format_spec, read_toml, validate
+from durbar.engine.kernel import Kernel
+
+State = TypeVar("State", bound=Record)
+Rules = TypeVar("Rules", bound=Record)
+S = TypeVar("S", bound=Schema)
+Columns = dict[str, Any]  # name to NumPy array, or to `Labelled`
+
+
+class Labelled(NamedTuple):
+    """A column of text: row `i` reads `labels[codes[i]]`, and is empty for a code of -1."""
+
+    codes: np.ndarray
+    labels: list[str]
+
+
+class Parameters(Schema):
+    """A game's parameters: each a bool, int, float or str, with a default and a description."""
+
+    players: int
+    components: str = Field("", description="A component file, in place of the built-in one")
+
+
+class Ruleset(ABC, Generic[State, Rules]):
+    """A game's entry points, its sizes, and how to show and measure a position."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    version: ClassVar[int]  # raise it when results, action numbers or the observation could change
+    player_counts: ClassVar[range]
+    period_name: ClassVar[str]  # what the game calls a period: "epoch", "round", "turn"
+    table_names: ClassVar[tuple[str, ...]] = ()  # what `table` can make
+    parameter_type: ClassVar[type[Parameters]]
+    state_type: type[State]
+    observation_type: ClassVar[type[Record]]  # of Float32 fields only
+
+    # Entry points. Each takes (state, rules) and then the arguments shown. None of them checks its input.
+    set_up: Entry[..., None]  # fills in a zeroed state
+    to_move: Entry[..., int]  # -> a seat, CHANCE or TERMINAL
+    legal_actions: Entry[..., int]  # (actions) -> their count; ascending, at least one
+    chance_outcomes: Entry[..., int]  # (outcomes, odds) -> their count; ascending, every chance above zero
+    sample_chance: Entry[..., int] | None = None  # (random) -> an outcome; optional, for speed
+    apply: Entry[..., int]  # (action or outcome) -> who moves next
+    standings: Entry[..., None]  # (scores, ranks) by seat, at any time; rank 1 is best, ties share the better rank
+    period: Entry[..., int]  # -> the epoch, round or turn, from 1
+    observe: Entry[..., None]  # (seat, observation), onto zeros, as seen from that seat
+
+    # Set by the subclass, which reads `parameters` in its `__init__`.
+    rules: Rules  # components and rule parameters, read-only
+    action_count: int
+    outcome_count: int
+    max_decisions: int
+    max_chance_events: int
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.parameters: Any = validate(self.parameter_type, given, self.name)
+        self.players: int = self.parameters.players
+        self.observation_size = size_of(self.observation_type) // 4  # a game may cut off what absent seats would fill
+
+    @abstractmethod
+    def action_string(self, state: State, action: int) -> str:
+        """A decision in words. The first word is its kind. The strings of one position all differ."""
+
+    @abstractmethod
+    def outcome_string(self, state: State, outcome: int) -> str:
+        """A chance outcome in words."""
+
+    @abstractmethod
+    def describe(self, state: State) -> str:
+        """The whole position as text."""
+
+    @abstractmethod
+    def view(self, state: State) -> dict[str, Any]:
+        """The position as plain dicts, lists, strings and numbers."""
+
+    def draw(self, state: State) -> str | None:
+        """The position as an SVG element, if the game can draw itself."""
+        return None
+
+    def measures(self, states: np.ndarray) -> Columns:
+        """Result columns, each of shape (games, players), from finished games. `points_*` say where points came from."""
+        return {}
+
+    def table(self, name: str, states: np.ndarray) -> Columns:
+        """One of `table_names`, from finished games: flat columns, among them `game`, the index into `states`."""
+        raise KeyError(name)
+
+    @property
+    def caveat(self) -> str:
+        """What a report on this variant must tell its readers, such as that its components are a stand-in."""
+        return ""
+
+    @property
+    def seat_names(self) -> list[str]:
+        return [f"Seat {seat}" for seat in range(self.players)]
+
+    @classmethod
+    def builtin_components(cls) -> Path:
+        return Path(inspect.getfile(cls)).with_name("components.toml")
+
+    def read_components(self, schema: type[S]) -> S:
+        path = Path(self.parameters.components or self.builtin_components())
+        return validate(schema, read_toml(path), str(path))
+
+    @property
+    def spec(self) -> str:
+        """The variant's game string: its player count, and whatever differs from the defaults."""
+        return format_spec(self.name, {"players": self.players, **self.parameters.model_dump(exclude_defaults=True)})
+
+    @cached_property
+    def initial_state(self) -> State:
+        state = self.state_type()
+        self.set_up(state, self.rules)
+        return state
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        """This variant for compiled code, compiling it if need be. It is valid for as long as the ruleset lives."""
+        names = (
+            "to_move",
+            "legal_actions",
+            "chance_outcomes",
+            "sample_chance",
+            "apply",
+            "standings",
+            "period",
+            "observe",
+        )
+        return Kernel(
+            players=self.players,
+            state_size=size_of(self.state_type),
+            action_count=self.action_count,
+            observation_size=self.observation_size,
+            rules=address_of(self.rules),
+            initial_state=address_of(self.initial_state),
+            **{name: getattr(self, name).address for name in names if getattr(self, name)},
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.parameters.model_dump(),)
