@@ -1,1 +1,5 @@
-"""Agents."""
+"""Bots for Durbar's games and OpenSpiel's."""
+
+from durbar.agents.catalogue import make_agent
+
+__all__ = ["make_agent"]

@@ -4,6 +4,9 @@ import inspect
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -64,3 +67,17 @@ class Playbook:
         if chosen.version not in versions:
             raise InputError(f"heuristic: there is no version {chosen.version}; the newest is {max(versions)}")
         return {"version": chosen.version, **versions[chosen.version], **chosen.model_dump(exclude_unset=True)}
+
+
+@cache
+def _find(game: str) -> Playbook | None:
+    if (Path(__file__).parent / game / "playbook.py").exists():
+        module = import_module(f"{__package__}.{game}.playbook")
+        return next(kind for kind in Playbook.__subclasses__() if kind.__module__ == module.__name__)()
+    return next((plugin.load()() for plugin in entry_points(group="durbar.playbooks", name=game)), None)
+
+
+def playbook_for(ruleset: Ruleset[Any, Any] | None) -> Playbook | None:
+    """The `Playbook` subclass in `durbar.agents.GAME.playbook`, or under the game's name in the entry point group
+    `durbar.playbooks`."""
+    return None if ruleset is None else _find(ruleset.name)

@@ -142,7 +142,7 @@ _PARAMETER = re.compile(r"""\s*(\w+)\s*=\s*("[^"]*"|'[^']*'|[^=]*?)\s*(?:,\s*$|,
 
 
 def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
-    """Split `mcts(simulations=200)` into its name and parameters. Unquoted values become numbers or booleans if they can."""
+    """Split `mcts(simulations=200)` into its name and parameters. Unquoted numbers and booleans are converted."""
     if not (whole := _SPEC.fullmatch(spec)):
         raise InputError(f"cannot read {spec!r}; write it as name or name(key=value,key=value)")
     parameters: dict[str, Any] = {}

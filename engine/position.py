@@ -24,7 +24,7 @@ class Position:
         """Start a game, or go on from a copy of `state` (a record or its bytes)."""
         self.ruleset = ruleset
         self.state = ruleset.state_type.from_buffer_copy(ruleset.initial_state if state is None else state)
-        self._address, self._rules = ctypes.addressof(self.state), ctypes.addressof(ruleset.rules)  # type: ignore[arg-type]
+        self._address, self._rules = ctypes.addressof(self.state), ctypes.addressof(ruleset.rules)
         self.mover: int = ruleset.to_move.native(self._address, self._rules)
         self._choices: list[int] | None = None
         self._odds: list[float] = []

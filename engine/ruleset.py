@@ -91,7 +91,7 @@ class Ruleset(ABC, Generic[State, Rules]):
         return None
 
     def measures(self, states: np.ndarray) -> Columns:
-        """Result columns, each of shape (games, players), from finished games. `points_*` say where points came from."""
+        """Result columns, each of shape (games, players), from finished games. `points_*` split up the score."""
         return {}
 
     def table(self, name: str, states: np.ndarray) -> Columns:

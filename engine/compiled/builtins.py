@@ -111,7 +111,7 @@ def at(record: type[R], address: int) -> R:
 def tail(values: Array[T], start: int) -> Array[T]:
     """The array from `start` on, sharing its memory."""
     element = values._type_  # type: ignore[attr-defined]
-    return ctypes.cast(address_of(values) + start * ctypes.sizeof(element), ctypes.POINTER(element))  # type: ignore[return-value]
+    return ctypes.cast(address_of(values) + start * ctypes.sizeof(element), ctypes.POINTER(element))
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, target: Any, source: Any, size: Any = None) -> Any:
@@ -200,7 +200,7 @@ def _emit_scramble(context: Any, builder: Any, signature: Any, key: Any, count: 
 
 @_builtin(types.int64, _emit_scramble)
 def scramble(key: int, count: int) -> int:
-    """The top 63 bits of output number `count` of SplitMix64 seeded with `key`. Uncompiled, it takes uint64 arrays too."""
+    """The top 63 bits of output `count` of SplitMix64 seeded with `key`. Uncompiled, it takes uint64 arrays too."""
     word = 2**64 - 1
     bits = (key + (count * _GOLDEN & word)) & word
     for shift, factor in _ROUNDS:

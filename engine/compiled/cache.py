@@ -66,7 +66,7 @@ def cache_root() -> Path:
 
 
 def cache_in(folder: Path, function: Any) -> Any:
-    """A Numba cache for `function` that trusts the folder's name, wherever the source lies and whenever it was saved."""
+    """A Numba cache for `function` that trusts the folder's name, whatever the source's path and date."""
 
     class Locator(caching.UserProvidedCacheLocator):
         @classmethod

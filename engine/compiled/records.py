@@ -127,6 +127,6 @@ def size_of(record: type[Record]) -> int:
     return ctypes.sizeof(record)  # type: ignore[arg-type]
 
 
-def dtype_of(record: type[Record]) -> np.dtype[np.void]:
+def dtype_of(record: type[Record]) -> np.dtype[Any]:
     """The NumPy view of a record, for reading many at once: `states["players"]["score"]`."""
     return np.dtype(record)

@@ -1,0 +1,87 @@
+"""An agent: one way to play one game, with its parameters checked. It makes bots and compiled players."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pyspiel
+
+from durbar.agents.player import Player, ask
+from durbar.engine.compiled import address_of
+from durbar.engine.inputs import InputError, Schema, format_spec, validate
+from durbar.engine.randomness import Random
+from durbar.engine.ruleset import Ruleset
+
+MAX_SIMULATIONS = 1_000_000
+
+
+class Agent:
+    """Subclasses give `compile` for Durbar's games, `python_bot` for the rest, or both.
+
+    A parameter called `path` names a file: runs copy it and send it to their workers.
+    """
+
+    name: ClassVar[str]
+    parameter_type: ClassVar[type[Schema]] = Schema
+
+    def __init__(self, game: pyspiel.Game, given: Mapping[str, Any]) -> None:
+        self.game = game
+        self.ruleset: Ruleset[Any, Any] | None = getattr(game, "ruleset", None)
+        self.parameters = self.resolve(given)
+        self._kept: list[object] = []
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Check the parameters against the game, and fill in every default. It should be quick, and compile nothing."""
+        return validate(self.parameter_type, given, self.name).model_dump()
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player | None:
+        return None
+
+    def python_bot(self, seat: int, seed: int) -> Any:
+        raise InputError(f"{self.name} cannot play {self.game.get_type().short_name}")
+
+    def keep(self, memory: Any) -> int:
+        """The address of a record or an array, which will live as long as this agent."""
+        self._kept.append(memory)
+        return address_of(memory)
+
+    @property
+    def spec(self) -> str:
+        """The agent string with every default spelt out."""
+        return format_spec(self.name, self.parameters)
+
+    @cached_property
+    def player(self) -> Player | None:
+        return None if self.ruleset is None else self.compile(self.ruleset)
+
+    def bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
+
+    def require_perfect_information(self) -> None:
+        kind = self.game.get_type()
+        if kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION:
+            raise InputError(
+                f"{self.name} would see the hidden information of {kind.short_name}; use random or a bot of your own"
+            )
+
+
+class CompiledBot(pyspiel.Bot):
+    """A compiled player behind OpenSpiel's interface. With the same seed it moves as it would in the match loop."""
+
+    def __init__(self, agent: Agent, seed: int) -> None:
+        super().__init__()
+        self._agent, self._random = agent, Random(seed=seed)
+
+    def restart_at(self, state: pyspiel.State) -> None:
+        """It remembers nothing between moves."""
+
+    def step(self, state: pyspiel.State) -> int:
+        ruleset, position = self._agent.game.ruleset, getattr(state, "position", None)
+        if position is None or (position.ruleset is not ruleset and position.ruleset.spec != ruleset.spec):
+            raise InputError(f"this {self._agent.name} was made for {ruleset.spec}, not for {state.get_game()}")
+        if position.mover < 0:
+            raise InputError(f"{self._agent.name} has no move to make at a chance node or after the game's end")
+        actions = np.array(position.choices(), np.int64)
+        addresses = map(address_of, (self._agent.player, ruleset.kernel, position.state, actions))
+        return ask.native(*addresses, len(actions), address_of(self._random))

@@ -1,0 +1,42 @@
+"""Finding agents by name."""
+
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+
+import pyspiel
+
+from durbar.agents.agent import Agent
+from durbar.agents.builtin import Baseline, FlatMonteCarlo, Heuristic, OpenSpielSearcher, RandomAgent, TreeSearcher
+from durbar.agents.custom import CustomAgent
+from durbar.engine.inputs import InputError, find, parse_spec
+
+AGENTS: dict[str, type[Agent]] = {
+    agent.name: agent for agent in (RandomAgent, Baseline, Heuristic, FlatMonteCarlo, TreeSearcher, OpenSpielSearcher)
+}
+
+
+def installed_agents() -> dict[str, str]:
+    """The agents that other packages add, each as `module:factory`."""
+    return {plugin.name: plugin.value for plugin in entry_points(group="durbar.agents")}
+
+
+def load_agent(spec: str, game: pyspiel.Game, folders: Sequence[Path] = ()) -> Agent:
+    """The agent that `spec` names, checked against `game`. A user's module is looked for first in `folders`."""
+    name, parameters = parse_spec(spec)
+    if ":" not in name and name not in AGENTS:
+        installed = installed_agents()
+        name = find("agent", name, [*AGENTS, *installed])
+        name = name if name in AGENTS else installed[name]
+    if name in AGENTS:
+        return AGENTS[name](game, parameters)
+    return CustomAgent(name, game, parameters, folders)
+
+
+def make_agent(spec: str, game: pyspiel.Game, seat: int = 0, seed: int = 0) -> pyspiel.Bot:
+    """A bot for one seat of `game`, from a string such as `mcts(simulations=200)` or `my_module:factory`."""
+    if not 0 <= seat < game.num_players():
+        raise InputError(f"there is no seat {seat} in a game for {game.num_players()} players")
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed must be from 0 to 2**63 - 1, not {seed}")
+    return load_agent(spec, game, [Path.cwd()]).bot(int(seat), int(seed))

@@ -1,0 +1,161 @@
+"""What tiles and suns are worth to a player, in points, and who is likely to win."""
+
+import math
+
+from durbar.agents.ra.knowledge import MAX_LEAD, Knowledge, Outlook
+from durbar.engine.compiled import Array, Int8, bit_count, entry, lowest_bit, rule
+from durbar.engine.ra.rules import TILES_PER_DISASTER, group_end, suffer_funerals_and_droughts
+from durbar.engine.ra.scoring import kinds_held, sun_total
+from durbar.engine.ra.state import (
+    CIVILIZATIONS,
+    DISASTERS,
+    DROUGHT,
+    EARTHQUAKE,
+    EPOCHS,
+    FLOOD,
+    FUNERAL,
+    GOD,
+    GOLD,
+    MONUMENTS,
+    NILE,
+    PHARAOH,
+    RA,
+    WAR,
+    Player,
+    Rules,
+    State,
+)
+
+
+@rule
+def outlook_with(state: State, rules: Rules, knowledge: Knowledge, suns: int) -> Outlook:
+    return knowledge.outlooks[state.epoch - 1][knowledge.prospects[suns][rules.ra_limit - state.ra_count]]
+
+
+@rule
+def worth(state: State, rules: Rules, knowledge: Knowledge, outlook: Outlook, seat: int, tiles: Array[Int8]) -> float:
+    """The points that `seat` can expect from `tiles`, in this epoch and later ones."""
+    points = tiles[GOD] * outlook.god + tiles[GOLD] * rules.scoring.gold + tiles[FLOOD] * rules.scoring.flood
+    if tiles[FLOOD]:
+        points += outlook.first_flood + tiles[NILE] * outlook.nile_with_flood
+    else:
+        points += tiles[NILE] * outlook.nile_without_flood
+    points += outlook.civilization_kinds[kinds_held(tiles, CIVILIZATIONS, MONUMENTS)]
+    points += outlook.monument_kinds[kinds_held(tiles, MONUMENTS, DISASTERS)]
+    for tile in range(MONUMENTS, DISASTERS):
+        points += outlook.monument_copies[min(tiles[tile], 5)]
+    return points + pharaoh_worth(state, rules, knowledge, seat, tiles[PHARAOH])
+
+
+@rule
+def pharaoh_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int, pharaohs: int) -> float:
+    over_best, over_worst = MAX_LEAD, -MAX_LEAD
+    for rival in range(rules.players):
+        if rival != seat:
+            lead = max(-MAX_LEAD, min(pharaohs - state.players[rival].tiles[PHARAOH], MAX_LEAD))
+            over_best, over_worst = min(over_best, lead), max(over_worst, lead)
+    epoch, left = state.epoch - 1, rules.ra_limit - state.ra_count
+    most, fewest = knowledge.most_pharaohs[epoch][left], knowledge.fewest_pharaohs[epoch][left]
+    return most[MAX_LEAD + over_best] + fewest[MAX_LEAD + over_worst]
+
+
+@rule
+def lot_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int) -> float:
+    """What the lot would add for an active player, who would then have one sun fewer."""
+    if state.lot_size == 0:
+        return 0.0
+    player, richer = state.players[seat], Player()
+    outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up) - 1)
+    for tile in range(RA):
+        richer.tiles[tile] = player.tiles[tile] + state.lot[tile]
+    if state.lot[FUNERAL] | state.lot[DROUGHT] | state.lot[WAR] | state.lot[EARTHQUAKE]:
+        suffer(richer.tiles, outlook)
+    before = worth(state, rules, knowledge, outlook, seat, player.tiles)
+    return worth(state, rules, knowledge, outlook, seat, richer.tiles) - before
+
+
+@rule
+def suffer(tiles: Array[Int8], outlook: Outlook) -> None:
+    suffer_funerals_and_droughts(tiles)
+    for disaster, group in ((WAR, CIVILIZATIONS), (EARTHQUAKE, MONUMENTS)):
+        for _ in range(TILES_PER_DISASTER * tiles[disaster]):
+            tile = cheapest_tile(tiles, outlook, group)
+            tiles[tile] -= tiles[tile] > 0
+
+
+@rule
+def cheapest_tile(tiles: Array[Int8], outlook: Outlook, group: int) -> int:
+    """The civilization tile or monument whose loss costs least."""
+    variety = kinds_held(tiles, group, group_end(group))
+    cheapest, least = group, math.inf
+    for tile in range(group, group_end(group)):
+        held = tiles[tile]
+        if held == 0:
+            continue
+        if group == CIVILIZATIONS:
+            loss = -1.0 * held
+        else:
+            loss = outlook.monument_copies[min(held, 5)] - outlook.monument_copies[min(held - 1, 5)]
+            loss += (outlook.monument_kinds[variety] - outlook.monument_kinds[variety - 1]) * (held == 1)
+        if loss < least:
+            cheapest, least = tile, loss
+    return cheapest
+
+
+@rule
+def sun_price(state: State, rules: Rules, knowledge: Knowledge, seat: int, sun: int) -> float:
+    """What a face-up sun can be expected to buy later in this epoch."""
+    weights, held = knowledge.weights, bit_count(state.players[seat].suns_up)
+    rivals = higher = 0
+    for rival in range(rules.players):
+        suns = state.players[rival].suns_up * (rival != seat)
+        rivals, higher = rivals + bit_count(suns), higher + bit_count(suns >> sun)
+    price = weights.price_low + weights.price_high / (1 + 0.35 * higher) + weights.price_few_rivals / (1 + rivals)
+    price += weights.price_last_sun * (held == 1) + weights.price_per_epoch * (state.epoch - 2)
+    return price * knowledge.time_for_sun[held][rules.ra_limit - state.ra_count]
+
+
+@rule
+def suns_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int, change: int) -> float:
+    """What a seat's suns are worth beyond this epoch, if their total changed by `change`."""
+    total = change + sun_total(state.players[seat].suns_up | state.players[seat].suns_down)
+    if state.epoch < EPOCHS:
+        return knowledge.weights.sun_later * total * 13 / knowledge.highest_sun
+    best, worst = 0, 1 << 30
+    for rival in range(rules.players):
+        if rival != seat:
+            theirs = sun_total(state.players[rival].suns_up | state.players[rival].suns_down)
+            best, worst = max(best, theirs), min(worst, theirs)
+    doubt = 0.1 + min(bit_count(state.active) - 1, rules.ra_limit - state.ra_count - 1) * 1.5
+    points = rules.scoring.most_suns * ahead(total - best, doubt) + rules.scoring.fewest_suns * ahead(
+        worst - total, doubt
+    )
+    return knowledge.weights.sun_total * points
+
+
+@rule
+def ahead(lead: int, doubt: float) -> float:
+    """Roughly the chance that a lead holds; a tie counts as a lead."""
+    return 0.5 + 0.5 * (lead + 0.5) / (abs(lead + 0.5) + doubt)
+
+
+@entry
+def evaluate(state: State, rules: Rules, knowledge: Knowledge, values: Array[float]) -> None:
+    """A softmax over expected final scores, which sharpens as the game runs out."""
+    weights, best, total = knowledge.weights, -math.inf, 0.0
+    for seat in range(rules.players):
+        player = state.players[seat]
+        outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
+        values[seat] = player.score + weights.judge_tiles * worth(state, rules, knowledge, outlook, seat, player.tiles)
+        values[seat] += weights.judge_suns * suns_worth(state, rules, knowledge, seat, 0)
+        suns = player.suns_up
+        while suns:
+            values[seat] += 0.5 * sun_price(state, rules, knowledge, seat, lowest_bit(suns))
+            suns &= suns - 1
+        best = max(best, values[seat])
+    spread = 0.1 + abs(weights.judge_spread) * math.sqrt(EPOCHS + 1 - state.epoch - state.ra_count / rules.ra_limit)
+    for seat in range(rules.players):
+        values[seat] = math.exp((values[seat] - best) / spread)
+        total += values[seat]
+    for seat in range(rules.players):
+        values[seat] /= total

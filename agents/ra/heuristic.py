@@ -1,0 +1,145 @@
+"""Ra's heuristic. It values the lot for everyone, and plays each auction through before it bids or invokes."""
+
+import math
+
+from durbar.agents.ra.evaluation import cheapest_tile, lot_worth, outlook_with, suffer, sun_price, suns_worth, worth
+from durbar.agents.ra.knowledge import Knowledge
+from durbar.engine.compiled import Array, Bool, Float64, Record, array, bit_count, copy, entry, lowest_bit, rule
+from durbar.engine.ra.rules import next_active, suns_above
+from durbar.engine.ra.state import (
+    AUCTION,
+    BID,
+    DISCARD,
+    DISCARDING,
+    DONE,
+    DRAW,
+    GOD,
+    INVOKE,
+    MAX_PLAYERS,
+    PASS,
+    RA,
+    SPENDING_GODS,
+    TAKE,
+    VOLUNTARY,
+    Player,
+    Rules,
+    State,
+)
+from durbar.engine.randomness import Random
+
+NOBODY = -1
+
+
+class Appraisal(Record):
+    """The lot's worth to each seat, worked out when first needed."""
+
+    known: Array[Bool] = array(MAX_PLAYERS)
+    worth: Array[Float64] = array(MAX_PLAYERS)
+
+
+@entry
+def heuristic(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, random: Random) -> int:
+    if state.phase == AUCTION:
+        return choose_bid(state, rules, knowledge, actions, count)
+    if state.phase == DISCARDING:
+        player = state.players[state.seat]
+        outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
+        return DISCARD + cheapest_tile(player.tiles, outlook, state.discard_group)
+    take = choose_take(state, rules, knowledge, actions, count)
+    if take != DONE or state.phase == SPENDING_GODS:
+        return take
+    return DRAW if actions[0] == DRAW and not should_invoke(state, rules, knowledge) else INVOKE
+
+
+@rule
+def profit(state: State, rules: Rules, knowledge: Knowledge, lot: Appraisal, seat: int, sun: int) -> float:
+    """What `seat` gains by winning with `sun`: the lot and the center sun, less what the sun could buy later."""
+    if not lot.known[seat]:
+        lot.known[seat] = True
+        lot.worth[seat] = lot_worth(state, rules, knowledge, seat) - suns_worth(state, rules, knowledge, seat, 0)
+    swapped = suns_worth(state, rules, knowledge, seat, state.center_sun - sun)
+    return lot.worth[seat] + swapped - sun_price(state, rules, knowledge, seat, sun)
+
+
+@rule
+def finish_auction(
+    state: State, rules: Rules, knowledge: Knowledge, lot: Appraisal, bidder: int, bid: int, last: int
+) -> tuple[int, int]:
+    """Who holds the high bid, and with what, once everyone after this seat up to `last` has bid if it pays them."""
+    seat = state.seat
+    while seat != last:
+        seat = next_active(state, seat)
+        suns = suns_above(state.players[seat].suns_up, bid)
+        must_bid = bidder == NOBODY and seat == state.turn and state.auction == VOLUNTARY and state.phase == AUCTION
+        if suns and (must_bid or profit(state, rules, knowledge, lot, seat, lowest_bit(suns)) > 0):
+            bidder, bid = seat, lowest_bit(suns)
+    return bidder, bid
+
+
+@rule
+def payoff(state: State, rules: Rules, knowledge: Knowledge, lot: Appraisal, winner: int, bid: int) -> float:
+    """What an auction's result is worth to the seat that decides now."""
+    if winner == NOBODY:
+        return 0.0
+    gain = profit(state, rules, knowledge, lot, winner, bid)
+    if winner == state.seat:
+        return gain
+    return (knowledge.weights.drain - knowledge.weights.spite * gain) / (rules.players - 1)
+
+
+@rule
+def choose_bid(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int) -> int:
+    lot, best, best_value = Appraisal(), actions[0], -math.inf
+    for index in range(count):
+        if actions[index] == PASS:
+            bidder, bid, own = state.high_bidder if state.high_bid else NOBODY, state.high_bid, 0.0
+        else:
+            bidder, bid = state.seat, actions[index] - BID
+            own = payoff(state, rules, knowledge, lot, bidder, bid)
+        winner, price = finish_auction(state, rules, knowledge, lot, bidder, bid, state.turn)
+        # Rivals may not bid as foreseen, so a bid has to be tolerable even if it stands.
+        value = 0.8 * payoff(state, rules, knowledge, lot, winner, price) + 0.2 * own
+        if value > best_value:
+            best, best_value = actions[index], value
+    return best
+
+
+@rule
+def should_invoke(state: State, rules: Rules, knowledge: Knowledge) -> bool:
+    weights, suns = knowledge.weights, state.players[state.seat].suns_up
+    lot, last_rival, top_sun = Appraisal(), state.seat, True
+    while next_active(state, last_rival) != state.seat:
+        last_rival = next_active(state, last_rival)
+        top_sun &= suns > state.players[last_rival].suns_up
+    winner, bid = finish_auction(state, rules, knowledge, lot, NOBODY, 0, last_rival)
+    value = -math.inf if winner == NOBODY else payoff(state, rules, knowledge, lot, winner, bid)
+    suns = suns_above(suns, bid)
+    while suns:
+        value = max(value, profit(state, rules, knowledge, lot, state.seat, lowest_bit(suns)))
+        suns &= suns - 1
+    if state.ra_count == rules.ra_limit - 1:  # the next Ra tile sweeps the lot away
+        risk = state.bag[RA] / state.bag_size
+        return value * risk > weights.next_tile * (1 - risk)
+    patience = weights.patience + weights.patience_per_tile * (rules.track_size - state.lot_size)
+    return value > patience + weights.patience_top_sun * top_sun + weights.patience_alone * (last_rival == state.seat)
+
+
+@rule
+def choose_take(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int) -> int:
+    """The tile that is most worth a god, or DONE if none is."""
+    player, best, best_gain = state.players[state.seat], DONE, knowledge.weights.spend_god
+    if actions[count - 1] <= DONE:
+        return DONE
+    outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
+    before = worth(state, rules, knowledge, outlook, state.seat, player.tiles)
+    for index in range(count):
+        if actions[index] > DONE:
+            after = Player()
+            copy(after, player)
+            after.tiles[GOD] -= 1
+            after.tiles[actions[index] - TAKE] += 1
+            suffer(after.tiles, outlook)
+            gain = worth(state, rules, knowledge, outlook, state.seat, after.tiles) - before
+            if gain > best_gain:
+                best, best_gain = actions[index], gain
+    return best

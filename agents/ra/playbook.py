@@ -1,0 +1,21 @@
+"""What agents know about Ra."""
+
+from typing import Any
+
+from durbar.agents.playbook import Playbook, SearchDefaults
+from durbar.agents.ra import baseline, evaluation, heuristic, knowledge
+from durbar.engine.compiled import Record
+from durbar.engine.ruleset import Ruleset
+
+
+class RaPlaybook(Playbook):
+    weights_type = knowledge.Weights
+    search = SearchDefaults(horizon=1, exploration=0.5, trust=0.3, expand_after=16)
+
+    playout = heuristic.heuristic
+    heuristic = heuristic.heuristic
+    baseline = baseline.baseline
+    evaluate = evaluation.evaluate
+
+    def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:
+        return knowledge.study(ruleset.rules, weights)

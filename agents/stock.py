@@ -1,0 +1,58 @@
+"""Bots that work through OpenSpiel's interface alone, for games that have no compiled rules."""
+
+import random
+
+import pyspiel
+
+from durbar.engine.inputs import InputError
+
+
+class SeededBot(pyspiel.Bot):
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self.random = random.Random(seed)
+
+    def restart_at(self, state: pyspiel.State) -> None:
+        """It remembers nothing between moves."""
+
+
+class RandomBot(SeededBot):
+    def step(self, state: pyspiel.State) -> int:
+        return self.random.choice(state.legal_actions())
+
+
+class FlatBot(SeededBot):
+    def __init__(self, simulations: int, seed: int) -> None:
+        super().__init__(seed)
+        self.simulations = simulations
+
+    def step(self, state: pyspiel.State) -> int:
+        actions, seat = state.legal_actions(), state.current_player()
+        self.random.shuffle(actions)  # to break ties
+        trials = range(max(1, self.simulations // len(actions)))
+        return max(actions, key=lambda action: sum(self._play_out(state.child(action))[seat] for _ in trials))
+
+    def _play_out(self, state: pyspiel.State) -> list[float]:
+        while not state.is_terminal():
+            if state.is_chance_node():
+                state.apply_action(self.random.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+            else:
+                state.apply_action(self.random.choice(state.legal_actions()))
+        return state.returns()
+
+
+def stock_mcts(game: pyspiel.Game, simulations: int, seed: int) -> pyspiel.Bot:
+    """OpenSpiel's C++ search. Its solver is off, as it prefers a certain share of a win to a likely whole one."""
+    if game.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL:
+        raise InputError(f"OpenSpiel's MCTS needs rewards at the end only, unlike {game.get_type().short_name}'s")
+    seed %= 2**31
+    return pyspiel.MCTSBot(
+        game,
+        pyspiel.RandomRolloutEvaluator(1, seed),
+        uct_c=game.max_utility() - game.min_utility(),
+        max_simulations=max(simulations, 2),  # its first simulation visits only the root
+        max_memory_mb=1000,
+        solve=False,
+        seed=seed,
+        verbose=False,
+    )
