@@ -1,0 +1,1 @@
+"""Analyses of a results table. Each is a function from a DataFrame to a DataFrame; `plots` draws them."""

@@ -1,0 +1,164 @@
+"""Means, intervals and tests in which games that share a chance seed count as one unit.
+
+An estimate carries each unit's pull on it (its influence). Variances are sums of squared pulls, so they hold however
+the games of a unit are correlated, and the difference of two estimates on common seeds is paired for free.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from durbar.experiments.analysis.tables import levels, number_by, varies
+
+LEVEL = 0.95
+SHARE = (0.0, 1.0)
+_CHUNK = 1 << 20
+_MIN_STRATUM = 5
+
+
+def t_quantile(units: float, level: float = LEVEL) -> float:
+    return float(special.stdtrit(max(units - 1, 1), (1 + level) / 2))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    pulls: np.ndarray  # (units,)
+    units: float  # how many units of equal size would carry as much weight
+    bounds: tuple[float, float]  # what one observation can be
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The difference of two estimates made with the same `Units`."""
+        bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
+        return Estimate(self.value - other.value, self.pulls - other.pulls, min(self.units, other.units), bounds)
+
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """A score interval whose variance follows the skew, as Wilson's does for a plain proportion.
+
+        It is never narrower than outcomes too rare to have shown up allow: n units that all came out alike still leave
+        room for 3.7 in n to lie at either bound.
+        """
+        lowest, highest = self.bounds
+        unseen = 1 - ((1 - level) / 2) ** (1 / self.units) if self.units else 1.0
+        below, above = unseen * (self.value - lowest), unseen * (highest - self.value)
+        squares = self.pulls * self.pulls
+        if (variance := float(squares.sum())) > 0:
+            t = t_quantile(self.units, level)
+            shift = t * t * float(squares @ self.pulls) / variance / 2
+            reach = math.sqrt(t * t * variance + shift * shift)
+            below, above = max(below, reach - shift), max(above, reach + shift)
+        return self.value - below, self.value + above
+
+    def clipped(self, level: float = LEVEL) -> tuple[float, float, float]:
+        """The value and its interval, for a quantity whose bounds are certain."""
+        low, high = self.interval(level)
+        return self.value, max(low, self.bounds[0]), min(high, self.bounds[1])
+
+    def unclipped(self, level: float = LEVEL) -> tuple[float, float, float]:
+        """The value and its interval, where the bounds are only the range seen. No spread seen, no finite interval."""
+        if self.units < 1.5 or self.bounds[0] == self.bounds[1]:
+            return self.value, -math.inf, math.inf
+        return self.value, *self.interval(level)
+
+    @property
+    def error(self) -> float:
+        """A standard error as cautious as the interval."""
+        low, high = self.interval()
+        return (high - low) / 2 / float(special.ndtri((1 + LEVEL) / 2))
+
+
+class Units:
+    """Which unit each row of a results table belongs to."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.codes, examples = number_by(rows, "chance_seed")
+        self.count = len(examples)
+        # A schedule fixes how often each line-up plays, so differences between line-ups are not sampling noise.
+        self._strata: np.ndarray | None = None
+        if "lineup" in rows and varies(rows["lineup"]):
+            lineups = levels(rows["lineup"])[0]
+            strata = lineups[examples].astype(np.intp)
+            if (strata.astype(lineups.dtype)[self.codes] == lineups).all():
+                self._strata = np.where(np.bincount(strata)[strata] < _MIN_STRATUM, 0, strata + 1)
+
+    def totals(self, values: np.ndarray | None, where: np.ndarray | None = None) -> np.ndarray:
+        """Each unit's sum of `values` (or its count of rows), over the rows that the mask `where` picks."""
+        totals = np.zeros(self.count)
+        for start in range(0, len(self.codes), _CHUNK):  # in chunks, since bincount copies its input at 8 bytes a row
+            chunk = slice(start, start + _CHUNK)
+            picked = slice(None) if where is None else np.flatnonzero(where[chunk])
+            if len(codes := self.codes[chunk][picked]):
+                first = codes.min()
+                sums = np.bincount(codes - first, None if values is None else values[chunk][picked])
+                totals[first : first + len(sums)] += sums
+        return totals
+
+    def mean(
+        self, values: np.ndarray, where: np.ndarray | None = None, bounds: tuple[float, float] = SHARE
+    ) -> Estimate:
+        return self.ratio(self.totals(values, where), self.totals(None, where), bounds)
+
+    def ratio(self, sums: np.ndarray, sizes: np.ndarray, bounds: tuple[float, float] = SHARE) -> Estimate:
+        """The sum of the units' `sums` over the sum of their `sizes`."""
+        if not (size := float(sizes.sum())):
+            return Estimate(sum(bounds) / 2, np.zeros(self.count), 0, bounds)
+        value, units = float(sums.sum()) / size, size * size / float(sizes @ sizes)
+        pulls = sizes * -value
+        pulls += sums
+        pulls /= size
+        if self._strata is None:
+            pulls *= math.sqrt(units / max(units - 1, 1))
+        else:
+            counts = np.bincount(self._strata)
+            pulls -= (np.bincount(self._strata, pulls) / np.maximum(counts, 1))[self._strata]
+            pulls *= np.sqrt(counts / np.maximum(counts - 1, 1))[self._strata]
+        return Estimate(value, pulls, units, bounds)
+
+    def p_equal(self, values: np.ndarray, masks: Sequence[np.ndarray]) -> float:
+        """The p-value of "`values` has one mean in all these sets of rows", which together make up the table.
+
+        This is a score test with a covariance taken from the units. It is cautious when there are few of them.
+        """
+        if len(masks) < 2:
+            return 1.0
+        mean = float(values.mean(dtype=np.float64))
+        whole = self.totals(values) - mean * self.totals(None)
+        scores = np.empty((len(masks) - 1, self.count))  # the last set's follow from the others'
+        for score, mask in zip(scores, masks, strict=False):
+            score[:] = self.totals(values, mask)
+            score -= mean * self.totals(None, mask)
+            score -= mask.mean() * whole
+        total = scores.sum(axis=1)
+        # The ridge keeps rounding errors from passing for evidence when every unit comes out even.
+        statistic = total @ np.linalg.solve(scores @ scores.T + 1e-3 * np.eye(len(scores)), total)
+        return float(special.chdtrc(len(scores), statistic))
+
+
+def seen_range(values: np.ndarray) -> tuple[float, float]:
+    return float(values.min()), float(values.max())
+
+
+def outcomes(rows: pd.DataFrame, units: Units, masks: Sequence[np.ndarray], players: int) -> list[dict[str, float]]:
+    """For each set of rows: its win rate, mean score and mean rank, with intervals."""
+    wins, table = rows["win"].to_numpy(), []
+    for mask in masks:
+        sizes = units.totals(None, mask)
+        line: dict[str, float] = {}
+        line["win_rate"], line["ci_low"], line["ci_high"] = units.ratio(units.totals(wins, mask), sizes).clipped()
+        if "score" in rows:
+            scores = rows["score"].to_numpy()
+            score = units.ratio(units.totals(scores, mask), sizes, seen_range(scores))
+            line["mean_score"], line["score_low"], line["score_high"] = score.unclipped()
+        if "rank" in rows:
+            rank = units.ratio(units.totals(rows["rank"].to_numpy(), mask), sizes, (1, players))
+            line["mean_rank"], line["rank_low"], line["rank_high"] = rank.clipped()
+        table.append(line | {"blocks": int(np.count_nonzero(sizes))})
+    return table
+
+
+def count_players(rows: pd.DataFrame) -> int:
+    return int(rows["players"].iloc[0]) if "players" in rows else int(rows["seat"].max()) + 1

@@ -1,0 +1,109 @@
+"""Does it matter where you sit?"""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis.intervals import LEVEL, Units, count_players, outcomes
+from durbar.experiments.analysis.tables import By
+
+CONFOUNDED = (
+    "Seat and strength are confounded: the agents did not take turns in every seat, so these figures cannot tell a "
+    "good seat from a good player. Use the round_robin or gauntlet schedule, or one agent in all seats."
+)
+
+
+class ConfoundedWarning(UserWarning):
+    """A seat table was made from games in which the agents did not rotate."""
+
+
+def seat_advantage(results: pd.DataFrame, by: By = None, *, warn: bool = True) -> pd.DataFrame:
+    """Win rate, mean score and mean rank by seat, with 95% intervals.
+
+    The index is `seat`, led by the columns of `by`, and by `variant` if the results hold several. `p_value` tests a
+    whole table against "every seat wins equally often", and is the only basis for calling a game unfair. Where
+    `confounded` is true the agents did not rotate, which also raises a warning unless `warn` is off.
+    """
+    split = [name for name in tables.factors(results, by) if name != "seat"]
+    rows = tables.finished(_whole_blocks(results), *split)
+    if "players" not in rows:  # a split may leave a group without its last seat
+        variants = [rows[key] for key in tables.split_keys(rows)]
+        last = rows["seat"].groupby(variants, observed=True).transform("max") if variants else rows["seat"].max()
+        rows = rows.assign(players=last + 1)
+    table = tables.each_group(rows, _seat_table, split)
+    if warn and table["confounded"].any():
+        warnings.warn(CONFOUNDED, ConfoundedWarning, stacklevel=2)
+    return table
+
+
+def _whole_blocks(results: pd.DataFrame) -> pd.DataFrame:
+    """A forfeit takes its block with it, or the games left would seat the agents unevenly."""
+    if "block" not in results or not (forfeit := tables.forfeited(results)).any():
+        return results
+    blocks, _ = tables.number_by(results, "block", "variant", "run_id")
+    whole = ~np.isin(blocks, blocks[forfeit])
+    return results[whole] if whole.any() else results
+
+
+def _seat_table(rows: pd.DataFrame) -> pd.DataFrame:
+    players, units, seat = count_players(rows), Units(rows), rows["seat"].to_numpy()
+    masks = {index: mask for index in range(players) if (mask := seat == index).any()}
+    table = pd.DataFrame(outcomes(rows, units, list(masks.values()), players), pd.Index(list(masks), name="seat"))
+    table.insert(0, "games", [int(np.count_nonzero(mask)) for mask in masks.values()])
+    table["p_value"] = units.p_equal(rows["win"].to_numpy(), list(masks.values()))
+    table["confounded"] = confounded(rows)
+    return table
+
+
+def confounded(rows: pd.DataFrame) -> bool:
+    """Whether some seats went to some agents more often than a fair draw would have it."""
+    if "agent" not in rows or not tables.varies(rows["agent"]):
+        return False
+    (agent, names), seat = tables.levels(rows["agent"]), rows["seat"].to_numpy()
+    counts = np.array([np.bincount(agent[seat == index], minlength=len(names)) for index in range(seat.max() + 1)])
+    whole_games = np.ptp(counts.sum(axis=1)) == 0
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if len(counts) < 2:
+        return False
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    p = special.chdtrc((counts.shape[0] - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
+    return bool(p < 0.001 or (whole_games and not counts.all()))
+
+
+def seat_findings(table: pd.DataFrame, names: Sequence[str] = ()) -> list[str]:
+    """The verdict on each table within a `seat_advantage` table, in plain words. `names` are the seats' names."""
+    parts = list(tables.parts(table))
+    return [(f"{label}: " if label else "") + seat_verdict(part, names) for label, part in parts]
+
+
+def seat_verdict(table: pd.DataFrame, names: Sequence[str] = ()) -> str:
+    """The verdict on one table that is indexed by seat alone."""
+    if table["confounded"].any():
+        return CONFOUNDED
+    if len(table) < 2:
+        return "Only one seat is in this group, so there is nothing to compare."
+    even = float(np.average(table["win_rate"], weights=table["games"]))
+    p, games = float(table["p_value"].iloc[0]), words.count(int(table["games"].max()), "game")
+    if p >= 1 - LEVEL:
+        room = 100 * max(table["ci_high"].max() - even, even - table["ci_low"].min())
+        size = f"{room:.{words.decimals(room)}f} points from an even {even:.1%}"
+        if room > 10:
+            return f"Too few games to say whether the seat matters ({games}, {words.p_value(p)}): one could be {size}."
+        return f"No seat advantage shows in {games} ({words.p_value(p)}). The intervals put no seat more than {size}."
+
+    def describe(seat: int) -> str:
+        rate, low, high = table[["win_rate", "ci_low", "ci_high"]].loc[seat]
+        return f"{names[seat] if names else f'Seat {seat}'} wins {words.percent(rate, low, high)}"
+
+    best, worst = int(table["win_rate"].idxmax()), int(table["win_rate"].idxmin())
+    edge = 100 * (table["win_rate"].max() - even)
+    ratio = table["win_rate"].max() / max(table["win_rate"].min(), 1e-9)
+    size = "slight" if ratio < 1.1 else "moderate" if ratio < 1.3 else "large"
+    return (
+        f"The seats are not equal ({games}, {words.p_value(p)}), and the edge is {size}. {describe(best)}, "
+        f"{edge:.{words.decimals(edge)}f} points above an even {even:.1%}. {describe(worst)}, the least."
+    )

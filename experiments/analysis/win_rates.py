@@ -1,0 +1,49 @@
+"""How often each agent wins, or each level of any other recorded factor."""
+
+import numpy as np
+import pandas as pd
+
+from durbar.engine.inputs import InputError
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.intervals import Units, count_players, outcomes
+from durbar.experiments.analysis.tables import By
+
+MAX_LEVELS = 200
+
+
+def win_rates(results: pd.DataFrame, of: str = "agent", by: By = None) -> pd.DataFrame:
+    """Win rate, mean score and mean rank for each value of the column `of`, with 95% intervals.
+
+    Rates are per seat held, so even is 1/players however many seats an agent fills: `games` counts the games that it
+    played in, and `seats` the seats that it held. `p_value` tests a whole table against "all win equally often".
+    """
+    (column,) = tables.factors(results, of)
+    split = [name for name in tables.factors(results, by) if name != column]
+    return tables.each_group(
+        tables.finished(results, "game_id", column, *split), lambda rows: _table(rows, column), split
+    )
+
+
+def _table(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    codes, values = tables.levels(rows[column])
+    present = np.sort(pd.unique(codes))
+    if len(present) > MAX_LEVELS:
+        raise InputError(f"{column!r} takes {len(present):,} values, and the limit is {MAX_LEVELS}; put them in bins")
+    masks = [codes == code for code in present]
+    games = _count_games(rows, masks)
+    units, index = Units(rows), pd.Index([values[code] for code in present], name=column)
+    table = pd.DataFrame(outcomes(rows, units, masks, count_players(rows)), index)
+    table.insert(0, "games", games)
+    table.insert(len(table.columns) - 1, "seats", [int(np.count_nonzero(mask)) for mask in masks])
+    table["p_value"] = units.p_equal(rows["win"].to_numpy(), masks)
+    return table
+
+
+def _count_games(rows: pd.DataFrame, masks: list[np.ndarray]) -> list[int]:
+    games, examples = tables.number_by(rows, "game_id", "run_id")
+    counts = []
+    for mask in masks:
+        played = np.zeros(len(examples), bool)
+        played[games[mask]] = True
+        counts.append(int(np.count_nonzero(played)))
+    return counts
