@@ -95,11 +95,11 @@ def seat_verdict(table: pd.DataFrame, names: Sequence[str] = ()) -> str:
             return f"Too few games to say whether the seat matters ({games}, {words.p_value(p)}): one could be {size}."
         return f"No seat advantage shows in {games} ({words.p_value(p)}). The intervals put no seat more than {size}."
 
-    def describe(seat: int) -> str:
-        rate, low, high = table[["win_rate", "ci_low", "ci_high"]].loc[seat]
+    def describe(row: int) -> str:
+        seat, (rate, low, high) = table.index[row], table[["win_rate", "ci_low", "ci_high"]].to_numpy()[row]
         return f"{names[seat] if names else f'Seat {seat}'} wins {words.percent(rate, low, high)}"
 
-    best, worst = int(table["win_rate"].idxmax()), int(table["win_rate"].idxmin())
+    best, worst = int(table["win_rate"].argmax()), int(table["win_rate"].argmin())
     edge = 100 * (table["win_rate"].max() - even)
     ratio = table["win_rate"].max() / max(table["win_rate"].min(), 1e-9)
     size = "slight" if ratio < 1.1 else "moderate" if ratio < 1.3 else "large"

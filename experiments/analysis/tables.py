@@ -136,7 +136,7 @@ def each_group(
 
 def parts(table: pd.DataFrame, inner: int = 1) -> Iterator[tuple[str, pd.DataFrame]]:
     """Undo `each_group`: each group's label, and its table indexed by the last `inner` levels."""
-    outer = list(range(table.index.nlevels - inner))
+    outer: list[Any] = list(range(table.index.nlevels - inner))
     if not outer:
         yield "", table
         return

@@ -1,0 +1,78 @@
+"""Tables for people: as text, on a terminal and in a spreadsheet. Users' names stay text in all of them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from durbar.engine.inputs import InputError
+from durbar.experiments.analysis import words
+
+_SHARES = ("win_rate", "win_share", "ahead", "share", "mass")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
+    """An analysis as strings, index included. An estimate shares a cell with the `*_low` and `*_high` after it."""
+    flat = table.reset_index(drop=table.index.names == [None])
+    names, cells = [str(name) for name in flat.columns], {}
+    for place, name in enumerate(names):
+        if name in hide or (place >= table.index.nlevels and name.endswith(("_low", "_high"))):
+            continue
+        if place >= table.index.nlevels and "".join(names[place + 1 : place + 2]).endswith("_low"):
+            show = words.percent if name in _SHARES else words.amount
+            cells[name] = [show(*line) for line in flat[names[place : place + 3]].to_numpy()]
+        else:
+            cells[name] = [_cell(name, value) for value in flat[name]]
+    return pd.DataFrame(cells).rename(columns=lambda name: name.replace("_", " "))
+
+
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return str(value)
+    if name.startswith("p_"):
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    return f"{value:.1%}" if name in _SHARES else f"{value:z,.2f}".rstrip("0").rstrip(".")
+
+
+def plain(text: str) -> Text:
+    """Text that a terminal will not take for markup or for commands."""
+    return Text(_CONTROL.sub(" ", text))
+
+
+def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] = ()) -> Table:
+    """An analysis for `rich.print`, without the columns in `hide`."""
+    cells = readable(table, hide)
+    shown = Table(title=plain(title) if title else None, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, name in enumerate(cells.columns):
+        shown.add_column(plain(name), justify="left" if place < table.index.nlevels else "right", overflow="fold")
+    for line in cells.itertuples(index=False):
+        shown.add_row(*map(plain, line))
+    return shown
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """An analysis as CSV, at full precision. Text that a spreadsheet would run as a formula gains a leading `'`."""
+
+    def defuse(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+    flat = table.reset_index(drop=table.index.names == [None]).astype(object)
+    return flat.map(defuse).rename(columns=defuse).to_csv(index=False, lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: Path | str) -> None:
+    """Save `csv_text`, with the byte-order mark that spreadsheets need in order to read accents."""
+    try:
+        Path(path).write_text(csv_text(table), encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); check the path") from None
