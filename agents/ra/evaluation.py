@@ -3,9 +3,9 @@
 import math
 
 from durbar.agents.ra.knowledge import MAX_LEAD, Knowledge, Outlook
-from durbar.engine.compiled import Array, Int8, bit_count, entry, lowest_bit, rule
+from durbar.engine.compiled import Array, Bool, Float64, Int8, Int64, Record, bit_count, entry, lowest_bit, rule
 from durbar.engine.ra.rules import TILES_PER_DISASTER, group_end, suffer_funerals_and_droughts
-from durbar.engine.ra.scoring import kinds_held, sun_total
+from durbar.engine.ra.scoring import kinds_held
 from durbar.engine.ra.state import (
     CIVILIZATIONS,
     DISASTERS,
@@ -25,6 +25,18 @@ from durbar.engine.ra.state import (
     Rules,
     State,
 )
+
+
+class Stake(Record):
+    """One seat's interest in the auctions, given its rivals' suns."""
+
+    rival_suns: Int64  # face up
+    best_total: Int64  # of a rival's suns
+    worst_total: Int64
+    price: Float64  # what any of its own suns should buy
+    premium: Float64  # more, for one that no rival can beat
+    known: Bool
+    lot: Float64
 
 
 @rule
@@ -103,34 +115,34 @@ def cheapest_tile(tiles: Array[Int8], outlook: Outlook, group: int) -> int:
 
 
 @rule
-def sun_price(state: State, rules: Rules, knowledge: Knowledge, seat: int, sun: int) -> float:
-    """What a face-up sun can be expected to buy later in this epoch."""
+def appraise(state: State, rules: Rules, knowledge: Knowledge, seat: int, stake: Stake) -> None:
     weights, held = knowledge.weights, bit_count(state.players[seat].suns_up)
-    rivals = higher = 0
+    stake.best_total, stake.worst_total = 0, 1 << 30
     for rival in range(rules.players):
-        suns = state.players[rival].suns_up * (rival != seat)
-        rivals, higher = rivals + bit_count(suns), higher + bit_count(suns >> sun)
-    price = weights.price_low + weights.price_high / (1 + 0.35 * higher) + weights.price_few_rivals / (1 + rivals)
-    price += weights.price_last_sun * (held == 1) + weights.price_per_epoch * (state.epoch - 2)
-    return price * knowledge.time_for_sun[held][rules.ra_limit - state.ra_count]
+        other, is_rival = state.players[rival], rival != seat
+        stake.rival_suns |= other.suns_up * is_rival
+        stake.best_total = max(stake.best_total, other.sun_total * is_rival)
+        stake.worst_total = min(stake.worst_total, other.sun_total + 1000 * (not is_rival))
+    time = knowledge.time_for_sun[held][rules.ra_limit - state.ra_count]
+    price = weights.price_low + weights.price_last_sun * (held == 1) + weights.price_per_epoch * (state.epoch - 2)
+    stake.price = time * (price + weights.price_few_rivals / (1 + bit_count(stake.rival_suns)))
+    stake.premium = time * weights.price_high
 
 
 @rule
-def suns_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int, change: int) -> float:
-    """What a seat's suns are worth beyond this epoch, if their total changed by `change`."""
-    total = change + sun_total(state.players[seat].suns_up | state.players[seat].suns_down)
+def sun_price(stake: Stake, sun: int) -> float:
+    """What a face-up sun can be expected to buy later in this epoch."""
+    return stake.price + stake.premium / (1 + 0.35 * bit_count(stake.rival_suns >> sun))
+
+
+@rule
+def suns_worth(state: State, rules: Rules, knowledge: Knowledge, stake: Stake, total: int) -> float:
+    """What suns that add up to `total` are worth beyond this epoch's auctions."""
     if state.epoch < EPOCHS:
-        return knowledge.weights.sun_later * total * 13 / knowledge.highest_sun
-    best, worst = 0, 1 << 30
-    for rival in range(rules.players):
-        if rival != seat:
-            theirs = sun_total(state.players[rival].suns_up | state.players[rival].suns_down)
-            best, worst = max(best, theirs), min(worst, theirs)
-    doubt = 0.1 + min(bit_count(state.active) - 1, rules.ra_limit - state.ra_count - 1) * 1.5
-    points = rules.scoring.most_suns * ahead(total - best, doubt) + rules.scoring.fewest_suns * ahead(
-        worst - total, doubt
-    )
-    return knowledge.weights.sun_total * points
+        return knowledge.pip_worth * total
+    doubt = 0.1 + 1.5 * min(bit_count(stake.rival_suns), rules.ra_limit - state.ra_count - 1, 4)
+    most, fewest = ahead(total - stake.best_total, doubt), ahead(stake.worst_total - total, doubt)
+    return knowledge.weights.sun_total * (rules.scoring.most_suns * most + rules.scoring.fewest_suns * fewest)
 
 
 @rule
@@ -147,10 +159,12 @@ def evaluate(state: State, rules: Rules, knowledge: Knowledge, values: Array[flo
         player = state.players[seat]
         outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
         values[seat] = player.score + weights.judge_tiles * worth(state, rules, knowledge, outlook, seat, player.tiles)
-        values[seat] += weights.judge_suns * suns_worth(state, rules, knowledge, seat, 0)
+        stake = Stake()
+        appraise(state, rules, knowledge, seat, stake)
+        values[seat] += weights.judge_suns * suns_worth(state, rules, knowledge, stake, player.sun_total)
         suns = player.suns_up
         while suns:
-            values[seat] += 0.5 * sun_price(state, rules, knowledge, seat, lowest_bit(suns))
+            values[seat] += weights.judge_price * sun_price(stake, lowest_bit(suns))
             suns &= suns - 1
         best = max(best, values[seat])
     spread = 0.1 + abs(weights.judge_spread) * math.sqrt(EPOCHS + 1 - state.epoch - state.ra_count / rules.ra_limit)

@@ -2,9 +2,19 @@
 
 import math
 
-from durbar.agents.ra.evaluation import cheapest_tile, lot_worth, outlook_with, suffer, sun_price, suns_worth, worth
+from durbar.agents.ra.evaluation import (
+    Stake,
+    appraise,
+    cheapest_tile,
+    lot_worth,
+    outlook_with,
+    suffer,
+    sun_price,
+    suns_worth,
+    worth,
+)
 from durbar.agents.ra.knowledge import Knowledge
-from durbar.engine.compiled import Array, Bool, Float64, Record, array, bit_count, copy, entry, lowest_bit, rule
+from durbar.engine.compiled import Array, Record, array, bit_count, copy, entry, lowest_bit, rule
 from durbar.engine.ra.rules import next_active, suns_above
 from durbar.engine.ra.state import (
     AUCTION,
@@ -31,10 +41,9 @@ NOBODY = -1
 
 
 class Appraisal(Record):
-    """The lot's worth to each seat, worked out when first needed."""
+    """Each seat's stake, worked out when first needed."""
 
-    known: Array[Bool] = array(MAX_PLAYERS)
-    worth: Array[Float64] = array(MAX_PLAYERS)
+    stakes: Array[Stake] = array(MAX_PLAYERS)
 
 
 @entry
@@ -54,11 +63,13 @@ def heuristic(state: State, rules: Rules, knowledge: Knowledge, actions: Array[i
 @rule
 def profit(state: State, rules: Rules, knowledge: Knowledge, lot: Appraisal, seat: int, sun: int) -> float:
     """What `seat` gains by winning with `sun`: the lot and the center sun, less what the sun could buy later."""
-    if not lot.known[seat]:
-        lot.known[seat] = True
-        lot.worth[seat] = lot_worth(state, rules, knowledge, seat) - suns_worth(state, rules, knowledge, seat, 0)
-    swapped = suns_worth(state, rules, knowledge, seat, state.center_sun - sun)
-    return lot.worth[seat] + swapped - sun_price(state, rules, knowledge, seat, sun)
+    stake, total = lot.stakes[seat], state.players[seat].sun_total
+    if not stake.known:
+        stake.known = True
+        appraise(state, rules, knowledge, seat, stake)
+        stake.lot = lot_worth(state, rules, knowledge, seat) - suns_worth(state, rules, knowledge, stake, total)
+    swapped = suns_worth(state, rules, knowledge, stake, total + state.center_sun - sun)
+    return stake.lot + swapped - sun_price(stake, sun)
 
 
 @rule
@@ -108,6 +119,8 @@ def choose_bid(state: State, rules: Rules, knowledge: Knowledge, actions: Array[
 def should_invoke(state: State, rules: Rules, knowledge: Knowledge) -> bool:
     weights, suns = knowledge.weights, state.players[state.seat].suns_up
     lot, last_rival, top_sun = Appraisal(), state.seat, True
+    if profit(state, rules, knowledge, lot, state.seat, lowest_bit(suns)) < weights.worst_buy:  # RA-25
+        return False
     while next_active(state, last_rival) != state.seat:
         last_rival = next_active(state, last_rival)
         top_sun &= suns > state.players[last_rival].suns_up

@@ -36,6 +36,7 @@ class Weights(Record):
     price_per_epoch: Float64
     spite: Float64
     drain: Float64
+    worst_buy: Float64
     patience: Float64
     patience_top_sun: Float64
     patience_alone: Float64
@@ -44,6 +45,7 @@ class Weights(Record):
     spend_god: Float64
     judge_tiles: Float64
     judge_suns: Float64
+    judge_price: Float64
     judge_spread: Float64
 
 
@@ -61,7 +63,7 @@ class Outlook(Record):
 
 class Knowledge(Record):
     weights: Weights
-    highest_sun: Int8
+    pip_worth: Float64
     prospects: Array[Array[Int8]] = array(MAX_SUN + 1, MAX_RA_LIMIT + 1)  # by face-up suns and Ra tiles left
     outlooks: Array[Array[Outlook]] = array(EPOCHS, PROSPECTS)
     # By epoch, Ra tiles left, and MAX_LEAD plus the lead over the best, or the worst, rival.
@@ -75,7 +77,7 @@ def study(rules: Rules, weights: Weights) -> Knowledge:
     suns, ra_tiles, leads = range(MAX_SUN + 1), range(rules.ra_limit + 1), range(-MAX_LEAD, MAX_LEAD + 1)
     knowledge = Knowledge(
         weights=weights,
-        highest_sun=max(highest_bit(rules.sun_sets[0]), rules.center_sun),
+        pip_worth=weights.sun_later * 13 / highest_bit(rules.sun_sets[0]),  # the weight is for suns that go up to 13
         prospects=[
             [round(min(2 * held, 2 * left * abs(weights.lots_per_ra), PROSPECTS - 1)) for left in ra_tiles]
             for held in suns

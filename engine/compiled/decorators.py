@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from filelock import FileLock
@@ -25,7 +26,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_TESTED_NUMBA = {(0, 68)}  # for `_DeferringCompiler`, which leans on internals; other versions just compile slower
+_TESTED_NUMBA = {(0, 68)}  # the two libraries below lean on internals, so other versions get Numba's own
 
 
 class _Rule(CPUDispatcher):
@@ -51,6 +52,8 @@ class _WithoutEnvironment:
 
 
 class _UnassembledLibrary(JITCodeLibrary):
+    """Leaves a rule as LLVM IR, so that it is optimised once per entry point and not once per level of calls."""
+
     def _optimize_final_module(self) -> None:
         """Left to the entry point that links this library in."""
 
@@ -66,22 +69,36 @@ class _UnassembledLibrary(JITCodeLibrary):
         return _WithoutEnvironment(self._codegen)
 
 
-class _DeferringCompiler(Compiler):
-    """Leaves a rule as LLVM IR, so that it is optimised once per entry point and not once per level of calls."""
+class _WholeProgramLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Told that nothing else calls the rules, LLVM drops their status codes and inlines those used once."""
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
+        passes.run(self._final_module, builder)
 
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _UnassembledLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+
+@cache
+def _pipeline(library: type[JITCodeLibrary]) -> type[Compiler]:
+    if numba.version_info.short not in _TESTED_NUMBA:
+        return Compiler
+
+    class IntoLibrary(Compiler):
+        def compile_extra(self, function: Any) -> Any:
+            self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(function)
+
+    return IntoLibrary
 
 
 def rule(function: Callable[P, T]) -> Callable[P, T]:
     """Compile `function` into the entry points that use it. Called from Python, it runs uncompiled."""
     if numba.config.DISABLE_JIT:
         return function
-    pipeline = _DeferringCompiler if numba.version_info.short in _TESTED_NUMBA else Compiler
     options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True}
-    return cast(Callable[P, T], _Rule(function, targetoptions=options, pipeline_class=pipeline))
+    return cast(Callable[P, T], _Rule(function, targetoptions=options, pipeline_class=_pipeline(_UnassembledLibrary)))
 
 
 @cache
@@ -131,7 +148,7 @@ class Entry(Generic[P, T]):
         returned = get_type_hints(self.uncompiled)["return"]
         arguments = [loaded_type(stored_type(ctype)) for ctype in self._ctypes]
         signature = (types.none if returned is type(None) else stored_type(ctype_of(returned)))(*arguments)
-        dispatcher = numba.njit(**_OPTIONS)(self.uncompiled)
+        dispatcher = numba.njit(**_OPTIONS, pipeline_class=_pipeline(_WholeProgramLibrary))(self.uncompiled)
         if self._folder is None:
             dispatcher.compile(signature)
             return dispatcher.overloads[signature.args]

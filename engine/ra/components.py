@@ -81,6 +81,7 @@ def pack(components: Components, parameters: Parameters) -> Rules:
             f"{place}: a Ra limit of {ra_limit} needs {EPOCHS * ra_limit} Ra tiles, but the bag has "
             f"{components.tiles['ra']}; lower the limit, or add Ra tiles in a component file"
         )
+    sets = sorted(setup.suns, key=max, reverse=True)
     return Rules(
         players=players,
         ra_limit=ra_limit,
@@ -89,7 +90,8 @@ def pack(components: Components, parameters: Parameters) -> Rules:
         starting_score=parameters.starting_score,
         bag=[components.tiles[tile] for tile in TILES],
         scoring=Scoring(**components.scoring.model_dump()),
-        sun_sets=sorted((sum(1 << sun for sun in group) for group in setup.suns), reverse=True),
+        sun_sets=[sum(1 << sun for sun in group) for group in sets],
+        sun_totals=[sum(group) for group in sets],
         # The deals that give seat 0 the highest sun come first.
         deal_count=factorial(players if parameters.free_deal else players - 1),
         deals=list(permutations(range(players))),

@@ -20,7 +20,6 @@ from durbar.engine.ra.scoring import (
     majority_points,
     monument_points,
     river_points,
-    sun_total,
 )
 from durbar.engine.ra.state import (
     AUCTION,
@@ -116,7 +115,7 @@ def observe_seat(state: State, rules: Rules, seat: int, seen: SeatObservation) -
         seen.suns_up[lowest_bit(suns) - 1] = 1
         suns &= suns - 1
     seen.suns_left = bit_count(player.suns_up) / 3
-    seen.sun_total = sun_total(player.suns_up | player.suns_down) / 10
+    seen.sun_total = player.sun_total / 10
     seen.best_sun_down = max(highest_bit(player.suns_down), 0) / 10
     for tile in range(RA):
         seen.tiles[tile] = player.tiles[tile] * 0.25

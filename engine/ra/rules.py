@@ -167,6 +167,7 @@ def deal(state: State, rules: Rules, row: int) -> None:
         player = state.players[seat]
         player.starting_set = rules.deals[row][seat]
         player.suns_up = rules.sun_sets[player.starting_set]
+        player.sun_total = rules.sun_totals[player.starting_set]
     start_epoch(state, rules, 0)
 
 
@@ -235,6 +236,7 @@ def win_lot(state: State) -> None:
     winner.lots_won += 1
     winner.suns_up ^= 1 << state.high_bid
     winner.suns_down |= 1 << state.center_sun
+    winner.sun_total += state.center_sun - state.high_bid
     state.active ^= (winner.suns_up == 0) << state.seat
     state.center_sun = state.high_bid
     state.high_bid = state.high_bidder = 0

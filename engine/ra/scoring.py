@@ -1,6 +1,6 @@
 """Scoring an epoch, and ranking the players."""
 
-from durbar.engine.compiled import Array, Int8, entry, highest_bit, ints, lowest_bit, rule
+from durbar.engine.compiled import Array, Int8, entry, highest_bit, ints, rule
 from durbar.engine.ra.state import (
     CIVILIZATIONS,
     DISASTERS,
@@ -67,22 +67,13 @@ def majority_points(counts: Array[int], players: int, seat: int, most: int, fewe
 
 
 @rule
-def sun_total(suns: int) -> int:
-    total = 0
-    while suns:
-        total += lowest_bit(suns)
-        suns &= suns - 1
-    return total
-
-
-@rule
 def score_epoch(state: State, rules: Rules) -> None:
     scoring, players, last = rules.scoring, rules.players, state.epoch == EPOCHS
     pharaohs, suns = ints(MAX_PLAYERS), ints(MAX_PLAYERS)
     for seat in range(players):
         player = state.players[seat]
         pharaohs[seat] = player.tiles[PHARAOH]
-        suns[seat] = sun_total(player.suns_up | player.suns_down) if last else 0
+        suns[seat] = player.sun_total
     for seat in range(players):
         tiles, items = state.players[seat].tiles, ints(SOURCE_COUNT)
         items[FROM_GODS] = tiles[GOD] * scoring.god

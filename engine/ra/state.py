@@ -58,6 +58,7 @@ class Rules(Record):
     bag: Array[Int8] = array(KINDS)
     scoring: Scoring
     sun_sets: Array[Int32] = array(MAX_PLAYERS)  # the set with the highest sun first
+    sun_totals: Array[Int16] = array(MAX_PLAYERS)
     deal_count: Int16
     deals: Array[Array[Int8]] = array(MAX_DEALS, MAX_PLAYERS)  # the set that each seat gets
 
@@ -67,6 +68,7 @@ class Player(Record):
     score: Int16
     suns_up: Int32
     suns_down: Int32
+    sun_total: Int16
     # For the results only.
     starting_set: Int8
     lots_won: Int8
