@@ -1,1 +1,25 @@
-"""Experiments."""
+"""Tournaments, their stored results, and the analyses of them."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that the command line and workers do not wait for pandas.
+_HOMES = {
+    "run": "runner",
+    "load_results": "store",
+    "BotError": "errors",
+    "InterruptedRunError": "errors",
+    "seat_advantage": "analysis.seats",
+    "win_rates": "analysis.win_rates",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

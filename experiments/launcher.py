@@ -1,0 +1,163 @@
+"""The one place that starts Ray. A local Ray listens on loopback only, demands a token, and contacts nothing."""
+
+import ipaddress
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from durbar.engine.inputs import InputError
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` makes Ray upload the working folder
+}
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_SET_BY_RAY = "RAY_CLIENT_MODE", "PYTHONBREAKPOINT"
+_OBJECT_STORE_BYTES = 100 * 2**20  # and 10 MB a worker: results pass through it, and nothing stays
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def launch(workers: int | None = None, address: str | None = None) -> Iterator[Any]:
+    """Yield the `ray` module, connected: to the Ray that the caller has started, which is left running; else to the
+    cluster at `address` or `RAY_ADDRESS`; else to a new local one with `workers` CPUs, which is stopped afterwards."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield sys.modules["ray"]
+        return
+    address = address or os.environ.get("RAY_ADDRESS") or "local"
+    with ExitStack() as stack:
+        yield _start(stack, workers or available_cores()) if address == "local" else _join(stack, address)
+
+
+@contextmanager
+def precautions() -> Iterator[Path]:
+    """The environment in which to start Ray's processes on this machine. Yields their private folder."""
+    # Ray's sockets lie under this folder, and their paths may not pass about 100 bytes.
+    parent = "/tmp" if len(tempfile.gettempdir()) > 20 and os.access("/tmp", os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="durbar-", dir=parent, ignore_cleanup_errors=True) as folder:
+        # Without this file in its home, Ray asks the cloud metadata addresses where it is running.
+        Path(folder, "ray_bootstrap_config.yaml").write_text("{}\n")
+        private = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32), "RAY_TMPDIR": folder}
+        with _environment(_QUIET | _LOOPBACK | private), _ray_switches(loopback=True):
+            yield Path(folder)
+
+
+@contextmanager
+def private_home(folder: Path) -> Iterator[dict[str, str]]:
+    """Point the home folder at `folder`, for Ray's own processes to inherit. Yields what workers need to undo that."""
+    name = "USERPROFILE" if os.name == "nt" else "HOME"
+    real = {name: str(Path.home())}
+    with _environment({name: str(folder)}):
+        yield real
+
+
+def _start(stack: ExitStack, workers: int) -> Any:
+    folder = stack.enter_context(precautions())
+    import ray
+
+    stack.callback(_shut_down, ray)
+    with _signals_held(), private_home(folder) as real_home:
+        ray.init(
+            address="local",
+            num_cpus=workers,
+            include_dashboard=False,
+            object_store_memory=_OBJECT_STORE_BYTES + 10 * 2**20 * workers,
+            runtime_env={"env_vars": real_home},
+            logging_level=logging.ERROR,
+        )
+    return ray
+
+
+def _join(stack: ExitStack, address: str) -> Any:
+    loopback = address != "auto" and _reach(address)
+    stack.enter_context(_environment(_QUIET | (_LOOPBACK if loopback else {})))
+    stack.enter_context(_ray_switches(loopback))
+    import ray
+
+    stack.callback(_shut_down, ray)
+    try:
+        with _signals_held():
+            ray.init(address=address, logging_level=logging.ERROR)
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise InputError(f"cannot join the Ray cluster at {address}: {' '.join(str(error).split())}") from None
+    return ray
+
+
+def _reach(address: str) -> bool:
+    """Whether the cluster is on loopback. Ray itself would go on trying a wrong address for minutes."""
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdigit() or int(port) > 65535:
+        raise InputError(f"cannot read the address {address!r}; give the head node's HOST:PORT, or auto")
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), timeout=10) as connection:
+            return ipaddress.ip_address(connection.getpeername()[0]).is_loopback
+    except OSError as error:
+        raise InputError(f"no Ray cluster answers at {address} ({error.strerror or error}); check it") from None
+
+
+def _shut_down(ray: Any) -> None:
+    with _signals_held():
+        ray.shutdown()
+
+
+@contextmanager
+def _ray_switches(loopback: bool) -> Iterator[None]:
+    """Ray reads these once, at import, and the caller may have imported it already or may use it after us."""
+    from ray._private import ray_constants
+    from ray._raylet import AuthenticationTokenLoader
+
+    ray_constants.ENABLE_RAY_CLUSTER = not loopback
+    uses_uv, ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV, False
+    AuthenticationTokenLoader.instance().reset_cache()
+    try:
+        yield
+    finally:
+        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = uses_uv
+        AuthenticationTokenLoader.instance().reset_cache()
+
+
+@contextmanager
+def _environment(changes: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in (*changes, *_SET_BY_RAY)}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Hold Ctrl-C back, since a Ray that is half started or half stopped leaves processes behind. This also undoes
+    the SIGTERM handler that Ray installs."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, frame: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+    if received:
+        signal.raise_signal(received[0])
