@@ -138,6 +138,13 @@ class Units:
         return float(special.chdtrc(len(scores), statistic))
 
 
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """P-values raised by Holm's method, so that the chance of any false alarm among them all keeps to the level."""
+    order = np.argsort(p_values)
+    raised = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(raised, 1)[np.argsort(order)]
+
+
 def seen_range(values: np.ndarray) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 

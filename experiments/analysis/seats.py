@@ -1,5 +1,7 @@
 """Does it matter where you sit?"""
 
+import itertools
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -8,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from durbar.experiments.analysis import tables, words
-from durbar.experiments.analysis.intervals import LEVEL, Units, count_players, outcomes
+from durbar.experiments.analysis.intervals import LEVEL, Units, count_players, holm, outcomes
 from durbar.experiments.analysis.tables import By
 
 CONFOUNDED = (
@@ -29,24 +31,55 @@ def seat_advantage(results: pd.DataFrame, by: By = None, *, warn: bool = True) -
     `confounded` is true the agents did not rotate, which also raises a warning unless `warn` is off.
     """
     split = [name for name in tables.factors(results, by) if name != "seat"]
-    rows = tables.finished(_whole_blocks(results), *split)
-    if "players" not in rows:  # a split may leave a group without its last seat
-        variants = [rows[key] for key in tables.split_keys(rows)]
-        last = rows["seat"].groupby(variants, observed=True).transform("max") if variants else rows["seat"].max()
-        rows = rows.assign(players=last + 1)
-    table = tables.each_group(rows, _seat_table, split)
+    table = tables.each_group(seat_rows(results, *split), _seat_table, split)
     if warn and table["confounded"].any():
         warnings.warn(CONFOUNDED, ConfoundedWarning, stacklevel=2)
     return table
 
 
-def _whole_blocks(results: pd.DataFrame) -> pd.DataFrame:
-    """A forfeit takes its block with it, or the games left would seat the agents unevenly."""
-    if "block" not in results or not (forfeit := tables.forfeited(results)).any():
-        return results
-    blocks, _ = tables.number_by(results, "block", "variant", "run_id")
-    whole = ~np.isin(blocks, blocks[forfeit])
-    return results[whole] if whole.any() else results
+def fairness(results: pd.DataFrame) -> pd.DataFrame:
+    """A line for each variant: the `gap` in win rate between its best and worst seats, and the test against fairness.
+
+    Chance alone opens a gap, so its interval allows for the two seats having been picked by their results, and errs on
+    the wide side. `p_adjusted` allows for the number of variants.
+    """
+    rows = seat_rows(results, "variant")
+    lines = {variant: _gap(group) for (variant,), group in tables.groups(rows, ["variant"])}
+    table = pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="variant"))
+    table.insert(len(table.columns) - 1, "p_adjusted", holm(table["p_value"].to_numpy()))
+    return table
+
+
+def _gap(rows: pd.DataFrame) -> dict[str, float]:
+    units, wins = Units(rows), rows["win"].to_numpy()
+    masks = [rows["seat"].to_numpy() == seat for seat in range(count_players(rows))]
+    rates = [units.mean(wins, mask) for mask in masks]
+    level = 1 - (1 - LEVEL) / math.comb(len(rates), 2)
+    ordered = sorted(rates, key=lambda rate: -rate.value)
+    gaps, lows, highs = zip(*((a - b).clipped(level) for a, b in itertools.combinations(ordered, 2)), strict=True)
+    return {
+        "games": int(masks[0].sum()),
+        "best_seat": int(np.argmax([rate.value for rate in rates])),
+        "gap": max(gaps),
+        "ci_low": max(0.0, *lows),
+        "ci_high": max(highs),
+        "p_value": units.p_equal(wins, masks),
+        "confounded": confounded(rows),
+    }
+
+
+def seat_rows(results: pd.DataFrame, *needed: str) -> pd.DataFrame:
+    """The rows that seats are judged on. A forfeit takes its block with it, or the agents would be seated unevenly."""
+    if "block" in results and (forfeit := tables.forfeited(results)).any():
+        blocks, _ = tables.number_by(results, "block", "variant", "run_id")
+        if (whole := ~np.isin(blocks, blocks[forfeit])).any():
+            results = results[whole]
+    rows = tables.finished(results, *needed)
+    if "players" not in rows:  # count them before a split can leave a group without its last seat
+        variants = [rows[key] for key in tables.split_keys(rows)]
+        last = rows["seat"].groupby(variants, observed=True).transform("max") if variants else rows["seat"].max()
+        rows = rows.assign(players=last + 1)
+    return rows
 
 
 def _seat_table(rows: pd.DataFrame) -> pd.DataFrame:

@@ -50,6 +50,14 @@ def levels(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, list(values)
 
 
+def agents(rows: pd.DataFrame, purpose: str) -> tuple[np.ndarray, list[str]]:
+    """`levels` for the agents that play in these rows, of which there must be two."""
+    codes, names = levels(rows["agent"].astype("category").cat.remove_unused_categories())
+    if len(names) < 2:
+        raise InputError(f"{purpose} need two agents or more, and only {names[0]!r} played; add another to the run")
+    return codes, names
+
+
 def _comparable(column: pd.Series) -> np.ndarray:
     return column.to_numpy() if pd.api.types.is_integer_dtype(column) else levels(column)[0]
 

@@ -1,0 +1,258 @@
+"""A chart for each analysis. Each function takes the analysis's table and returns a matplotlib `Figure`."""
+
+import io
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from durbar.engine.inputs import InputError
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.variants import WIN_RATE
+
+COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
+GREY, FAINT = "#6b6b6b", "#e6e3dd"
+WIDTH = 7.6
+MAX_ROWS = 60
+
+
+def _label(name: Any, longest: int = 44) -> str:
+    """A user's name as a label: cut in the middle if long, and never read as mathematics."""
+    text = re.sub(r"[\x00-\x1f\x7f]", " ", str(name))
+    if len(text) > longest:
+        text = text[: longest // 3] + "…" + text[-(2 * longest // 3) :]
+    return text.replace("$", r"\$")
+
+
+def _figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
+    figure = Figure((WIDTH, height), layout="constrained")
+    panels = list(figure.subplots(1, columns, squeeze=False)[0])
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(GREY)
+        axes.set_axisbelow(True)
+    return figure, panels
+
+
+def _intervals(table: pd.DataFrame, value: str, caption: str, even: Sequence[float], percent: bool = False) -> Figure:
+    """A dot and an interval for each row, under a heading for each group. `even` is each group's reference value."""
+    groups = list(tables.parts(table.iloc[:MAX_ROWS]))
+    rows = sum(len(part) + bool(label) for label, part in groups)
+    figure, (axes,) = _figure(0.75 + 0.3 * rows)
+    ends = table.iloc[:MAX_ROWS][[value, "ci_low", "ci_high"]].to_numpy(float)
+    seen = np.append(ends[np.isfinite(ends)], even[: len(groups)])
+    margin = 0.08 * (np.ptp(seen) or 1)
+    left, right = seen.min() - margin, seen.max() + margin
+    ticks: dict[int, str] = {}
+    top = 0
+    for colour, ((label, part), reference) in enumerate(zip(groups, even, strict=False)):
+        if label:
+            place = axes.get_yaxis_transform()
+            axes.text(0.01, top, _label(label, 76), transform=place, va="center", weight="bold", size=9)
+            top += 1
+        y, shade = top + np.arange(len(part)), COLOURS[colour % len(COLOURS)]
+        axes.vlines(reference, top - 0.5, y[-1] + 0.5, GREY, "dashed", linewidth=1)
+        axes.hlines(y, part["ci_low"].clip(lower=left), part["ci_high"].clip(upper=right), shade, linewidth=2.5, alpha=0.55)
+        axes.plot(part[value], y, "o", color=shade, markersize=6)
+        ticks |= {int(row): _label(name) for row, name in zip(y, part.index, strict=True)}
+        top += len(part)
+    axes.set_yticks(list(ticks), list(ticks.values()))
+    more = f"; the first {MAX_ROWS} rows of {len(table)}" if len(table) > MAX_ROWS else ""
+    axes.set(xlim=(left, right), ylim=(rows - 0.4, -0.6), xlabel=f"{caption}, with 95% intervals{more}")
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", color=FAINT)
+    if percent:
+        axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    return figure
+
+
+def _even_shares(table: pd.DataFrame, weight: str) -> list[float]:
+    return [float(np.average(part["win_rate"], weights=part[weight])) for _, part in tables.parts(table)]
+
+
+def seat_advantage(table: pd.DataFrame, names: Sequence[str] = ()) -> Figure:
+    named = table.rename(index=lambda seat: names[seat] if names else f"Seat {seat}", level="seat")
+    return _intervals(named, "win_rate", "Win rate (dashed: even)", _even_shares(table, "games"), percent=True)
+
+
+def win_rates(table: pd.DataFrame) -> Figure:
+    return _intervals(table, "win_rate", "Win rate per seat (dashed: even)", _even_shares(table, "seats"), percent=True)
+
+
+def fairness(table: pd.DataFrame) -> Figure:
+    return _intervals(table, "gap", "Best seat's win rate less the worst's", [0] * len(table), percent=True)
+
+
+def ratings(table: pd.DataFrame) -> Figure:
+    return _intervals(table, "rating", "Rating (Elo)", [0] * len(table))
+
+
+def compare_variants(table: pd.DataFrame) -> Figure:
+    """The changes in win rates, or in the other figures if there are none."""
+    rates = table[table.index.get_level_values("measure").str.endswith(WIN_RATE)]
+    if rates.empty:
+        return _intervals(table, "difference", "Change from the baseline", [0] * len(table))
+    rates = rates.rename(index=lambda name: name.removesuffix(WIN_RATE), level="measure")
+    return _intervals(rates, "difference", "Change in win rate from the baseline (points)", [0] * len(table))
+
+
+def _bars(table: pd.DataFrame, series: dict[str, str], caption: str) -> tuple[Figure, Axes]:
+    """Horizontal bars for each row: one for each column in `series`, which gives its colour."""
+    table = table.iloc[:MAX_ROWS]
+    figure, (axes,) = _figure(0.95 + (0.2 + 0.08 * len(series)) * len(table))
+    y, thickness = np.arange(len(table)), 0.76 / len(series)
+    for place, (name, colour) in enumerate(series.items()):
+        middle = y + (place - (len(series) - 1) / 2) * thickness
+        axes.barh(middle, table[name], thickness, color=colour, label=name.capitalize())
+        if f"{name}_low" in table:
+            bounded = np.isfinite(table[f"{name}_low"].to_numpy())
+            low, high = table[f"{name}_low"][bounded], table[f"{name}_high"][bounded]
+            axes.hlines(middle[bounded], low, high, "#222222", linewidth=1)
+    names = [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in table.index]
+    axes.set_yticks(y, [_label(str(name)) for name in names])
+    axes.set(ylim=(len(table) - 0.4, -0.6), xlabel=caption)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", color=FAINT)
+    return figure, axes
+
+
+def winners_and_losers(table: pd.DataFrame, caption: str = "Mean per seat") -> Figure:
+    figure, _ = _bars(table, {"winners": COLOURS[0], "losers": "#b9b4a9"}, f"{caption}, with 95% intervals")
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    return figure
+
+
+def point_sources(table: pd.DataFrame) -> Figure:
+    return winners_and_losers(table, "Points per seat")
+
+
+def action_use(table: pd.DataFrame) -> Figure:
+    return winners_and_losers(table, "Times chosen in a game")
+
+
+def alpha_rank(table: pd.DataFrame) -> Figure:
+    figure, axes = _bars(table, {"mass": COLOURS[0]}, "Alpha-rank mass")
+    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    return figure
+
+
+def head_to_head(table: pd.DataFrame) -> Figure:
+    """A grid of win shares. A figure is bold where its interval excludes 50%. Several groups are drawn as a list."""
+    if table.index.nlevels > 2:
+        return _intervals(table, "win_share", "Share of the pair's wins", [0.5] * len(table), percent=True)
+    names = list(table["win_share"].groupby(level="agent").mean().sort_values(ascending=False).index)
+    figure, (axes,) = _figure(0.9 + 0.45 * len(names))
+    shares = table["win_share"].unstack().reindex(index=names, columns=names).to_numpy()
+    axes.pcolormesh(shares, cmap="RdBu", vmin=-0.35, vmax=1.35, edgecolors="white", linewidth=2)
+    for (agent, opponent), (share, low, high) in zip(
+        table.index, table[["win_share", "ci_low", "ci_high"]].to_numpy(), strict=True
+    ):
+        weight = "normal" if low <= 0.5 <= high else "bold"
+        x, y = names.index(opponent) + 0.5, names.index(agent) + 0.5
+        axes.text(x, y, f"{share:.0%}", ha="center", va="center", weight=weight, size=10 if len(names) < 10 else 6)
+    middles = np.arange(len(names)) + 0.5
+    axes.set_yticks(middles, [f"{_label(name, 36)}  {place}" for place, name in enumerate(names, 1)])
+    axes.set_xticks(middles, [str(place) for place in range(1, len(names) + 1)])
+    axes.set(ylim=(len(names), 0), xlabel="Row's share of the wins against column (bold: clearly not 50%)")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _lines(series: dict[str, tuple[Any, pd.DataFrame]], value: str, *, joined: bool = True) -> tuple[Figure, Axes]:
+    figure, (axes,) = _figure(3.2)
+    handles = []
+    for place, (x, part) in enumerate(series.values()):
+        colour, bounded = COLOURS[place % len(COLOURS)], np.isfinite(part[["ci_low", "ci_high"]]).all(axis=1).to_numpy()
+        handles += axes.plot(x, part[value], "o-" if joined else "o", color=colour, markersize=4)
+        axes.vlines(x[bounded], part["ci_low"][bounded], part["ci_high"][bounded], colour, linewidth=2.5, alpha=0.55)
+    axes.legend(handles, [" " + _label(name, 70) for name in series], frameon=False, fontsize=9)
+    axes.grid(color=FAINT)
+    return figure, axes
+
+
+def skill_ladder(table: pd.DataFrame) -> Figure:
+    series = {str(name): (part.index.get_level_values("simulations"), part) for name, part in table.groupby("family")}
+    figure, axes = _lines(series, "rating", joined=all(x.is_unique for x, _ in series.values()))
+    budgets = sorted(set(table.index.get_level_values("simulations")))
+    axes.set(xscale="log", xlabel="Simulations a move", ylabel=f"Elo above {_label(table['zero'].iloc[0], 24)}")
+    axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
+    axes.minorticks_off()
+    axes.axhline(0, color=GREY, linestyle="dashed", linewidth=1)
+    return figure
+
+
+def score_over_time(table: pd.DataFrame, period_name: str = "period") -> Figure:
+    """The eventual winners against the rest."""
+    series = {
+        name: (part.index.get_level_values("period"), part)
+        for name, part in tables.parts(table)
+        if name.endswith(("winners", "losers"))
+    }
+    figure, axes = _lines({name.replace("who ", "eventual "): line for name, line in series.items()}, "mean_score")
+    axes.set(xlabel=f"End of {period_name}", ylabel="Mean score")
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+    return figure
+
+
+def game_summary(table: pd.DataFrame) -> Figure:
+    """A panel for each figure of `game_summary` or `lead_changes`, with a row for each group."""
+    measures = list(table.groupby(level="measure", sort=False))
+    groups = [label for label, _ in tables.parts(table)][:MAX_ROWS]
+    figure, panels = _figure(1.0 + 0.3 * len(groups), len(measures))
+    for axes, (name, part) in zip(panels, measures, strict=True):
+        part = part.iloc[:MAX_ROWS].replace([-np.inf, np.inf], np.nan)
+        axes.hlines(range(len(part)), part["ci_low"], part["ci_high"], COLOURS[0], linewidth=2.5, alpha=0.55)
+        axes.plot(part["mean"], range(len(part)), "o", color=COLOURS[0])
+        axes.set_yticks(range(len(groups)), [_label(label, 30) if axes is panels[0] else "" for label in groups])
+        axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=str(name).replace("_", " ").replace(" percent", " %"))
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(2))
+        axes.tick_params(labelsize=8)
+    return figure
+
+
+def per_game(games: pd.DataFrame) -> Figure:
+    """Histograms of the length, the winning score and the margin."""
+    captions = {"length": "Length (actions)", "winning_score": "Winning score", "margin": "Winning margin"}
+    shown = [name for name in captions if name in games and games[name].nunique() > 1] or ["margin"]
+    figure, panels = _figure(2.2, len(shown))
+    for axes, name in zip(panels, shown, strict=True):
+        values = games[name].to_numpy(float)
+        bins: Any = 30
+        if (values == values.round()).all():  # bins of whole numbers, or some would hold more of them than others
+            step = np.ceil((np.ptp(values) + 1) / 40)
+            bins = np.arange(values.min() - 0.5, values.max() + step, step)
+        counts, edges = np.histogram(values, bins)
+        axes.stairs(counts / len(values), edges, fill=True, color=COLOURS[0])
+        axes.set_xlabel(captions[name])
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
+    panels[0].set_ylabel("Share of games")
+    return figure
+
+
+def svg(figure: Figure) -> str:
+    """The figure as an `<svg>` element whose text is left to the browser, which has fonts for every script."""
+    out = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "durbar"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    text = out.getvalue()
+    return text[text.index("<svg") :]
+
+
+def save(figure: Figure, path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf")
+    try:
+        figure.savefig(path, dpi=150)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); check the path") from None

@@ -1,0 +1,130 @@
+"""How games go from move to move, found by playing stored action lists through again."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from durbar.engine.inputs import InputError
+from durbar.engine.position import Position
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.games import summarise, winners_and_losers
+from durbar.experiments.analysis.intervals import Units, seen_range
+
+MAX_ACTIONS = 400_000  # a few seconds of replaying
+
+Standings = list[tuple[list[float], list[int]]]
+
+
+class Trace(NamedTuple):
+    """Replayed games, as rows of the results table with more columns."""
+
+    standings: pd.DataFrame  # a row for each game, period and seat, with the `score_then` and `rank_then` at its end
+    choices: pd.DataFrame  # a row for each game and seat, with a column `chose_KIND` for each kind of action
+
+
+def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions: int = MAX_ACTIONS) -> Trace:
+    """Replay the games of `recorded` (`game_id`, `actions`) that `results` holds, up to about `max_actions` in all.
+
+    `results` are the rows of one variant of one run, and `game` is its OpenSpiel game. OpenSpiel's own games keep no
+    running score, so their `standings` are empty.
+    """
+    rows = tables.finished(results, "game_id")
+    rows = rows[rows["game_id"].isin(recorded["game_id"])]
+    recorded = recorded[recorded["game_id"].isin(rows["game_id"])]
+    if rows.empty:
+        raise InputError("no action lists were stored for these games; set record_actions in the config")
+    lengths = recorded["actions"].map(len)
+    standings, choices = [], {}
+    for game_id, actions in recorded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]].to_numpy():
+        periods, kinds = (_replay if hasattr(game, "ruleset") else _replay_openspiel)(game, [int(a) for a in actions])
+        for period, (scores, ranks) in enumerate(periods, 1):
+            standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
+        choices |= {(game_id, seat): counts for seat, counts in enumerate(kinds)}
+    keys = ["game_id", "seat"]
+    counts = pd.DataFrame(list(choices.values()), pd.MultiIndex.from_tuples(choices, names=keys)).fillna(0)
+    stages = pd.DataFrame(standings, columns=["game_id", "period", "seat", "score_then", "rank_then"])
+    return Trace(stages.merge(rows, on=keys), rows.merge(counts.add_prefix("chose_").reset_index(), on=keys))
+
+
+def _replay(game: Any, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
+    position, standings = Position(game.ruleset), []
+    kinds: list[Counter[str]] = [Counter() for _ in range(game.ruleset.players)]
+    period = position.period()
+    for step, action in enumerate(actions, 1):
+        if position.mover >= 0 and len(position.choices()) > 1:
+            kinds[position.mover][position.string(action).split()[0]] += 1
+        position.apply(action)
+        if (now := position.period()) > period or step == len(actions):
+            standings.append(position.standings())
+            period = now
+    return standings, kinds
+
+
+def _replay_openspiel(game: Any, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
+    state = game.new_initial_state()
+    kinds: list[Counter[str]] = [Counter() for _ in range(game.num_players())]
+    for action in actions:
+        if (mover := state.current_player()) >= 0 and len(state.legal_actions()) > 1:
+            word = re.match(r"[A-Za-z]{2,}\b", state.action_to_string(mover, action))  # not a square, such as e4
+            kinds[mover][word[0].lower() if word else "move"] += 1
+        state.apply_action(action)
+    return [], kinds
+
+
+def action_use(choices: pd.DataFrame) -> pd.DataFrame:
+    """How many times a game winners and losers choose each kind of action. Forced moves are not counted."""
+    if not (kinds := [str(name) for name in choices.columns if name.startswith("chose_")]):
+        raise InputError("no player had a choice in the stored games")
+    table = winners_and_losers(choices, kinds).sort_values("winners", ascending=False, kind="stable")
+    return table.rename(index=lambda name: name.removeprefix("chose_")).rename_axis("action")
+
+
+def _by_period(standings: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """The rows of results, and `column` as (games, players, periods). A game that is over keeps its last value."""
+    if standings.empty:
+        raise InputError("this game keeps no running score, so its course cannot be followed")
+    ordered = standings.sort_values(["game_id", "seat", "period"])
+    rows = ordered.drop_duplicates(["game_id", "seat"], keep="last")
+    wide = ordered.pivot(index=["game_id", "seat"], columns="period", values=column).ffill(axis=1)
+    return rows, wide.to_numpy().reshape(rows["game_id"].nunique(), -1, wide.shape[1])
+
+
+def score_over_time(standings: pd.DataFrame) -> pd.DataFrame:
+    """The mean score at the end of each period, with 95% intervals, of the eventual winners, the rest, and each seat.
+
+    `playing` counts the games that reached the period; the others count with their final scores.
+    """
+    rows, scores = _by_period(standings, "score_then")
+    units, won, lines = Units(rows), rows["win"].to_numpy() > 0, {}
+    sides = {"winners": won, "losers": ~won}
+    sides |= {f"seat {seat}": rows["seat"].to_numpy() == seat for seat in range(scores.shape[1])}
+    for side, mask in sides.items():
+        for period, then in enumerate(scores.reshape(len(rows), -1).T if mask.any() else (), 1):
+            playing = int((rows["period"] >= period).sum()) // scores.shape[1]
+            lines[side, period] = (playing, *units.mean(then, mask, seen_range(scores)).unclipped())
+    index = pd.MultiIndex.from_tuples(lines, names=["who", "period"])
+    return pd.DataFrame(list(lines.values()), index, ["playing", "mean_score", "ci_low", "ci_high"])
+
+
+def lead_changes(standings: pd.DataFrame) -> pd.DataFrame:
+    """How often the sole lead changes hands between the ends of periods, and how often the winner comes from behind.
+
+    A `comeback` is a win by a seat that trailed at halfway: the end of period 2 of 3 or 4, period 3 of 5 or 6, and so
+    on. `from_last` is a comeback from last place.
+    """
+    rows, ranks = _by_period(standings, "rank_then")
+    games, won = rows.drop_duplicates("game_id"), rows["win"].to_numpy().reshape(ranks.shape[:2]) > 0
+    leaders = [first.argmax(axis=0)[first.sum(axis=0) == 1] for first in ranks == 1]
+    halfway = ranks[np.arange(len(games)), :, (games["period"].to_numpy() - 1) // 2]
+    best_winner = np.where(won, halfway, np.inf).min(axis=1)
+    return summarise(
+        games[[name for name in ("game_id", "chance_seed", "lineup") if name in games]].assign(
+            lead_changes=[np.count_nonzero(np.diff(leader)) for leader in leaders],
+            comeback=best_winner > 1,
+            from_last=(best_winner > 1) & (best_winner == halfway.max(axis=1)),
+        )
+    )
