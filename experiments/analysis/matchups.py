@@ -26,7 +26,8 @@ def head_to_head(results: pd.DataFrame, by: By = None) -> pd.DataFrame:
 def _pairs(rows: pd.DataFrame) -> pd.DataFrame:
     grid, (agent, names) = tables.by_game(rows), tables.agents(rows, "head-to-head results")
     wins, ranks = rows["win"].to_numpy()[grid], rows["rank"].to_numpy()[grid]
-    units, lines = Units(rows.iloc[grid[:, 0]]), {}
+    units = Units(rows.iloc[grid[:, 0]])
+    lines: dict[tuple[int, int], tuple[float, ...]] = {}
     holds = [agent[grid] == code for code in range(len(names))]
     plays = [seats.any(axis=1) for seats in holds]
     for one, other in itertools.combinations(range(len(names)), 2):
@@ -72,7 +73,9 @@ def _alpha_rank(rows: pd.DataFrame, alpha: float | None) -> pd.DataFrame:
         raise InputError(f"alpha-rank has no single answer at alpha={alpha}; lower it, or leave it out") from None
     # Seats are interchangeable in these payoffs, so the first seat's share stands for all.
     mass = np.maximum(masses.reshape(len(names), -1).sum(axis=1), 0)
-    table = pd.DataFrame({"mass": mass, "model": "tables" if len(payoffs) > 1 else "pairs"}, pd.Index(names, name="agent"))
+    table = pd.DataFrame(
+        {"mass": mass, "model": "tables" if len(payoffs) > 1 else "pairs"}, pd.Index(names, name="agent")
+    )
     return table.sort_values("mass", ascending=False, kind="stable")
 
 

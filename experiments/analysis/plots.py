@@ -60,7 +60,9 @@ def _intervals(table: pd.DataFrame, value: str, caption: str, even: Sequence[flo
             top += 1
         y, shade = top + np.arange(len(part)), COLOURS[colour % len(COLOURS)]
         axes.vlines(reference, top - 0.5, y[-1] + 0.5, GREY, "dashed", linewidth=1)
-        axes.hlines(y, part["ci_low"].clip(lower=left), part["ci_high"].clip(upper=right), shade, linewidth=2.5, alpha=0.55)
+        axes.hlines(
+            y, part["ci_low"].clip(lower=left), part["ci_high"].clip(upper=right), shade, linewidth=2.5, alpha=0.55
+        )
         axes.plot(part[value], y, "o", color=shade, markersize=6)
         ticks |= {int(row): _label(name) for row, name in zip(y, part.index, strict=True)}
         top += len(part)
@@ -171,7 +173,7 @@ def _lines(series: dict[str, tuple[Any, pd.DataFrame]], value: str, *, joined: b
     figure, (axes,) = _figure(3.2)
     handles = []
     for place, (x, part) in enumerate(series.values()):
-        colour, bounded = COLOURS[place % len(COLOURS)], np.isfinite(part[["ci_low", "ci_high"]]).all(axis=1).to_numpy()
+        colour, bounded = COLOURS[place % len(COLOURS)], np.isfinite((part["ci_high"] - part["ci_low"]).to_numpy())
         handles += axes.plot(x, part[value], "o-" if joined else "o", color=colour, markersize=4)
         axes.vlines(x[bounded], part["ci_low"][bounded], part["ci_high"][bounded], colour, linewidth=2.5, alpha=0.55)
     axes.legend(handles, [" " + _label(name, 70) for name in series], frameon=False, fontsize=9)

@@ -48,10 +48,13 @@ def _rate(rows: pd.DataFrame, places: bool, anchor: str | None) -> pd.DataFrame:
     contrast = ELO * (np.eye(len(names)) - zero / zero.sum())
     rating = contrast @ strength
     reach = t_quantile(units.count) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
-    reach[reach > _UNBOUNDED] = np.inf
+    # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
+    reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
     # Data put no floor under an agent that was never preferred to another, and no ceiling on one that always was.
     picked = np.array([(chosen * (field == code)).sum(axis=1) for code in range(len(names))])
-    contested = np.array([(field == code).any(axis=1) & (left & (field != code)).any(axis=1) for code in range(len(names))])
+    contested = np.array(
+        [(field == code).any(axis=1) & (left & (field != code)).any(axis=1) for code in range(len(names))]
+    )
     never = ~(contested & (picked > 0)).any(axis=1) & (reach > 0)
     always = ~(contested & (picked < 1 - 1e-6)).any(axis=1) & (reach > 0)
     table = pd.DataFrame(
@@ -76,7 +79,7 @@ def _choices(ranks: np.ndarray | None, wins: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _fit(field: np.ndarray, chosen: np.ndarray, unit: np.ndarray, agents: int) -> tuple[np.ndarray, np.ndarray]:
-    """Log strengths and their covariance. `field` holds agents by seat, (choices, players), or -1 for a seat now out."""
+    """Log strengths and their covariance. `field` (choices, players) holds agents, or -1 for a seat now out."""
     players = field.shape[1]
     size = agents + players
     pattern, examples = tables.number(*field.T)
@@ -105,7 +108,7 @@ def _fit(field: np.ndarray, chosen: np.ndarray, unit: np.ndarray, agents: int) -
     surprise = (chosen - np.exp(log_odds(weights))[pattern]).ravel()
     owners, shape = np.repeat(unit, players), (unit.max() + 1, size)
     pulls = sparse.csr_array((surprise, (owners, np.maximum(field, 0).ravel())), shape)
-    pulls += sparse.csr_array((surprise, (owners, np.tile(np.arange(agents, size), len(unit)))), shape)
+    pulls = pulls + sparse.csr_array((surprise, (owners, np.tile(np.arange(agents, size), len(unit)))), shape)
     inverse = np.linalg.inv(curvature(weights))
     covariance = inverse @ ((pulls.T @ pulls).toarray() + np.eye(size)) @ inverse
     return weights[:agents], covariance[:agents, :agents]
@@ -131,7 +134,9 @@ def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | N
             line = {"variant": variant, "family": family, "simulations": budget, "agent": name}
             rungs.append(line | {"zero": anchor or "mean"} | {str(k): v for k, v in rated[name].items()})
     if not rungs:
-        raise InputError("a skill ladder needs search agents and their rivals, as in mcts(simulations=50) and heuristic")
+        raise InputError(
+            "a skill ladder needs search agents and their rivals, as in mcts(simulations=50) and heuristic"
+        )
     ladder = pd.DataFrame(rungs).sort_values(["family", "simulations"], kind="stable")
     return ladder.set_index(["family", "simulations", "agent"]).drop(
         columns=[] if tables.varies(rows["variant"]) else ["variant"]

@@ -38,7 +38,8 @@ def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions:
     if rows.empty:
         raise InputError("no action lists were stored for these games; set record_actions in the config")
     lengths = recorded["actions"].map(len)
-    standings, choices = [], {}
+    standings = []
+    choices: dict[tuple[int, int], Counter[str]] = {}
     for game_id, actions in recorded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]].to_numpy():
         periods, kinds = (_replay if hasattr(game, "ruleset") else _replay_openspiel)(game, [int(a) for a in actions])
         for period, (scores, ranks) in enumerate(periods, 1):

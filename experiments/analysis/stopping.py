@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from durbar.engine.inputs import InputError, Schema, find, fold
 from durbar.experiments.analysis import words
@@ -32,13 +32,20 @@ class Verdict:
 class Stop(Schema):
     """Either a `precision`, or a sequential test of `agent` `against` another."""
 
-    precision: float | None = Field(None, ge=0.01, le=50, description="Every 95% interval within this many points")
+    precision: float | None = Field(None, le=50, description="Every 95% interval within this many points")
     of: Literal["seats", "agents"] = Field("seats", description="Whose win rates `precision` is about")
     agent: str | None = Field(None, description="The agent under test")
     against: str | None = Field(None, description="The agent that it is compared with")
     bounds: tuple[float, float] = Field((0.0, 5.0), description="Leads in win rate, in points: too small, and enough")
     alpha: float = Field(0.05, gt=0, lt=0.5, description="The risk of passing an agent at the lower bound")
     beta: float = Field(0.05, gt=0, lt=0.5, description="The risk of failing an agent at the upper bound")
+
+    @field_validator("precision", mode="before")
+    @classmethod
+    def _points(cls, given: object) -> object:
+        if isinstance(given, bool) or (isinstance(given, int | float) and given < 0.01):
+            raise InputError("should be a number of percentage points from 0.01 up: 0.5 means 25% plus or minus 0.5%")
+        return given
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
