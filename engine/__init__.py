@@ -4,7 +4,9 @@ from durbar.engine.catalogue import load_game
 from durbar.engine.inputs import InputError
 from durbar.engine.openspiel import register
 from durbar.engine.ra.game import Ra
+from durbar.engine.rajas.game import Rajas
 
 __all__ = ["InputError", "load_game", "register"]
 
 register(Ra)
+register(Rajas)

@@ -10,6 +10,10 @@ VARIANTS = [
     "ra(players=4)",
     "ra(players=5)",
     "ra(players=3,free_deal=True,track_size=3,ra_limit=4,starting_score=0)",
+    "rajas(players=2)",
+    "rajas(players=3,handicap_1=True,starting_money_2=14)",
+    "rajas(players=4)",
+    "rajas(players=3,navaratnas=True,ganga=True)",
 ]
 
 

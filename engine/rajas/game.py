@@ -1,0 +1,76 @@
+"""Rajas of the Ganges as the rest of Durbar sees it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from durbar.engine.compiled import size_of
+from durbar.engine.inputs import read_toml
+from durbar.engine.rajas import chance, components, legal, measures, observation, packing, rules, scoring, text
+from durbar.engine.rajas.state import ACTIONS, MAX_PLAYERS, MAX_WORKERS, YIELD_TILE, Rules, State
+from durbar.engine.ruleset import Columns, Ruleset
+
+STAND_IN = (
+    "The components are a stand-in: the tiles, province, river and worker spaces are reconstructed, "
+    "so these results describe this edition and not the published game."
+)
+# Generous bounds on the decisions, or the chance events, of the set-up, of a turn's own action, and of a reward that
+# comes once a game: at most 12 dice to pay or reroll, or 9 to make room for and take, and a chamber on top.
+SET_UP_STEPS, TURN_STEPS, REWARD_STEPS = 128, 32, 48
+
+
+class Rajas(Ruleset[State, Rules]):
+    name = "rajas"
+    title = "Rajas of the Ganges"
+    version = 1
+    player_counts = range(2, MAX_PLAYERS + 1)
+    period_name = "round"
+    parameter_type = components.Parameters
+    state_type = State
+    observation_type = observation.Observation
+
+    set_up = chance.set_up
+    to_move = rules.to_move
+    legal_actions = legal.legal_actions
+    chance_outcomes = chance.chance_outcomes
+    sample_chance = chance.sample_chance
+    apply = rules.apply
+    standings = scoring.standings
+    period = rules.period
+    observe = observation.observe
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        super().__init__(given)
+        self.components = self.read_components(components.Components)
+        self.rules = packed = packing.pack(self.components, self.parameters)
+        self.observation_size -= (MAX_PLAYERS - self.players) * size_of(observation.SeatObservation) // 4
+        self._actions, self._outcomes = text.action_strings(self.components), text.outcome_strings(self.components)
+        self.action_count = ACTIONS if packed.navaratnas else YIELD_TILE
+        self.outcome_count = len(self._outcomes)
+        rewards = (
+            packed.final_space + packed.yield_count + packed.fame_track.bonus_count + packed.money_track.bonus_count
+        )
+        steps = packed.round_limit * MAX_WORKERS * TURN_STEPS + rewards * REWARD_STEPS
+        self.max_decisions = self.max_chance_events = SET_UP_STEPS + self.players * steps
+
+    def action_string(self, state: State, action: int) -> str:
+        return self._actions[action]
+
+    def outcome_string(self, state: State, outcome: int) -> str:
+        return self._outcomes[outcome]
+
+    def describe(self, state: State) -> str:
+        return text.describe(self.view(state), self.components)
+
+    def view(self, state: State) -> dict[str, Any]:
+        return text.view(state, self.rules, self.components)
+
+    def measures(self, states: np.ndarray) -> Columns:
+        return measures.measures(states, self.rules)
+
+    @property
+    def caveat(self) -> str:
+        """An unchanged copy of the built-in file is still the stand-in."""
+        built_in = components.Components.model_validate(read_toml(self.builtin_components()))
+        return STAND_IN if self.components == built_in else ""
