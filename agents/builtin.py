@@ -148,6 +148,12 @@ class TreeSearcher(Searcher):
     name = "mcts"
     parameter_type = TreeParameters
 
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        resolved = super().resolve(given)
+        if self.ruleset is None:
+            stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
+        return resolved
+
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
         capacity = 8 * self.parameters["simulations"] + 2 * MAX_CHOICES  # a full tree stops growing
         search = TreeSearch(
@@ -172,6 +178,7 @@ class OpenSpielSearcher(Agent):
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         self.require_perfect_information()
+        stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
         return super().resolve(given)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:

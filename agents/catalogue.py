@@ -21,16 +21,19 @@ def installed_agents() -> dict[str, str]:
     return {plugin.name: plugin.value for plugin in entry_points(group="durbar.agents")}
 
 
+def agent_name(name: str) -> str:
+    """The built-in or installed agent that the user means by `name`."""
+    return name if name in AGENTS else find("agent", name, [*AGENTS, *installed_agents()])
+
+
 def load_agent(spec: str, game: pyspiel.Game, folders: Sequence[Path] = ()) -> Agent:
     """The agent that `spec` names, checked against `game`. A user's module is looked for first in `folders`."""
     name, parameters = parse_spec(spec)
-    if ":" not in name and name not in AGENTS:
-        installed = installed_agents()
-        name = find("agent", name, [*AGENTS, *installed])
-        name = name if name in AGENTS else installed[name]
-    if name in AGENTS:
+    if ":" in name:
+        return CustomAgent(name, game, parameters, folders)
+    if (name := agent_name(name)) in AGENTS:
         return AGENTS[name](game, parameters)
-    return CustomAgent(name, game, parameters, folders)
+    return CustomAgent(installed_agents()[name], game, parameters, ())
 
 
 def make_agent(spec: str, game: pyspiel.Game, seat: int = 0, seed: int = 0) -> pyspiel.Bot:

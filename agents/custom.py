@@ -6,7 +6,6 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import import_module, invalidate_caches
-from importlib.machinery import PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -27,7 +26,9 @@ class CustomAgent(Agent):
     def __init__(self, reference: str, game: pyspiel.Game, given: Mapping[str, Any], folders: Sequence[Path]) -> None:
         self.reference = reference
         module_name, _, factory_name = reference.partition(":")
-        self.module, self.sources = _import(module_name, folders)
+        top = module_name.partition(".")[0]
+        self.folder = next((folder.resolve() for folder in folders if _holds(folder, top)), None)
+        self.module, self.sources = _import(module_name, self.folder)
         if not callable(factory := getattr(self.module, factory_name, None)):
             known = [name for name, value in vars(self.module).items() if callable(value) and name[0] != "_"]
             raise InputError(f"{module_name}: {unknown('factory', factory_name, known)}")
@@ -57,26 +58,24 @@ class CustomAgent(Agent):
         return self.factory(self.game, seat, seed, **self.parameters)
 
 
-def _import(name: str, folders: Sequence[Path]) -> tuple[ModuleType, dict[str, bytes]]:
-    """The module and, if it lies in one of `folders`, its sources by relative path, with what it imports there."""
+def _import(name: str, folder: Path | None) -> tuple[ModuleType, dict[str, bytes]]:
+    """The module and, if it lies in `folder`, its sources by relative path, with what it imports there."""
     if not all(part.isidentifier() for part in name.split(".")) or name.endswith(".py"):
         raise InputError(f"{name!r} is not a module's name; for a file my_bot.py write my_bot:factory")
     invalidate_caches()
-    top = name.partition(".")[0]
-    folder = next((folder.resolve() for folder in folders if _holds(folder, top)), None)
     _forget_stale_modules(folder)
     try:
         with _searching(folder):
             module = import_module(name)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
-            places = "".join(f"in {folder}, " for folder in dict.fromkeys(folders))
-            raise InputError(f"no module {name!r} was found {places}or among the installed packages") from None
+            places = "beside the config, in the current folder or among the installed packages"
+            raise InputError(f"no module {name!r} was found {places}") from None
         raise InputError(f"importing {name} failed: {type(error).__name__}: {error}") from None
     if folder is None:
         return module, {}
     if _file_in(folder, name, module) is None:
-        raise InputError(f"{folder / top} has the name of a module that is already in use; rename it")
+        raise InputError(f"{name} in {folder} has the name of a module that is already in use; rename it")
     sources = {}
     for other in _reachable(name, folder):
         path = _file_in(folder, other, sys.modules[other])
@@ -86,8 +85,7 @@ def _import(name: str, folders: Sequence[Path]) -> tuple[ModuleType, dict[str, b
 
 
 def _holds(folder: Path, top: str) -> bool:
-    found = PathFinder.find_spec(top, [str(folder)])
-    return found is not None and (found.origin is not None or any((folder / top).glob("*.py")))
+    return top.isidentifier() and ((folder / f"{top}.py").is_file() or any((folder / top).glob("*.py")))
 
 
 def _file_in(folder: Path, name: str, module: ModuleType) -> Path | None:

@@ -63,9 +63,15 @@ class Schema(BaseModel):
         if not isinstance(table, Mapping):
             return table
         table = match_keys("key", table, (field.alias or name for name, field in cls.model_fields.items()))
+        table = cls._prepare(table)
         for name, field in cls.model_fields.items():
             if field.annotation in (int, float) and isinstance(table.get(name), bool):
                 raise InputError(f"{name} should be a number, not {str(table[name]).lower()}")
+        return table
+
+    @classmethod
+    def _prepare(cls, table: dict[str, Any]) -> dict[str, Any]:
+        """Rewrite a table's shorthands, once its keys have been matched."""
         return table
 
 

@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "run": "runner",
     "load_results": "store",
+    "load_table": "store",
     "BotError": "errors",
     "InterruptedRunError": "errors",
     "seat_advantage": "analysis.seats",

@@ -116,7 +116,7 @@ def _shut_down(ray: Any) -> None:
 def _ray_switches(loopback: bool) -> Iterator[None]:
     """Ray reads these once, at import, and the caller may have imported it already or may use it after us."""
     from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     ray_constants.ENABLE_RAY_CLUSTER = not loopback
     uses_uv, ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV, False

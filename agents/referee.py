@@ -1,0 +1,133 @@
+"""The slower match loop, through OpenSpiel states: for Python bots, and for OpenSpiel's own games.
+
+Given the same seeds it plays the same games as the compiled loop.
+"""
+
+import operator
+import random
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyspiel
+
+from durbar.agents.agent import Agent
+from durbar.agents.custom import CustomAgent
+from durbar.engine import kernel
+from durbar.engine.compiled import address_of, entry
+from durbar.engine.randomness import Random
+
+NOBODY = -1
+Watch = Callable[[int, int], None]  # told (seat, move) before a user's code runs, and (NOBODY, move) after
+
+
+@dataclass
+class Outcome:
+    scores: list[float]
+    ranks: list[int]
+    periods: int
+    state: bytes  # the final one, for Durbar's own games
+    actions: list[int]
+
+
+@dataclass
+class Fault(Exception):
+    """What a user's bot did wrong, after how many actions of its game."""
+
+    seat: int
+    move: int
+    cause: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fault, (self.seat, self.move, self.cause)
+
+
+class OutOfTime(BaseException):
+    """Raised into a bot by whoever watches it. It is no `Exception`, so that the bot does not catch it by accident."""
+
+
+@entry
+def _sample_chance(game: kernel.Kernel, state: int, random: Random) -> int:
+    return kernel.sample_chance(game, state, random)
+
+
+def _dealer(game: pyspiel.Game, seed: int) -> Callable[[pyspiel.State], int]:
+    if hasattr(game, "ruleset"):
+        stream = Random(seed=seed)
+        return lambda state: _sample_chance.native(
+            *map(address_of, (game.ruleset.kernel, state.position.state, stream))
+        )
+    generator = random.Random(seed)
+    return lambda state: generator.choices(*zip(*state.chance_outcomes(), strict=True))[0]
+
+
+def referee(
+    game: pyspiel.Game, agents: Sequence[Agent], chance_seed: int, seat_seeds: Sequence[int], watch: Watch
+) -> Outcome:
+    """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it."""
+    state, deal = game.new_initial_state(), _dealer(game, chance_seed)
+    custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, CustomAgent)]
+    actions: list[int] = []
+
+    def guarded(seat: int, code: Callable[[], Any]) -> Any:
+        if seat not in custom:
+            return code()
+        try:
+            try:
+                watch(seat, len(actions))
+                return code()
+            finally:
+                watch(NOBODY, len(actions))
+        except OutOfTime as error:
+            raise Fault(seat, len(actions), str(error)) from None
+        except (Exception, SystemExit) as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            cause = f"raised {type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+            raise Fault(seat, len(actions), cause) from error
+
+    bots = [guarded(seat, partial(agent.bot, seat, seat_seeds[seat])) for seat, agent in enumerate(agents)]
+    for seat in custom:
+        if not callable(getattr(bots[seat], "step", None)):
+            raise Fault(seat, 0, f"is {bots[seat]!r:.60}, which has no step(state); have its factory return a bot")
+    listeners = [seat for seat in custom if hasattr(bots[seat], "inform_action")]
+    while not state.is_terminal():
+        mover, chooser = state.current_player(), NOBODY
+        if state.is_chance_node():
+            action = deal(state)
+        elif len(legal := state.legal_actions()) == 1:
+            action = legal[0]
+        else:
+            chooser, choice = (
+                mover,
+                guarded(mover, partial(bots[mover].step, state.clone() if mover in custom else state)),
+            )
+            action = _checked(choice, state, len(actions))
+        for seat in listeners:
+            if seat != chooser:
+                guarded(seat, partial(bots[seat].inform_action, state.clone(), mover, action))
+        state.apply_action(action)
+        actions.append(action)
+    return outcome_of(state, actions)
+
+
+def _checked(choice: Any, state: pyspiel.State, move: int) -> int:
+    legal = state.legal_actions()
+    try:
+        if not isinstance(choice, bool) and operator.index(choice) in legal:
+            return operator.index(choice)
+    except TypeError:
+        pass
+    options = ", ".join(f"{action} ({state.action_to_string(action)})" for action in legal[:12])
+    cause = f"played the illegal move {choice!r:.60}; legal were {options}{', ...' if len(legal) > 12 else ''}"
+    raise Fault(state.current_player(), move, cause)
+
+
+def outcome_of(state: pyspiel.State, actions: list[int]) -> Outcome:
+    """OpenSpiel's own games are scored and ranked by their returns."""
+    if position := getattr(state, "position", None):
+        scores, ranks = position.standings()
+        return Outcome(scores, ranks, position.period(), bytes(position.state), actions)
+    returns = state.returns()
+    return Outcome(returns, [1 + sum(other > own for other in returns) for own in returns], 1, b"", actions)

@@ -1,0 +1,68 @@
+"""`durbar games`, `durbar agents` and `durbar components`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, echo
+
+if TYPE_CHECKING:
+    from durbar.engine.inputs import Schema
+
+
+def games() -> None:
+    """List the games and their parameters."""
+    from durbar.engine.catalogue import register_installed_games
+    from durbar.engine.openspiel import GAMES
+
+    register_installed_games()
+    for name, game in GAMES.items():
+        counts = game.ruleset_type.player_counts
+        players = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
+        _describe(name, f"{game.ruleset_type.title}, for {players} players", game.ruleset_type.parameter_type)
+    echo("OpenSpiel's own sequential games run too, such as pig(players=3) and tic_tac_toe.")
+
+
+def agents(
+    game: Annotated[str | None, Argument(help="Also list the weights of this game's heuristic.")] = None,
+) -> None:
+    """List the agents and their parameters."""
+    from durbar.agents.catalogue import AGENTS, installed_agents, load_agent
+    from durbar.engine import load_game
+
+    weights = load_agent("heuristic", load_game(game)).parameters if game else {}
+    for name, agent in AGENTS.items():
+        _describe(name, (agent.__doc__ or "").partition("\n")[0], agent.parameter_type)
+    for name, reference in installed_agents().items():
+        echo(f"{name}: installed, as {reference}\n")
+    echo("module:factory: your own bot, made by factory(game, seat, seed, **parameters).")
+    if weights:
+        echo(f"\nThe weights of heuristic in {game}:\n" + "\n".join(f"  {k}={v}" for k, v in weights.items()))
+
+
+def components(
+    game: Annotated[str, Argument(help="ra, rajas or maharaja.")],
+    out: Annotated[Path | None, Option(help="The file to write.  [default: print it]")] = None,
+) -> None:
+    """Write out a game's component file, to edit and play as GAME(components=FILE)."""
+    from durbar.engine import InputError, load_game
+
+    if (ruleset := getattr(load_game(game), "ruleset", None)) is None:
+        raise InputError(f"{game} is one of OpenSpiel's games, which have no component file")
+    data = ruleset.builtin_components().read_bytes()
+    if out is None:
+        echo(data, nl=False)
+        return
+    try:
+        with out.open("xb") as file:
+            file.write(data)
+    except OSError as error:
+        raise InputError(f"{out}: cannot be written ({error.strerror}); choose another name") from None
+    echo(f"Wrote {out}")
+
+
+def _describe(name: str, summary: str, parameters: "type[Schema]") -> None:
+    echo(f"{name}: {summary}")
+    for key, field in parameters.model_fields.items():
+        default = "" if field.default in (None, "") else f"={str(field.default).lower()}"
+        echo(f"  {key + default:<24} {field.description or ''}")
+    echo()

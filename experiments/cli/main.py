@@ -1,0 +1,50 @@
+"""The list of commands, and how each kind of failure becomes one message and an exit status."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from durbar.experiments.cli import catalogue, tournament
+from durbar.experiments.errors import BotError, InterruptedRunError
+
+BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
+
+app = typer.Typer(
+    help="A self-play and strategy research lab for Ra, Rajas of the Ganges and Pre-Gunpowder Maharaja.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    tournament.run,
+    catalogue.games,
+    catalogue.agents,
+    catalogue.components,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except SystemExit as ending:
+        if ending.code == 130:  # typer's answer to Ctrl-C
+            _fail("Interrupted. Run the same command again to go on.", RESUMABLE)
+        raise
+    except BotError as error:
+        _fail(f"Error: {error}. The games finished so far are kept.", BOT_FAULT)
+    except InterruptedRunError as error:
+        _fail(f"Stopped: {error}. Once that is mended, run the same command again to go on.", RESUMABLE)
+    except ValueError as error:
+        from durbar.engine.inputs import InputError
+
+        if isinstance(error, InputError):
+            _fail(f"Error: {error}", BAD_INPUT)
+        raise
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)

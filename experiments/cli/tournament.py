@@ -1,0 +1,37 @@
+"""`durbar run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Workers = Annotated[int | None, Option(help="CPUs to use; 0 plays in this process, without Ray.  [default: all]")]
+Address = Annotated[
+    str | None, Option(help="Use the Ray cluster at HOST:PORT.  [default: RAY_ADDRESS, or a local Ray]")
+]
+
+
+def run(
+    out: Annotated[Path, Option(help="The folder for the results. The same command resumes a run there.")],
+    config: Annotated[
+        Path | None, Argument(help="A TOML file. The flags below override it, or stand in for it.")
+    ] = None,
+    game: Annotated[str | None, Option(help='Such as "ra(players=4)".')] = None,
+    agent: Annotated[list[str] | None, Option(help='Such as "mcts(simulations=200)"; give it once for each.')] = None,
+    games: Annotated[int | None, Option(help="Games to play, for each variant.")] = None,
+    seed: Annotated[int | None, Option(help="All randomness derives from it.  [default: 0]")] = None,
+    schedule: Annotated[str | None, Option(help="round_robin, gauntlet or fixed.  [default: round_robin]")] = None,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Play a tournament, and print the win rates by seat and by agent."""
+    from rich.console import Console
+
+    from durbar.engine.inputs import InputError
+    from durbar.experiments.runner import play
+
+    flags = {"game": game, "agents": agent or None, "games": games, "seed": seed, "schedule": schedule}
+    if config is None and not (game and agent and games is not None):
+        raise InputError("give a config file, or all of --game, --agent and --games")
+    overrides = {key: value for key, value in flags.items() if value is not None}
+    play(config or {}, out, workers, address, overrides).show(Console())

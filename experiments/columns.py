@@ -1,0 +1,93 @@
+"""Played games as tables: the results, with one row per game and seat, and the side tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from durbar.agents.match import Played
+from durbar.agents.referee import Fault
+from durbar.engine.ruleset import Columns, Labelled
+from durbar.experiments.arena import Arena
+from durbar.experiments.schedule import Games
+from durbar.experiments.shards import ACTIONS, FAULTS, RESULTS
+
+
+def encode(arena: Arena, games: Games, played: Played, faults: Mapping[int, Fault]) -> dict[str, bytes]:
+    """A Parquet file for each table. `faults` are by the game's place in `games`."""
+    experiment, game_ids = arena.experiment, arena.experiment.game_id(arena.index, games.index)
+    forfeit = np.zeros(len(games), bool)
+    forfeit[list(faults)] = True
+    tables = {RESULTS: _table(_results(arena, games, played, forfeit), played.scores.shape)}
+    if played.actions:
+        actions = pa.array(played.actions).cast(pa.list_(pa.int32()))
+        tables[ACTIONS] = pa.table({"game_id": game_ids[: len(actions)], "actions": actions})
+    if faults:
+        tables[FAULTS] = pa.Table.from_pylist(
+            [
+                {"game_id": game_ids[index], "agent": arena.variant.agents[games.seatings[index, fault.seat]].name}
+                | {"seat": fault.seat, "move": fault.move, "cause": fault.cause}
+                for index, fault in faults.items()
+            ]
+        )
+    for name in experiment.config.tables:
+        assert played.states is not None  # only Durbar's games have tables
+        table = arena.game.ruleset.table(name, played.states[~forfeit])
+        rows = game_ids[~forfeit][table.pop("game")]
+        keys = {"run_id": experiment.run_id, "variant": arena.variant.label, "game_id": rows}
+        tables[name] = _table(keys | table, rows.shape)
+    return {name: _parquet(table) for name, table in tables.items()}
+
+
+def _results(arena: Arena, games: Games, played: Played, forfeit: np.ndarray) -> Columns:
+    """Columns that broadcast to (games, players)."""
+    experiment, variant, first = arena.experiment, arena.variant, played.ranks == 1
+    names = [agent.name for agent in variant.agents]
+    lineups = [" | ".join(names[agent] for agent in lineup) for lineup in arena.schedule.lineups]
+    return {
+        "run_id": experiment.run_id,
+        "game": arena.game.get_type().short_name,
+        "variant": variant.label,
+        "schedule": experiment.config.schedule,
+        "lineup": Labelled(games.lineup[:, None], lineups),
+        "game_id": experiment.game_id(arena.index, games.index)[:, None],
+        "block": games.block[:, None],
+        "chance_seed": games.chance_seeds[:, None],
+        "status": Labelled(forfeit[:, None], ["finished", "forfeit"]),
+        "players": np.int16(variant.players),
+        "seat": np.arange(variant.players, dtype=np.int16),
+        "agent": Labelled(games.seatings, names),
+        "score": played.scores,
+        "rank": played.ranks.astype(np.int16),
+        "win": first / (first @ np.ones(variant.players))[:, None],
+        "length": played.lengths[:, None],
+        "periods": played.periods[:, None],
+        **({} if played.states is None else arena.game.ruleset.measures(played.states)),
+    }
+
+
+def _table(columns: Columns, shape: Sequence[int]) -> pa.Table:
+    def flat(values: Any, dtype: Any) -> np.ndarray:
+        if np.shape(values)[1:] == (1,):  # much faster than a broadcast copy
+            return values.astype(dtype, copy=False).repeat(shape[1])
+        return np.ascontiguousarray(np.broadcast_to(values, shape), dtype).ravel()
+
+    def column(values: Any) -> pa.Array:
+        if isinstance(values, str):
+            values = Labelled(np.array(0), [values])
+        if isinstance(values, Labelled):
+            codes = flat(values.codes, np.int16)
+            blank = codes < 0 if values.codes.size and values.codes.min() < 0 else None
+            return pa.DictionaryArray.from_arrays(pa.array(codes, mask=blank), values.labels, safe=False)
+        # A byte would overflow in users' own arithmetic.
+        return pa.array(flat(values, np.int16 if values.dtype in (np.int8, np.uint8) else values.dtype))
+
+    return pa.table({name: column(values) for name, values in columns.items()})
+
+
+def _parquet(table: pa.Table) -> bytes:
+    sink, text = pa.BufferOutputStream(), [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    parquet.write_table(table, sink, use_dictionary=text, compression="zstd", write_statistics=False)
+    return sink.getvalue().to_pybytes()

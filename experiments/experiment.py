@@ -1,0 +1,121 @@
+"""An experiment: a config with every name, default and file resolved, so that any process can play its games."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+from durbar.agents.agent import Agent
+from durbar.agents.catalogue import load_agent
+from durbar.engine import load_game
+from durbar.engine.inputs import format_spec, parse_spec
+from durbar.experiments.config import Config
+from durbar.experiments.schedule import Schedule
+
+FILES, BOTS = "files", "bots"  # folders for copies of component files and networks, and of bots' sources
+
+
+def digest(data: Any) -> str:
+    text = data if isinstance(data, bytes) else json.dumps(data, sort_keys=True, default=str).encode()
+    return hashlib.sha256(text).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    spec: str  # with every default, and with a path under FILES for any file
+    source_hash: str = ""  # of a user's bot
+    origin: str = ""  # the folder in which that was found, unless it is installed
+
+
+@dataclass(frozen=True)
+class Variant:
+    label: str
+    game: str  # with every default, and with a path under FILES for a component file
+    rules_version: int | str
+    players: int
+    agents: list[Entrant]
+    listed: list[int]  # the config's entries, as indices into `agents`
+    settings: dict[str, Any]  # the values that the sweep gave it
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Variant":
+        return cls(**{**stored, "agents": [Entrant(**agent) for agent in stored["agents"]]})
+
+    def load_game(self, root: Path) -> pyspiel.Game:
+        return load_game(_under(root, self.game, "components"))
+
+
+@dataclass
+class Experiment:
+    config: Config
+    variants: list[Variant]
+    files: dict[str, bytes] = field(repr=False)  # by their paths in the run's folder
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """All that decides what is stored for a game. Runs that agree on it can share a folder."""
+        return {
+            "the variants": [variant.label for variant in self.variants],
+            "the game": [variant.game for variant in self.variants],
+            "the rules version": [variant.rules_version for variant in self.variants],
+            "the agents": [[(agent.name, agent.spec) for agent in v.agents] + [v.listed] for v in self.variants],
+            "a bot's source": [[agent.source_hash for agent in variant.agents] for variant in self.variants],
+            **{key: getattr(self.config, key) for key in ("seed", "schedule", "tables", "record_actions")},
+        }
+
+    @cached_property
+    def run_id(self) -> str:
+        return digest(self.identity)[:12]
+
+    def schedule(self, variant: int) -> Schedule:
+        chosen = self.variants[variant]
+        return Schedule(self.config.schedule, chosen.listed, chosen.players, self.config.seed)
+
+    def game_id(self, variant: int, index: Any) -> Any:
+        """Variants take turns, so that no number changes when a run is extended."""
+        return index * len(self.variants) + variant
+
+    def recorded(self, variant: int) -> int:
+        """How many of a variant's first games have their actions stored."""
+        return -(-(self.config.record_actions - variant) // len(self.variants))
+
+    def load_agents(self, variant: int, game: pyspiel.Game, root: Path) -> list[Agent]:
+        """`root` holds this experiment's files."""
+        agents = []
+        for entrant in self.variants[variant].agents:
+            folders = [self._home(Path(entrant.origin), root)] if entrant.origin else []
+            agents.append(
+                load_agent(entrant.spec if entrant.source_hash else _under(root, entrant.spec, "path"), game, folders)
+            )
+        return agents
+
+    def _home(self, origin: Path, root: Path) -> Path:
+        """A bot runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
+        found = [
+            (origin / name.removeprefix(f"{BOTS}/"), source)
+            for name, source in self.files.items()
+            if name.startswith(BOTS)
+        ]
+        same = [path.read_bytes() == source for path, source in found if path.is_file()]
+        return origin if same and all(same) else root / BOTS
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "run_id": self.run_id,
+            "config": self.config.model_dump(mode="json"),
+            "variants": [asdict(variant) for variant in self.variants],
+            "files": sorted(self.files),
+        }
+
+
+def _under(root: Path, spec: str, key: str) -> str:
+    name, parameters = parse_spec(spec)
+    if str(parameters.get(key)).startswith(f"{FILES}/"):
+        parameters[key] = str(root.resolve() / parameters[key])
+    return format_spec(name, parameters)

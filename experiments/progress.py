@@ -1,0 +1,33 @@
+"""Showing how far a run has got: a bar on a terminal or in a notebook, and a line now and then in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def show_progress() -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with the games done and the games wanted."""
+    console = Console(stderr=True)
+    count = TextColumn("{task.completed:,.0f} of {task.total:,.0f} games")
+    columns = BarColumn(), count, TimeRemainingColumn(), TextColumn("left")
+    is_live, last_line = console.is_terminal or console.is_jupyter, time.monotonic()
+    with Progress(*columns, console=console, transient=True, disable=not is_live, speed_estimate_period=300) as bar:
+        task = bar.add_task("", total=0, visible=False)
+
+        def update(done: int, total: int) -> None:
+            nonlocal last_line
+            if not bar.tasks[task].visible:  # games from an earlier attempt say nothing about the speed
+                bar.reset(task, completed=done, total=total, visible=True)
+            bar.update(task, completed=done, total=total)
+            if not is_live and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
+                last_line, left = time.monotonic(), bar.tasks[task].time_remaining
+                console.out(f"{done:,} of {total:,} games" + (f", {timedelta(seconds=left)} left" if left else ""))
+
+        yield update

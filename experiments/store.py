@@ -1,0 +1,142 @@
+"""Reading a run's folder, finished or not."""
+
+import json
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyspiel
+from pyarrow import parquet
+
+from durbar.engine.inputs import InputError, find
+from durbar.experiments.config import Config
+from durbar.experiments.experiment import Experiment, Variant
+from durbar.experiments.shards import ACTIONS, FAULTS, RESULTS, Span, shard_path, spans_in
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+MANIFEST, SUMMARY = "manifest.json", "summary.json"
+_MEND = "run the same command again to play those games anew"
+
+
+class Run:
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder)
+        path = self.folder / MANIFEST
+        try:
+            self.manifest: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+            version = self.manifest["format_version"]
+            if version > FORMAT_VERSION:
+                raise InputError(f"{path} has format version {version}, which needs a newer Durbar; upgrade it")
+            self.variants = [Variant.from_dict(variant) for variant in self.manifest["variants"]]
+        except InputError:
+            raise
+        except OSError:
+            raise InputError(f"{self.folder} holds no run (it has no {MANIFEST}); check the path") from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged, or is not Durbar's; restore it, or use another folder") from None
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        paths = (self.folder / name for name in self.manifest["files"])
+        files = {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+        return Experiment(Config.model_validate(self.manifest["config"]), self.variants, files)
+
+    def game(self, variant: str) -> pyspiel.Game:
+        """A variant's game, with the run's own copy of any component file."""
+        by_label = {variant.label: variant for variant in self.variants}
+        return by_label[variant if variant in by_label else find("variant", variant, by_label)].load_game(self.folder)
+
+    def results(self, columns: Sequence[str] | None = None, within: Span | None = None) -> "pd.DataFrame":
+        """One row per game and seat, in that order: of every game, or of the first games of one variant."""
+        if within is None:
+            self._warn_of_missing_games()
+        return self._frame(RESULTS, columns, within)
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """A table that the config switched on, or `faults`, which says why each forfeited game was forfeited."""
+        return self._frame(find("table", name, [*self.manifest["config"]["tables"], FAULTS]), None, None)
+
+    def recorded(self) -> "pd.DataFrame":
+        """`game_id` and `actions`, for the finished games whose actions were stored."""
+        frame = self._frame(ACTIONS, None, None)
+        return frame[frame["actions"].map(len) > 0]
+
+    def shards(
+        self, table: str = RESULTS, columns: Sequence[str] | None = None, within: Span | None = None
+    ) -> Iterator[pa.Table]:
+        """A table piece by piece, for runs too large to hold."""
+        stored = set(spans_in(self.folder))  # a side table's shard counts only once its results are in place
+        for span in sorted(stored.intersection(spans_in(self.folder, table))):
+            if within is None or (span.variant == within.variant and span.start < within.stop):
+                shard = self.shard(table, span, columns)
+                yield shard[: (within.stop - span.start) * self.variants[span.variant].players] if within else shard
+
+    def shard(self, table: str, span: Span, columns: Sequence[str] | None = None) -> pa.Table:
+        path = shard_path(self.folder, table, span)
+        try:
+            with parquet.ParquetFile(path) as file:
+                names = file.schema_arrow.names
+                return file.read(columns and [name for name in columns if name in names])
+        except (OSError, pa.ArrowException):
+            raise InputError(f"{path} is cut off or damaged; {_MEND}") from None
+
+    def _frame(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
+        import pandas as pd
+
+        interleaved = len(self.variants) > 1 and within is None
+        wanted = columns and list(dict.fromkeys([*columns, "game_id"] if interleaved else columns))
+        if not (shards := list(self.shards(table, wanted, within))):
+            return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
+        whole = pa.concat_tables(shards, promote_options="permissive")
+        del shards
+        if absent := [name for name in columns or () if name not in whole.column_names]:
+            find("column", absent[0], self.shard(table, spans_in(self.folder)[0]).column_names)
+        frame = whole.to_pandas(self_destruct=True, split_blocks=True, use_threads=False)
+        del whole
+        pa.default_memory_pool().release_unused()
+        if interleaved:
+            frame = frame.sort_values("game_id", kind="stable", ignore_index=True)
+        self._order_categories(frame)
+        return frame[[name for name in columns if name in frame]] if columns else frame
+
+    def _order_categories(self, frame: "pd.DataFrame") -> None:
+        """Parquet keeps labels in an order that depends on where shards begin."""
+        names = [agent.name for variant in self.variants for agent in variant.agents]
+        orders = {"variant": [variant.label for variant in self.variants], "agent": list(dict.fromkeys(names))}
+        orders["status"] = ["finished", "forfeit"]
+        for name in frame.select_dtypes("category"):
+            column = frame[name].cat
+            frame[name] = column.set_categories(orders.get(str(name)) or sorted(column.categories))
+
+    def _warn_of_missing_games(self) -> None:
+        try:
+            expected = json.loads((self.folder / SUMMARY).read_text(encoding="utf-8"))["games"]
+        except (OSError, ValueError, KeyError):
+            return
+        if (missing := expected - sum(span.games for span in spans_in(self.folder))) > 0:
+            warnings.warn(f"{missing:,} of the games in {self.folder} have gone missing; {_MEND}", stacklevel=4)
+
+
+_IDENTITY = "run_id", "game", "variant", "lineup", "game_id", "block", "chance_seed", "status", "seat", "agent"
+_EMPTY = {
+    RESULTS: [*_IDENTITY, "score", "rank", "win"],
+    ACTIONS: ["game_id", "actions"],
+    FAULTS: ["game_id", "agent", "seat", "move", "cause"],
+}
+
+
+def load_results(folder: str | PathLike[str], columns: Sequence[str] | None = None) -> "pd.DataFrame":
+    """A run's results, one row per game and seat. The run may still be under way. `columns` saves memory."""
+    return Run(folder).results(columns)
+
+
+def load_table(folder: str | PathLike[str], name: str) -> "pd.DataFrame":
+    """One of the tables that a run's config switched on, or `faults`."""
+    return Run(folder).table(name)
