@@ -2,6 +2,7 @@
 
 from durbar.engine.catalogue import load_game
 from durbar.engine.inputs import InputError
+from durbar.engine.maharaja.game import Maharaja
 from durbar.engine.openspiel import register
 from durbar.engine.ra.game import Ra
 from durbar.engine.rajas.game import Rajas
@@ -10,3 +11,4 @@ __all__ = ["InputError", "load_game", "register"]
 
 register(Ra)
 register(Rajas)
+register(Maharaja)

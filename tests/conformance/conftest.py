@@ -14,6 +14,8 @@ VARIANTS = [
     "rajas(players=3,handicap_1=True,starting_money_2=14)",
     "rajas(players=4)",
     "rajas(players=3,navaratnas=True,ganga=True)",
+    "maharaja(arms=True,ganges_bonus=12)",
+    "maharaja(last_turn=5)",
 ]
 
 

@@ -1,0 +1,84 @@
+"""Maharaja as the rest of Durbar sees it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from durbar.engine.compiled import size_of
+from durbar.engine.maharaja import components, dice, measures, observation, rules, scoring
+from durbar.engine.maharaja.packing import pack
+from durbar.engine.maharaja.picture import Picture
+from durbar.engine.maharaja.state import COLOURS, EDGE, PLACE, SEATS, Rules, State
+from durbar.engine.maharaja.text import Narrator
+from durbar.engine.ruleset import Columns, Ruleset
+
+
+class Maharaja(Ruleset[State, Rules]):
+    name = "maharaja"
+    title = "Pre-Gunpowder Maharaja"
+    version = 1
+    player_counts = range(SEATS, SEATS + 1)
+    period_name = "turn"
+    table_names = tuple(measures.TABLES)
+    parameter_type = components.Parameters
+    state_type = State
+    observation_type = observation.Observation
+
+    set_up = rules.set_up
+    to_move = rules.to_move
+    legal_actions = rules.legal_actions
+    chance_outcomes = rules.chance_outcomes
+    apply = rules.apply
+    standings = scoring.standings
+    period = rules.period
+    observe = observation.observe
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        super().__init__(given)
+        self.scenario = scenario = self.read_components(components.Components)
+        self.rules = packed = pack(scenario, self.parameters)
+        self.narrator = Narrator(scenario, packed)
+        self.observation_size -= (EDGE - packed.place_count) * size_of(observation.PlaceObservation) // 4
+        self.action_count = PLACE + packed.place_count
+        self.outcome_count = dice.OUTCOMES
+        # MH-93.
+        majors = sum(arrival.major and arrival.turn <= packed.last_turn for arrival in scenario.arrivals)
+        phases = packed.last_turn * packed.nation_count + majors
+        pieces = sum(nation.counters + nation.factories for nation in scenario.nations)
+        self.max_decisions = phases * (201 + 220 + 100 + 20 + 4 * pieces) + max(2000, 100 * packed.event_count)
+        self.max_chance_events = phases * 2 * (220 + pieces)
+
+    def action_string(self, state: State, action: int) -> str:
+        return self.narrator.action_string(state, action)
+
+    def outcome_string(self, state: State, outcome: int) -> str:
+        return f"hits {outcome}"
+
+    def describe(self, state: State) -> str:
+        return self.narrator.describe(state)
+
+    def view(self, state: State) -> dict[str, Any]:
+        return self.narrator.view(state)
+
+    def draw(self, state: State) -> str:
+        return Picture(self.scenario, self.rules).draw(state)
+
+    def measures(self, states: np.ndarray) -> Columns:
+        return measures.measures(states, self.rules)
+
+    def table(self, name: str, states: np.ndarray) -> Columns:
+        return measures.TABLES[name](states, self.scenario, self.rules)
+
+    @property
+    def caveat(self) -> str:
+        items = self.scenario.items
+        return (
+            f"This scenario is partly a stand-in: {sum(item.basis == 'reconstructed' for item in items)} of the "
+            f"{len(items)} entries of its map, nations, turn track and cards are reconstructed, and so are some rules. "
+            "The results describe this reconstruction, not the published game."
+        )
+
+    @property
+    def seat_names(self) -> list[str]:
+        return list(COLOURS)
