@@ -11,7 +11,19 @@ _HOMES = {
     "BotError": "errors",
     "InterruptedRunError": "errors",
     "seat_advantage": "analysis.seats",
+    "fairness": "analysis.seats",
     "win_rates": "analysis.win_rates",
+    "ratings": "analysis.ratings",
+    "skill_ladder": "analysis.ratings",
+    "head_to_head": "analysis.matchups",
+    "alpha_rank": "analysis.matchups",
+    "compare_variants": "analysis.variants",
+    "game_summary": "analysis.games",
+    "point_sources": "analysis.games",
+    "winners_and_losers": "analysis.games",
+    "analyse": "analysis.catalogue",
+    "write_report": "report",
+    "balance": "balancing",
 }
 __all__ = list(_HOMES)
 

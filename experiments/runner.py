@@ -46,7 +46,7 @@ def run(
 
 
 def play(
-    config: Source,
+    config: Source | Experiment,
     out: str | PathLike[str],
     workers: int | None = None,
     address: str | None = None,
@@ -54,7 +54,7 @@ def play(
 ) -> "Summary":
     """`run`, without loading the results. `overrides` replace keys of the config."""
     check_workers(workers, address)
-    experiment = plan(config, overrides)
+    experiment = config if isinstance(config, Experiment) else plan(config, overrides)
     if workers != 0 and (local := _bot_in_main(experiment)):
         raise InputError(f"workers cannot import {local}; move it to a file of its own, or use workers = 0")
     started = time.monotonic()
@@ -116,7 +116,7 @@ class _Tournament:
         while wanted := [Span(variant, 0, look) for variant in looks if (look := next(looks[variant], 0))]:
             self.fill(deque(gap for span in wanted for gap in gaps(span, self.writer.spans)))
             for span in wanted:
-                if stop and (verdict := stop.decide(Run(self.writer.folder).results(within=span))):
+                if stop and (verdict := stop.decide(Run(self.writer.folder).results(stop.COLUMNS, span))):
                     verdicts[self.experiment.variants[span.variant].label] = {**asdict(verdict), "games": span.stop}
                     del looks[span.variant]
         return verdicts

@@ -1,6 +1,7 @@
 """Tables for people: as text, on a terminal and in a spreadsheet. Users' names stay text in all of them."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from rich.text import Text
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import words
 
-_SHARES = ("win_rate", "win_share", "ahead", "share", "mass")
+_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -25,11 +26,13 @@ def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
         if name in hide or (place >= table.index.nlevels and name.endswith(("_low", "_high"))):
             continue
         if place >= table.index.nlevels and "".join(names[place + 1 : place + 2]).endswith("_low"):
-            show = words.percent if name in _SHARES else words.amount
+            show = words.percent if name in _SHARES else partial(words.amount, places=0 if name == "rating" else None)
             cells[name] = [show(*line) for line in flat[names[place : place + 3]].to_numpy()]
         else:
             cells[name] = [_cell(name, value) for value in flat[name]]
-    return pd.DataFrame(cells).rename(columns=lambda name: name.replace("_", " "))
+    if "measure" in cells:
+        cells["measure"] = [name if "(" in name else words.spoken(name) for name in cells["measure"]]
+    return pd.DataFrame(cells).rename(columns=words.spoken)
 
 
 def _cell(name: str, value: Any) -> str:

@@ -57,6 +57,8 @@ def alpha_rank(results: pd.DataFrame, by: By = None, *, alpha: float | None = No
     Otherwise it is "pairs", the two-player game of head-to-head win shares. `alpha` is the selection pressure, and is
     infinite by default. Alpha-rank takes the win rates as exact, so read it beside `head_to_head`.
     """
+    if alpha is not None and not 0 < alpha < np.inf:
+        raise InputError(f"alpha must be a number above zero, not {alpha}; leave it out for infinite pressure")
     split = tables.factors(results, by)
     rows = tables.finished(results, "game_id", "agent", "rank", *split)
     return tables.each_group(rows, lambda group: _alpha_rank(group, alpha), split)

@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import tables
+from durbar.experiments.analysis import tables, words
 from durbar.experiments.analysis.variants import WIN_RATE
 
 COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
@@ -140,10 +140,18 @@ def action_use(table: pd.DataFrame) -> Figure:
     return winners_and_losers(table, "Times chosen in a game")
 
 
-def alpha_rank(table: pd.DataFrame) -> Figure:
-    figure, axes = _bars(table, {"mass": COLOURS[0]}, "Alpha-rank mass")
+def _shares(table: pd.DataFrame, column: str, caption: str) -> Figure:
+    figure, axes = _bars(table, {column: COLOURS[0]}, caption)
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
     return figure
+
+
+def alpha_rank(table: pd.DataFrame) -> Figure:
+    return _shares(table, "mass", "Alpha-rank mass")
+
+
+def forfeits(table: pd.DataFrame) -> Figure:
+    return _shares(table, "share", "Games forfeited")
 
 
 def head_to_head(table: pd.DataFrame) -> Figure:
@@ -215,7 +223,7 @@ def game_summary(table: pd.DataFrame) -> Figure:
         axes.hlines(range(len(part)), part["ci_low"], part["ci_high"], COLOURS[0], linewidth=2.5, alpha=0.55)
         axes.plot(part["mean"], range(len(part)), "o", color=COLOURS[0])
         axes.set_yticks(range(len(groups)), [_label(label, 30) if axes is panels[0] else "" for label in groups])
-        axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=str(name).replace("_", " ").replace(" percent", " %"))
+        axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=words.spoken(str(name)))
         axes.xaxis.set_major_locator(ticker.MaxNLocator(2))
         axes.tick_params(labelsize=8)
     return figure
@@ -224,7 +232,9 @@ def game_summary(table: pd.DataFrame) -> Figure:
 def per_game(games: pd.DataFrame) -> Figure:
     """Histograms of the length, the winning score and the margin."""
     captions = {"length": "Length (actions)", "winning_score": "Winning score", "margin": "Winning margin"}
-    shown = [name for name in captions if name in games and games[name].nunique() > 1] or ["margin"]
+    shown = [name for name in captions if name in games and games[name].nunique() > 1] or [
+        next(name for name in captions if name in games)
+    ]
     figure, panels = _figure(2.2, len(shown))
     for axes, name in zip(panels, shown, strict=True):
         values = games[name].to_numpy(float)
@@ -252,8 +262,6 @@ def svg(figure: Figure) -> str:
 
 
 def save(figure: Figure, path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf")
     try:
         figure.savefig(path, dpi=150)
     except OSError as error:

@@ -132,7 +132,7 @@ def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | N
         rated = _rate(group, False, anchor).to_dict("index")
         for name, (family, budget) in searches.items():
             line = {"variant": variant, "family": family, "simulations": budget, "agent": name}
-            rungs.append(line | {"zero": anchor or "mean"} | {str(k): v for k, v in rated[name].items()})
+            rungs.append(line | {"zero": anchor or "the mean"} | {str(k): v for k, v in rated[name].items()})
     if not rungs:
         raise InputError(
             "a skill ladder needs search agents and their rivals, as in mcts(simulations=50) and heuristic"

@@ -7,7 +7,7 @@ never on workers, batches or interruptions.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -30,7 +30,9 @@ class Verdict:
 
 
 class Stop(Schema):
-    """Either a `precision`, or a sequential test of `agent` `against` another."""
+    """Either a `precision`, or a sequential test of `agent` `against` another. `decide` reads `COLUMNS`."""
+
+    COLUMNS: ClassVar = ("lineup", "game_id", "block", "chance_seed", "status", "players", "seat", "agent", "win")
 
     precision: float | None = Field(None, le=50, description="Every 95% interval within this many points")
     of: Literal["seats", "agents"] = Field("seats", description="Whose win rates `precision` is about")

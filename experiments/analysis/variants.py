@@ -53,8 +53,10 @@ def _win_rates(base: pd.DataFrame, other: pd.DataFrame) -> Iterator[tuple[str, E
     if not confounded(base) and not confounded(other):
         masks |= {f"seat {seat}": both["seat"] == seat for seat in range(count_players(base))}
     if "agent" in both and tables.varies(base["agent"]):
-        playing = set(other["agent"].unique())
-        masks |= {f"agent {name}": both["agent"] == name for name in base["agent"].unique() if name in playing}
+        before, after = set(base["agent"].unique()), set(other["agent"].unique())
+        masks |= {f"agent {name}": both["agent"] == name for name in sorted(before & after)}
+        if len(before - after) == len(after - before) == 1:  # sweeping an unnamed agent's parameter renames it
+            masks[f"agent {min(after - before)}"] = both["agent"].isin(before ^ after)
     wins = both["win"].to_numpy()
     for name, mask in masks.items():
         yield name, units.mean(wins, mask.to_numpy() & first), units.mean(wins, mask.to_numpy() & ~first)

@@ -47,3 +47,11 @@ def _count_games(rows: pd.DataFrame, masks: list[np.ndarray]) -> list[int]:
         played[games[mask]] = True
         counts.append(int(np.count_nonzero(played)))
     return counts
+
+
+def forfeits(results: pd.DataFrame) -> pd.DataFrame:
+    """The forfeited games of each line-up that has any. Every other analysis leaves them out."""
+    games = results.iloc[tables.number_by(results, "game_id", "run_id")[1]]
+    lost = pd.Series(tables.forfeited(games), games.index)
+    table = lost.groupby([games["variant"], games["lineup"]], observed=True).agg(["size", "sum", "mean"])
+    return table.set_axis(["games", "forfeited", "share"], axis=1)[table["sum"] > 0]

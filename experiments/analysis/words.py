@@ -7,6 +7,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def spoken(column: str) -> str:
+    return column.replace("_percent", " (%)").replace("_", " ")
+
+
 def decimals(width: float) -> int:
     """Enough decimals for the ends of an interval this wide to differ."""
     return 1 if not 0 < width < 0.3 else min(4, 1 - math.floor(math.log10(width / 0.3)))

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import catalogue, tournament
+from durbar.experiments.cli import analysis, catalogue, tournament
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -19,6 +19,9 @@ app = typer.Typer(
 )
 for command in (
     tournament.run,
+    analysis.report,
+    analysis.analyse,
+    analysis.balance,
     catalogue.games,
     catalogue.agents,
     catalogue.components,

@@ -1,0 +1,124 @@
+"""The commands that read results: `report` and `analyse`; and `balance`, which plays games to find them."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from durbar.experiments.cli.tournament import Address, Workers
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder", show_default=False)]
+NAMES = (
+    "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "
+    "scores, leads or forfeits"
+)
+
+
+def report(
+    folder: Folder, out: Annotated[Path | None, typer.Option(help="Where to write it, if not DIR/report.html")] = None
+) -> None:
+    """Write a run's findings, charts and tables as one HTML page."""
+    from durbar.experiments.report import write_report
+
+    print(f"Wrote {write_report(folder, out)}")
+
+
+def analyse(
+    folder: Folder,
+    what: Annotated[str, typer.Argument(help=NAMES, show_default=False)],
+    by: Annotated[list[str] | None, typer.Option(help="Split by this column; may be repeated")] = None,
+    variant: Annotated[str | None, typer.Option(help="Only the variant with this label")] = None,
+    of: Annotated[str | None, typer.Option(help="wins: the column whose values to compare, if not agent")] = None,
+    fit: Annotated[str | None, typer.Option(help="ratings: fit the winners (the default) or all places")] = None,
+    anchor: Annotated[str | None, typer.Option(help="ratings: the agent to put at zero")] = None,
+    alpha: Annotated[float | None, typer.Option(help="alpha-rank: the selection pressure, if not infinite")] = None,
+    baseline: Annotated[str | None, typer.Option(help="variants: the one to compare with, if not the first")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Save the table to this file")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Save the chart to this .png, .svg or .pdf file")] = None,
+) -> None:
+    """Print one analysis of a run, and save its table or chart."""
+    from rich.console import Console
+
+    from durbar.engine.inputs import InputError, find
+    from durbar.experiments.analysis import catalogue, display, seats
+    from durbar.experiments.store import Run
+
+    what = find("analysis", what, catalogue.ANALYSES)
+    given = {"by": by or None, "of": of, "fit": fit, "anchor": anchor, "alpha": alpha, "baseline": baseline}
+    options = {name: value for name, value in given.items() if value is not None}
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
+
+    run, console = Run(folder), Console()
+    table = catalogue.analyse(folder, what, variant=variant, **options)
+    if table.empty:
+        console.print("There are none.")
+    else:
+        console.print(display.terminal_table(table, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
+    ruleset = getattr(run.game(variant or run.variants[0].label), "ruleset", None)
+    names = ruleset.seat_names if ruleset and (variant or len(run.variants) == 1) else ()
+    for sentence in seats.seat_findings(table, names) if what == "seats" else ():
+        console.print(display.plain(sentence))
+    if ruleset and ruleset.caveat:
+        console.print(display.plain(ruleset.caveat))
+    if csv:
+        display.write_csv(table, csv)
+    if plot and not table.empty:
+        from durbar.experiments.analysis import plots
+
+        plots.save(getattr(plots, catalogue.ANALYSES[what].plot)(table), plot)
+
+
+_HIDDEN = {"seats": ("blocks", "p_value", "confounded"), "wins": ("blocks", "seats"), "variants": ("p_value",)}
+
+
+def balance(
+    out: Annotated[Path, typer.Option(help="The folder for the search's runs", show_default=False)],
+    config: Annotated[Path | None, typer.Argument(help="A config whose sweep lists the settings to try")] = None,
+    game: Annotated[str | None, typer.Option(help="The game, in place of a config")] = None,
+    agent: Annotated[list[str] | None, typer.Option(help="An agent; may be repeated (default: heuristic)")] = None,
+    vary: Annotated[list[str] | None, typer.Option(help="A game parameter's values: track_size=8,6,10")] = None,
+    games: Annotated[int | None, typer.Option(help="Games for each finalist (default: 10000)")] = None,
+    seed: Annotated[int | None, typer.Option(help="The search's seed; the next one confirms")] = None,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Search game parameters for the most even seats, and confirm the choice on fresh seeds."""
+    from rich.console import Console
+
+    from durbar.engine.inputs import InputError
+    from durbar.experiments.analysis.display import plain, terminal_table
+    from durbar.experiments.balancing import balance as search
+
+    if config and (game or agent or vary or games is not None or seed is not None):
+        raise InputError("give a config, or --game with --vary, but not both")
+    if not config and not game:
+        raise InputError("give a config with a [sweep], or --game GAME --vary PARAMETER=FIRST,SECOND,...")
+    flags = {
+        "game": game,
+        "agents": agent or ["heuristic"],
+        "games": 10_000 if games is None else games,
+        "seed": seed or 0,
+    }
+    console = Console()
+    source = config or flags | {"sweep": _sweep(vary or [])}
+    found = search(source, out, workers, address, say=lambda message: console.print(plain(message)))
+    hidden = ("blocks", "confounded", "p_value")
+    console.print(terminal_table(found.search, "The search, which flatters its winner", hidden))
+    console.print(terminal_table(found.seats, "On fresh seeds (95% intervals)", hidden))
+    for finding in found.findings:
+        console.print(plain(finding))
+
+
+def _sweep(vary: list[str]) -> dict[str, list[Any]]:
+    from durbar.engine.inputs import InputError, parse_spec
+
+    sweep: dict[str, list[Any]] = {}
+    for flag in vary:
+        name, _, values = flag.partition("=")
+        if not all(value.strip() for value in (name, *values.split(","))):
+            raise InputError(f"--vary {flag}: write PARAMETER=FIRST,SECOND,... with the baseline first")
+        if (key := name.strip() if "." in name else f"game.{name.strip()}") in sweep:
+            raise InputError(f"--vary: {name} is given twice; list all its values in one")
+        sweep[key] = [parse_spec(f"vary(value={value})")[1]["value"] for value in values.split(",")]
+    return sweep

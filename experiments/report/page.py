@@ -1,0 +1,52 @@
+"""What the template is given."""
+
+import base64
+from dataclasses import dataclass, field
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from durbar.experiments.analysis import display, plots
+
+MAX_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table, perhaps with its chart. `folded` hides the table until it is asked for."""
+
+    title: str
+    note: str
+    table: pd.DataFrame
+    figure: Figure | None = None
+    folded: bool = False
+    hide: tuple[str, ...] = ()
+
+    @property
+    def chart(self) -> str:
+        return plots.svg(self.figure) if self.figure else ""
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return display.readable(self.table.iloc[:MAX_ROWS], ("confounded", "blocks", *self.hide))
+
+    @property
+    def csv(self) -> str:
+        return base64.b64encode(display.csv_text(self.table).encode("utf-8-sig")).decode()
+
+
+@dataclass
+class Section:
+    title: str
+    variant: str = ""  # set where the run has several
+    exhibits: list[Exhibit] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    notices: list[str]
+    verdicts: list[str]  # of the stopping rule
+    sections: list[Section]
