@@ -1,0 +1,1 @@
+"""Playing Rajas of the Ganges."""

@@ -1,0 +1,22 @@
+"""What agents know about Rajas of the Ganges."""
+
+from typing import Any
+
+from durbar.agents.playbook import Playbook, SearchDefaults
+from durbar.agents.rajas import baseline, evaluation, heuristic, knowledge
+from durbar.engine.compiled import Record
+from durbar.engine.ruleset import Ruleset
+
+
+class RajasPlaybook(Playbook):
+    weights_type = knowledge.Weights
+    search = SearchDefaults(horizon=1, exploration=0.5, expand_after=16)
+
+    playout = heuristic.heuristic
+    priors = heuristic.priors
+    heuristic = heuristic.heuristic
+    baseline = baseline.baseline
+    evaluate = evaluation.evaluate
+
+    def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:
+        return knowledge.study(ruleset.kernel, ruleset.rules, weights)
