@@ -4,20 +4,21 @@ It tries every way to finish the turn, counts an odd unit of money as half a poi
 upgrades and workers that it would have, and then at random.
 """
 
-from durbar.agents.rajas.knowledge import Knowledge
+from durbar.agents.rajas.knowledge import MAX_LEGAL, Knowledge
 from durbar.engine.compiled import Array, Int64, Record, address_of, array, copy, entry, rule
 from durbar.engine.kernel import CHANCE, Kernel, apply, legal_actions, sample_chance
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.scoring import upgrades_made
-from durbar.engine.rajas.state import DICE, Player, Rules, State
+from durbar.engine.rajas.state import Player, Rules, State
 from durbar.engine.randomness import Random, below
 
-MAX_DEPTH = 16  # of choices that branch; a longer turn is judged as far as it has come
+# Of the choices that branch, and of the lines tried after one action. Only odd component files come near these.
+MAX_DEPTH, MAX_LINES = 16, 50_000
 
 
 class Branch(Record):
     state: State
-    actions: Array[Int64] = array(2 * DICE + 1)
+    actions: Array[Int64] = array(MAX_LEGAL)
     untried: Int64
 
 
@@ -42,7 +43,9 @@ def baseline(state: State, rules: Rules, knowledge: Knowledge, actions: Array[in
 def best_finish(game: Kernel, line: Line, random: Random) -> int:
     """A depth-first search through the rest of the turn, from the first branch."""
     seat, depth, best = line.branches[0].state.seat, 0, 0
-    while depth >= 0:
+    for _ in range(MAX_LINES):
+        if depth < 0:
+            break
         branch, after = line.branches[depth], line.branches[depth + 1]
         if not branch.untried:
             depth -= 1

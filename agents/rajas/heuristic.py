@@ -11,7 +11,7 @@ from durbar.agents.rajas.building import (
     weigh_purchases,
     weigh_sides,
 )
-from durbar.agents.rajas.knowledge import MAX_SHORT, Knowledge
+from durbar.agents.rajas.knowledge import MAX_LEGAL, MAX_SHORT, Knowledge
 from durbar.agents.rajas.outlook import (
     FAR,
     Outlook,
@@ -33,8 +33,7 @@ from durbar.engine.rajas.province import affordable_stacks, assorted_takings, ta
 from durbar.engine.rajas.state import DICE, FACES, SIDES, STACKS, Hand, Rules, State
 from durbar.engine.randomness import Random
 
-MAX_CHOICES = 2 * DICE + 1
-THIN_PURSE = 3
+THIN_PURSE = 3  # money that keeps most of the quarry within reach
 
 
 class Spare(Record):
@@ -48,7 +47,7 @@ class Spare(Record):
 
 @entry
 def heuristic(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, random: Random) -> int:
-    profits, best = floats(MAX_CHOICES), 0
+    profits, best = floats(MAX_LEGAL), 0
     price_actions(state, rules, knowledge, actions, count, profits)
     for index in range(count):
         if profits[index] > profits[best]:
@@ -77,7 +76,7 @@ def price_actions(
     state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, profits: Array[float]
 ) -> None:
     if state.phase == s.OFFERED_BONUS:
-        profits[0], profits[1] = -FAR, 0
+        profits[0], profits[1] = -FAR, 0  # done, accept
         return
     weights, outlook, spare, purchases = knowledge.weights, Outlook(), Spare(), floats(STACKS)
     survey(state, rules, knowledge, state.seat, outlook)
@@ -240,10 +239,14 @@ def step_profit(state: State, rules: Rules, knowledge: Knowledge, outlook: Outlo
         return upgrade_profit(state, rules, knowledge, outlook, action - s.UPGRADE)
     if phase == s.SAILING:
         return voyage_worth(state, rules, knowledge, outlook, action - s.SAIL)
-    kind, slots, best = state.yield_tile, 1 << max(action - s.SLOT, 0), -1.0 * FAR
-    if phase == s.CHOOSING_YIELD_TILE:
-        kind = action - s.YIELD_TILE
-        slots = empty_slots(player, rules, rules.yield_tiles[kind].colour)
+    if phase == s.CHOOSING_SLOT:
+        return slot_profit(state, rules, knowledge, outlook, state.yield_tile, action - s.SLOT)
+    return yield_tile_profit(state, rules, knowledge, outlook, action - s.YIELD_TILE)
+
+
+@rule
+def yield_tile_profit(state: State, rules: Rules, knowledge: Knowledge, outlook: Outlook, kind: int) -> float:
+    best, slots = -1.0 * FAR, empty_slots(state.players[state.seat], rules, rules.yield_tiles[kind].colour)
     while slots:
         best = max(best, slot_profit(state, rules, knowledge, outlook, kind, lowest_bit(slots)))
         slots &= slots - 1

@@ -10,7 +10,7 @@ from durbar.engine.rajas.scoring import margin, multiplier, space_ahead
 from durbar.engine.rajas.state import BACKS, COLOURS, FACES, GOODS, Player, Reward, Rules, State, Tile, Track
 
 USUAL_TRACK = 61  # the length that the weights are scaled to
-FAR = 10_000
+FAR = 10_000  # out of reach, as a distance or as a loss
 
 
 class Pace(Record):

@@ -7,7 +7,7 @@ import numpy as np
 
 from durbar.engine.compiled import size_of
 from durbar.engine.inputs import read_toml
-from durbar.engine.rajas import chance, components, legal, measures, observation, packing, rules, scoring, text
+from durbar.engine.rajas import chance, components, legal, measures, observation, packing, picture, rules, scoring, text
 from durbar.engine.rajas.state import ACTIONS, MAX_PLAYERS, MAX_WORKERS, YIELD_TILE, Rules, State
 from durbar.engine.ruleset import Columns, Ruleset
 
@@ -65,6 +65,9 @@ class Rajas(Ruleset[State, Rules]):
 
     def view(self, state: State) -> dict[str, Any]:
         return text.view(state, self.rules, self.components)
+
+    def draw(self, state: State) -> str:
+        return picture.draw(self.view(state), self.components, self.rules.track_length)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

@@ -237,7 +237,9 @@ def describe(seen: View, components: Components) -> str:
         lines.append(f"  {colour:7}" + "".join(f"{face:<36} " for face in faces).rstrip())
     lines.append(f"River (bridge after {seen['bridge_after']}):")
     course = [f"{space:2} {reward}" for space, reward in enumerate(seen["river"])][1:]
-    lines += ["  " + "".join(f"{text:<27} " for text in course[n : n + 4]).rstrip() for n in range(0, len(course), 4)]
+    course = [text.ljust(max(map(len, course))) for text in course]
+    across = max(116 // (len(course[0]) + 2), 1)
+    lines += ["  " + "  ".join(course[n : n + across]).rstrip() for n in range(0, len(course), across)]
     lines.append(f"Yield tiles: {'; '.join(f'{count} {name}' for name, count in seen['yield_tiles'].items())}")
     for number, seat in enumerate(seen["seats"]):
         lines += _describe_seat(number, seat, components)
