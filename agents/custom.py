@@ -16,8 +16,8 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.engine.inputs import InputError, format_spec, unknown
 
-# The modules that were found in users' folders and not installed, with the source that each had then.
-_loaded: dict[str, tuple[Path, bytes]] = {}
+# The modules that were found in users' folders and not installed, with each one's folder, file and source.
+_loaded: dict[str, tuple[Path, Path, bytes]] = {}
 
 
 class CustomAgent(Agent):
@@ -26,8 +26,7 @@ class CustomAgent(Agent):
     def __init__(self, reference: str, game: pyspiel.Game, given: Mapping[str, Any], folders: Sequence[Path]) -> None:
         self.reference = reference
         module_name, _, factory_name = reference.partition(":")
-        top = module_name.partition(".")[0]
-        self.folder = next((folder.resolve() for folder in folders if _holds(folder, top)), None)
+        self.folder = next((folder.resolve() for folder in folders if _holds(folder, _top(module_name))), None)
         self.module, self.sources = _import(module_name, self.folder)
         if not callable(factory := getattr(self.module, factory_name, None)):
             known = [name for name, value in vars(self.module).items() if callable(value) and name[0] != "_"]
@@ -80,7 +79,9 @@ def _import(name: str, folder: Path | None) -> tuple[ModuleType, dict[str, bytes
     for other in _reachable(name, folder):
         path = _file_in(folder, other, sys.modules[other])
         if path is not None:
-            sources[path.relative_to(folder).as_posix()] = _loaded.setdefault(other, (path, path.read_bytes()))[1]
+            sources[path.relative_to(folder).as_posix()] = _loaded.setdefault(other, (folder, path, path.read_bytes()))[
+                2
+            ]
     return module, sources
 
 
@@ -121,13 +122,21 @@ def _imported_names(module: ModuleType) -> Iterator[str]:
 
 def _forget_stale_modules(folder: Path | None) -> None:
     """After an edit, or for a namesake in another folder, the bot that plays must be the one on disk."""
-    if folder and any(
-        not path.is_relative_to(folder) or not path.exists() or path.read_bytes() != source
-        for path, source in _loaded.values()
-    ):
-        for name in _loaded:
-            sys.modules.pop(name, None)
-        _loaded.clear()
+    stale = {
+        home
+        for name, (home, path, source) in _loaded.items()
+        if not path.exists()
+        or path.read_bytes() != source
+        or (folder and folder != home and _holds(folder, _top(name)))
+    }
+    packages = {_top(name) for name, (home, _, _) in _loaded.items() if home in stale}
+    for name in [name for name in {*sys.modules, *_loaded} if _top(name) in packages]:
+        sys.modules.pop(name, None)
+        _loaded.pop(name, None)
+
+
+def _top(name: str) -> str:
+    return name.partition(".")[0]
 
 
 @contextlib.contextmanager
