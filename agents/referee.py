@@ -64,7 +64,12 @@ def _dealer(game: pyspiel.Game, seed: int) -> Callable[[pyspiel.State], int]:
 
 
 def referee(
-    game: pyspiel.Game, agents: Sequence[Agent], chance_seed: int, seat_seeds: Sequence[int], watch: Watch
+    game: pyspiel.Game,
+    agents: Sequence[Agent],
+    chance_seed: int,
+    seat_seeds: Sequence[int],
+    watch: Watch,
+    announce: Callable[[pyspiel.State, int], None] | None = None,
 ) -> Outcome:
     """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it."""
     state, deal = game.new_initial_state(), _dealer(game, chance_seed)
@@ -107,6 +112,8 @@ def referee(
         for seat in listeners:
             if seat != chooser:
                 guarded(seat, partial(bots[seat].inform_action, state.clone(), mover, action))
+        if announce:
+            announce(state, action)
         state.apply_action(action)
         actions.append(action)
     return outcome_of(state, actions)

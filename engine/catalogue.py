@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from importlib.metadata import entry_points
+from importlib.metadata import entry_points, version
 from typing import Any
 
 import pyspiel
@@ -42,6 +42,24 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None) -> pyspiel.
     if not least <= game.num_players() <= most:
         raise InputError(f"{name} is for {least} to {most} players, not {game.num_players()}")
     return game
+
+
+def rules_version(game: pyspiel.Game) -> int | str:
+    return game.ruleset.version if hasattr(game, "ruleset") else version("open_spiel")
+
+
+def check_playable(game: pyspiel.Game) -> None:
+    kind, types = game.get_type(), pyspiel.GameType
+    reasons = {
+        "is a solo game": game.num_players() < 2,
+        "is cooperative": kind.utility == types.Utility.IDENTICAL,
+        "is not played in turns": kind.dynamics != types.Dynamics.SEQUENTIAL,
+        "draws on a generator of its own, so its games could not be repeated": (
+            kind.chance_mode == types.ChanceMode.SAMPLED_STOCHASTIC
+        ),
+    }
+    if reason := next((reason for reason, holds in reasons.items() if holds), None):
+        raise InputError(f"{kind.short_name} {reason}; choose a competitive, sequential game")
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import os
 import secrets
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -13,6 +14,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from durbar.engine.inputs import InputError
 
@@ -67,6 +70,7 @@ def _start(stack: ExitStack, workers: int) -> Any:
     folder = stack.enter_context(precautions())
     import ray
 
+    afterwards, others = stack.enter_context(ExitStack()), set(psutil.Process().children(recursive=True))
     stack.callback(_shut_down, ray)
     with _signals_held(), private_home(folder) as real_home:
         ray.init(
@@ -77,6 +81,9 @@ def _start(stack: ExitStack, workers: int) -> Any:
             runtime_env={"env_vars": real_home},
             logging_level=logging.ERROR,
         )
+        ours = [str(process.pid) for process in set(psutil.Process().children(recursive=True)) - others]
+        command = [sys.executable, "-P", str(Path(__file__).with_name("undertaker.py")), str(folder), *ours]
+        afterwards.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))
     return ray
 
 

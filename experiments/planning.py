@@ -7,7 +7,6 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib import metadata
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ import pyspiel
 from durbar.agents.catalogue import agent_name, load_agent
 from durbar.agents.custom import CustomAgent
 from durbar.engine import load_game
+from durbar.engine.catalogue import check_playable, rules_version
 from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec, read_toml
 from durbar.experiments.config import MAX_VARIANTS, Config, Entry, Source, load_config
 from durbar.experiments.experiment import BOTS, FILES, Entrant, Experiment, Variant, digest
@@ -81,7 +81,7 @@ class _Planner:
         return Variant(
             label=" ".join([label, *swept]),
             game=spec,
-            rules_version=game.ruleset.version if hasattr(game, "ruleset") else metadata.version("open_spiel"),
+            rules_version=rules_version(game),
             players=game.num_players(),
             agents=agents,
             listed=[agents.index(agent) for agent in listed],
@@ -103,7 +103,7 @@ class _Planner:
         game = load_game(name, parameters | ({"components": str(self.locate(typed))} if typed else {}))
         name = game.get_type().short_name
         if not hasattr(game, "ruleset"):
-            _check_playable(game)
+            check_playable(game)
             given = {key: value for key, value in game.get_parameters().items() if fold(key) in parameters}
             return game, format_spec(name, given), format_spec(name, game.get_parameters())
         shown, full = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
@@ -177,17 +177,3 @@ def _source_hash(agent: CustomAgent) -> str:
     with suppress(OSError, TypeError):  # a notebook's cell
         return digest(inspect.getsource(agent.factory))
     return digest(marshal.dumps(getattr(agent.factory, "__code__", agent.reference)))
-
-
-def _check_playable(game: pyspiel.Game) -> None:
-    kind, types = game.get_type(), pyspiel.GameType
-    reasons = {
-        "is a solo game": game.num_players() < 2,
-        "is cooperative": kind.utility == types.Utility.IDENTICAL,
-        "is not played in turns": kind.dynamics != types.Dynamics.SEQUENTIAL,
-        "draws on a generator of its own, so its games could not be repeated": (
-            kind.chance_mode == types.ChanceMode.SAMPLED_STOCHASTIC
-        ),
-    }
-    if reason := next((reason for reason, holds in reasons.items() if holds), None):
-        raise InputError(f"{kind.short_name} {reason}; choose a competitive, sequential game")

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pyspiel
 
 from durbar.agents.referee import Fault
+from durbar.engine.catalogue import rules_version
 from durbar.engine.inputs import InputError
 from durbar.experiments.arena import Arena
 from durbar.experiments.shards import ACTIONS, RESULTS, Span, spans_in
@@ -33,10 +34,10 @@ def stored_game(run: Run, game_id: int) -> StoredGame:
     if rows[0]["status"] != "finished":
         raise InputError(f"game {game_id} was forfeited, so it has no replay; the faults table says why")
     arena = Arena(run.experiment, variant, run.folder)
-    if (version := getattr(arena.game, "ruleset", None)) and version.version != arena.variant.rules_version:
+    if hasattr(arena.game, "ruleset") and rules_version(arena.game) != arena.variant.rules_version:
         raise InputError(
             f"game {game_id} was played by version {arena.variant.rules_version} of the rules, and this is version "
-            f"{version.version}; replay it with Durbar {run.manifest['versions']['durbar']}"
+            f"{rules_version(arena.game)}; replay it with Durbar {run.manifest['versions']['durbar']}"
         )
     if index < run.experiment.recorded(variant):
         actions = run.shard(ACTIONS, span)["actions"][index - span.start].as_py()

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from durbar.engine.inputs import InputError
+
 RESULTS, ACTIONS, FAULTS = "results", "actions", "faults"
 TEMPORARY = ".*.tmp"
 
@@ -58,3 +60,11 @@ def write_whole(path: Path, data: bytes) -> None:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_for_user(path: Path, text: str) -> None:
+    """Write a page or a file that the user asked for by name."""
+    try:
+        write_whole(path, text.encode())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None

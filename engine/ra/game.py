@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.compiled import bit_count, highest_bit, size_of
-from durbar.engine.ra import components, measures, observation, rules, scoring, text
+from durbar.engine.ra import components, measures, observation, picture, rules, scoring, text
 from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
 from durbar.engine.ruleset import Columns, Ruleset
 
@@ -55,6 +55,9 @@ class Ra(Ruleset[State, Rules]):
 
     def view(self, state: State) -> dict[str, Any]:
         return text.view(state, self.rules)
+
+    def draw(self, state: State) -> str:
+        return picture.draw(state, self.rules)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, catalogue, tournament
+from durbar.experiments.cli import analysis, catalogue, tournament, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -22,6 +22,8 @@ for command in (
     analysis.report,
     analysis.analyse,
     analysis.balance,
+    viewing.replay,
+    viewing.play,
     catalogue.games,
     catalogue.agents,
     catalogue.components,

@@ -95,7 +95,7 @@ def survivors(processes):
         except psutil.NoSuchProcess:
             return False
 
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while (alive := [process for process in processes if is_alive(process)]) and time.monotonic() < deadline:
         time.sleep(0.1)
     return alive

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import threading
-import time
 from importlib import metadata
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from durbar.engine.compiled.cache import cache_root
 from durbar.engine.ra.game import Ra
 from durbar.experiments import BotError, InterruptedRunError, load_table, run, runner
 from durbar.experiments.launcher import launch, precautions, private_home
+from durbar.experiments.writer import Writer
 
 BOTS = "tests.experiments.bots"
 TOES = {"game": "tic_tac_toe", "games": 20, "seed": 1}
@@ -110,10 +109,17 @@ def test_a_bot_that_crashes_or_hangs_is_named_or_forfeits(cluster, tmp_path, how
 
 def test_a_run_outlives_its_only_node_when_another_joins(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "MAX_BATCH_GAMES", 300)
-    config = {"game": "ra", "agents": ["heuristic", "baseline"], "games": 6000}
-    thread = meanwhile(tmp_path / "out", lambda: (cluster.lose(), cluster.add()))
+    config = {"game": "ra", "agents": ["heuristic", "baseline"], "games": 2000, "wait_seconds": 60}
+    store = Writer.add
+
+    def store_then_swap_nodes(writer, batch):
+        monkeypatch.setattr(Writer, "add", store)
+        store(writer, batch)
+        cluster.lose()
+        cluster.add()
+
+    monkeypatch.setattr(Writer, "add", store_then_swap_nodes)
     results = run(config, tmp_path / "out", address=cluster.address)
-    thread.join()
     pd.testing.assert_frame_equal(results, run(config, tmp_path / "unbroken", workers=0))
 
 
@@ -123,8 +129,13 @@ def test_a_run_with_no_workers_says_so_and_a_node_of_another_version_is_named(cl
     with pytest.raises(InterruptedRunError, match="no workers left"):
         run(config, tmp_path / "out", address=cluster.address)
     assert "no workers left; waiting 1 s" in capsys.readouterr().err
-    (tmp_path / "old/durbar-0.0.1.dist-info").mkdir(parents=True)
-    (tmp_path / "old/durbar-0.0.1.dist-info/METADATA").write_text("Name: durbar\nVersion: 0.0.1\n")
+    (tmp_path / "old/durbar/experiments").mkdir(parents=True)
+    for name, text in (
+        ("__init__", ""),
+        ("experiments/__init__", ""),
+        ("experiments/workers", "build = lambda: '0.0.1'"),
+    ):
+        (tmp_path / f"old/durbar/{name}.py").write_text(text)
     cluster.add(PYTHONPATH=str(tmp_path / "old"))
     with pytest.raises(
         InputError, match=rf"node .*127.0.0.1.* has Durbar 0.0.1.*needs Durbar {metadata.version('durbar')}"

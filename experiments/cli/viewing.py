@@ -1,0 +1,77 @@
+"""`durbar replay` and `durbar play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+Save = Annotated[Path | None, Option(help="Also save the game as a replay file, such as game.json.")]
+
+
+def replay(
+    source: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or a replay file.")],
+    game_id: Annotated[int | None, Argument(help="The game of that run, from the results' game_id column.")] = None,
+    out: Annotated[Path | None, Option(help="The page to write.  [default: DIR/replay-GAME_ID.html]")] = None,
+    save: Save = None,
+) -> None:
+    """Write a page that steps through one game."""
+    from durbar.engine import InputError
+    from durbar.experiments.replays import stored_game
+    from durbar.experiments.shards import write_for_user
+    from durbar.experiments.store import Run
+    from durbar.experiments.viewing.page import replay_page
+    from durbar.experiments.viewing.replay import Replay
+
+    if source.is_file() and game_id is None:
+        found, title, page = Replay.read(source), source.name, source.with_name(f"{source.stem}.html")
+    elif game_id is None:
+        raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")
+    else:
+        stored = stored_game(Run(source), game_id)
+        found = Replay.of(stored.game, stored.actions, stored.agents)
+        title, page = f"Game {game_id} of {stored.variant}", source / f"replay-{game_id}.html"
+    write_for_user(out or page, replay_page(found, title))
+    echo(f"Wrote {out or page}")
+    if save:
+        found.write(save)
+        echo(f"Wrote {save}")
+
+
+def play(
+    game: Annotated[str, Argument(help='Such as "ra(players=3)".')] = "ra",
+    agent: Annotated[
+        list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts]")
+    ] = None,
+    seat: Annotated[int, Option(help="Your seat; 0 moves first.")] = 0,
+    hints: Annotated[str, Option(help="The agent that answers `hint`.")] = "mcts(simulations=2000)",
+    seed: Annotated[int | None, Option(min=0, max=2**63 - 1, help="For the same luck again.  [default: new]")] = None,
+    save: Save = None,
+) -> None:
+    """Play against bots in the terminal."""
+    import secrets
+
+    from durbar.agents.catalogue import load_agent
+    from durbar.engine import InputError, load_game
+    from durbar.engine.catalogue import check_playable
+    from durbar.experiments.viewing.replay import Replay
+    from durbar.experiments.viewing.terminal import Person, play_at_terminal
+
+    loaded, specs = load_game(game), agent or ["mcts"]
+    check_playable(loaded)
+    rivals = loaded.num_players() - 1
+    if not 0 <= seat <= rivals:
+        raise InputError(f"--seat must be from 0 to {rivals}, not {seat}")
+    if len(specs) not in (1, rivals):
+        raise InputError(f"give --agent once, or once for each of the {rivals} other seats")
+    if save and not save.parent.is_dir():
+        raise InputError(f"{save}: cannot be written, as there is no such folder; check the path")
+    specs = specs * (rivals // len(specs))
+    person = Person(loaded, load_agent(hints, loaded, [Path.cwd()]))
+    person.require_perfect_information()
+    table = [load_agent(spec, loaded, [Path.cwd()]) for spec in specs]
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    echo(f"Seed {seed}. {getattr(person.ruleset, 'caveat', '')}")
+    actions = play_at_terminal(loaded, [*table[:seat], person, *table[seat:]], person, seed)
+    if save:
+        Replay.of(loaded, actions, [*specs[:seat], "a person", *specs[seat:]]).write(save)
+        echo(f"Wrote {save}")
