@@ -4,7 +4,18 @@ from itertools import product
 
 from durbar.engine.compiled import Array, Float64, Record, array
 from durbar.engine.kernel import Kernel
-from durbar.engine.rajas.state import DICE, FACES, GRID, MAX_CELLS, MAX_PLAYERS, SIDES, UPGRADE_PART, WIDTH, Reward, Rules
+from durbar.engine.rajas.state import (
+    DICE,
+    FACES,
+    GRID,
+    MAX_CELLS,
+    MAX_PLAYERS,
+    SIDES,
+    UPGRADE_PART,
+    WIDTH,
+    Reward,
+    Rules,
+)
 
 MAX_SHORT, MAX_FRESH = 30, 2  # pips short of a tile's cost; dice about to be rolled
 MAX_LEGAL = 2 * DICE  # actions in one position: every die, plain and flipped

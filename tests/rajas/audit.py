@@ -31,7 +31,7 @@ def audit(ruleset, games, seed):
 @entry
 def play_checked(game: Kernel, games: int, random: Random, tally: Tally) -> None:
     rules, state, before, actions = at(Rules, game.rules), State(), State(), ints(MAX_CHOICES)
-    for tally.game in range(games):  # noqa: B020
+    for tally.game in range(games):
         copy(state, at(State, game.initial_state))
         mover, length = CHANCE, 0
         while mover != TERMINAL:

@@ -40,8 +40,9 @@ def test_the_baseline_sees_to_the_end_of_the_turn():
 
 
 def test_the_heuristic_takes_the_colour_that_completes_a_tile():
-    table = Table().set(dice="b3 o4 o3", karma=0).play("chamber yogi", "pay blue 3")
-    assert choice("heuristic", table.set(dice="o6")) == "take orange"
+    for held, colour in ("b6", "blue"), ("p6", "purple"):  # B14 and P14 have the same face, and cost 9
+        table = Table().set(dice=f"g3 {held}").show("B14").show("P14").play("chamber yogi", "pay green 3")
+        assert choice("heuristic", table) == f"take {colour}"
 
 
 def test_the_heuristic_pays_without_waste_and_turns_roads_to_yields():
@@ -73,6 +74,11 @@ def test_the_evaluation_counts_points_workers_markets_and_dice():
         return values[0]
 
     plain = chance(Table())
-    for better in Table().set(fame=4), Table().set(workers=4), Table().set(dice="b6 b5"), Table().lay("B14", 1, 2, "NES"):
+    for better in (
+        Table().set(fame=4),
+        Table().set(workers=4),
+        Table().set(dice="b6 b5"),
+        Table().lay("B14", 1, 2, "NES"),
+    ):
         assert chance(better) > plain
     assert chance(Table().set(fame=60, money=20)) > 0.99

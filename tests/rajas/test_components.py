@@ -42,7 +42,9 @@ def test_the_tiles_meet_their_checksums():
 def test_a_users_own_tile_is_played_and_lifts_the_caveat(edited):
     assert "stand-in" in variant().caveat and "stand-in" in Rajas({"components": edited()}).caveat
     path = edited((r'("B01".*)cost = 4(.*)"silk 2"', r'\1cost = 1\2"Tea  5"'))
-    table = Table(components=path).set(dice="b1").play("quarry", "tile blue snake", "pay blue 1", "cell 0,1", "roads ES")
+    table = (
+        Table(components=path).set(dice="b1").play("quarry", "tile blue snake", "pay blue 1", "cell 0,1", "roads ES")
+    )
     assert table.seat()["money"] == 3 - 1 + 5 and table.ruleset.caveat == ""
 
 

@@ -73,7 +73,9 @@ def test_6_harbor_and_bridge(distance, space, fame):
     assert table.play(f"sail {distance}").seat(0, "boat", "workers", "fame") == (space, 4, fame)
 
 
-@pytest.mark.parametrize(("boat", "rival", "stop"), [(4, 7, 11), (19, 0, 25), (19, 25, 25), (19, 22, None), (20, 0, None)])
+@pytest.mark.parametrize(
+    ("boat", "rival", "stop"), [(4, 7, 11), (19, 0, 25), (19, 25, 25), (19, 22, None), (20, 0, None)]
+)
 def test_7_the_portuguese(boat, rival, stop):
     table = Table().set(dice="b6", boat=boat).set(1, boat=rival)
     assert ("chamber portuguese" in table.legal()) == (stop is not None)
@@ -84,7 +86,9 @@ def test_7_the_portuguese(boat, rival, stop):
 def test_8_the_master_builder():
     table = Table().set(dice="p5 o2 o4", karma=0, levels=[2, 2, 2, 4]).show("O12")
     table.lay("G01", 0, 1, "ES").lay("B02", 1, 1, "NS")
-    table.play("chamber master_builder", "pay purple 5", "tile orange tiger", "cell 0,1", "pay orange 4", "pay orange 2")
+    table.play(
+        "chamber master_builder", "pay purple 5", "tile orange tiger", "cell 0,1", "pay orange 4", "pay orange 2"
+    )
     assert table.legal() == ["roads NES", "roads ESW"]
     table.play("roads ESW", "upgrade fort")
     assert table.seat(0, "fame", "money", "markets") == (6, 3, {"silk": [], "tea": [], "spice": []})

@@ -71,6 +71,8 @@ def test_the_stored_game_plays_the_same_and_its_measures_agree_with_its_log():
 
     measures = ruleset.measures(np.frombuffer(bytes(position.state), dtype_of(s.State)))
     assert measures["uses_quarry"][0].tolist() == measures["tiles"][0].tolist() == quarries
-    assert sum(column.sum() for name, column in measures.items() if name.startswith("uses_")) == len(log.splitlines()) - 2
+    assert (
+        sum(column.sum() for name, column in measures.items() if name.startswith("uses_")) == len(log.splitlines()) - 2
+    )
     points = sum(column for name, column in measures.items() if name.startswith("points_"))
     assert (points + np.array([3, 4]) / 2 == measures["fame"] + measures["money"] / 2).all()

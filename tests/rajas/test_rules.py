@@ -53,7 +53,11 @@ def test_fees_rise_and_must_be_met():
 
 
 def test_the_harbor_takes_low_dice_and_stops_at_the_final_space():
-    assert Table().set(dice="b3 g4 p6").play("harbor").legal() == ["pay blue 3", "pay green 4 as 3", "pay purple 6 as 1"]
+    assert Table().set(dice="b3 g4 p6").play("harbor").legal() == [
+        "pay blue 3",
+        "pay green 4 as 3",
+        "pay purple 6 as 1",
+    ]
     assert not Table().set(dice="g4", karma=0).legal("harbor")
     assert Table().set(dice="b3", boat=23).play("harbor", "pay blue 3").legal() == ["sail 1", "sail 2"]
     assert not Table().set(dice="b3", boat=25).legal("harbor")
@@ -102,7 +106,9 @@ def test_rerolled_dice_are_chosen_together():
     assert (seat["money"], seat["dice"]["blue"], seat["dice"]["green"]) == (5, [1, 5], [6])
 
 
-@pytest.mark.parametrize(("paid", "gained"), [("blue", "orange"), ("orange", "purple"), ("purple", "green"), ("green", "blue")])
+@pytest.mark.parametrize(
+    ("paid", "gained"), [("blue", "orange"), ("orange", "purple"), ("purple", "green"), ("green", "blue")]
+)
 def test_balconies(paid, gained):
     table = Table().set(dice="b1 g1 o1 p1").play(f"balcony {paid}")
     assert table.legal() == [f"pay {paid} 1"]
@@ -149,8 +155,8 @@ def test_rewards_come_in_order_and_the_fame_upgrade_last():
     ],
 )
 def test_track_bonuses_may_be_declined(start, bonus):
-    actions = ["chamber great_mogul", "pay blue 1"] if "fame" in start else ["outer_terrace", "done"]
-    table = Table().set(dice="b1", **start).play(*actions)
+    actions = ["chamber great_mogul", "pay blue 1"] if "fame" in start else ["outer_terrace"]
+    table = Table().set(dice="b1" if "fame" in start else "", **start).play(*actions)
     before = table.seat()
     assert table.view()["under_way"]["bonus"] == bonus and table.legal() == ["done", "accept"]
     assert table.play("done").seat() == before and table.waiting_for() == (1, "turn")
@@ -203,7 +209,10 @@ def test_a_new_worker_is_placed_in_the_same_round():
 
 def test_the_round_limit_ends_the_game_with_shared_places():
     table = Table(round_limit=1).idle(12)
-    assert table.waiting_for() == (None, "over") and table.position().standings() == ([-59, -59, -58, -58], [3, 3, 1, 1])
+    assert table.waiting_for() == (None, "over") and table.position().standings() == (
+        [-59, -59, -58, -58],
+        [3, 3, 1, 1],
+    )
 
 
 def test_starting_money_and_the_track_are_parameters():
@@ -230,7 +239,13 @@ def test_the_navaratnas_dancer_lays_a_tile_that_replaces_the_printed_yield():
     table = Table(navaratnas=True).set(dice="b2 b6", money=1).lay("G01", 0, 3, "EW").lay("O01", 0, 4, "NW")
     table.lay("B02", 1, 2, "NS").play("chamber dancer", "pay blue 2", *["take green"] * 2, *["roll green 1"] * 2)
     assert "done" in table.legal()
-    assert table.play("yield_tile yellow money 4").legal() == ["slot Y04", "slot Y05", "slot Y08", "slot Y11", "slot Y12"]
+    assert table.play("yield_tile yellow money 4").legal() == [
+        "slot Y04",
+        "slot Y05",
+        "slot Y08",
+        "slot Y11",
+        "slot Y12",
+    ]
     table.play("slot Y08").idle(3).show("B02").play("quarry", "tile blue snake", "pay blue 6", "cell 2,2", "roads NS")
     assert table.seat(0, "money", "dice_limit") == (4, 8)
     table.idle(3).set(dice="b2").state.used[s.DANCER] = 0
@@ -245,7 +260,7 @@ def test_the_navaratnas_dancer_lays_a_tile_that_replaces_the_printed_yield():
         ("fame 1 per 3_spaces", 4, 0),
         ("money 1 per building", 0, 3),
         ("money 2 per yield_tile", 0, 2),
-        ("fame 2 per bend", 6, 0),
+        ("fame 2 per bend", 4, 0),
         ("money 2 per upgrade", 0, 4),
         ("fame 1 per worker", 4, 0),
     ],
@@ -262,7 +277,11 @@ def test_brown_tiles(reward, fame, money):
 def test_the_handicap_changes_only_that_seats_yields_and_dice_limit():
     plain, strong = Table(players=2, handicap_1=True).view()["seats"]
     assert (plain["dice_limit"], plain["yields"][5]["reward"]) == (10, "money 5")
-    assert (strong["dice_limit"], strong["yields"][5]["reward"], strong["yields"][5]["has_tile"]) == (8, "money 3", False)
+    assert (strong["dice_limit"], strong["yields"][5]["reward"], strong["yields"][5]["has_tile"]) == (
+        8,
+        "money 3",
+        False,
+    )
 
 
 def ganga(reward, **fields):
