@@ -38,12 +38,14 @@ class Group(Record):
     spare: Int8  # armies that can go without giving up the area
     sizes: Int64
     reach: Int64
+    last_army: Float32  # what it adds to the origin, and a spare army could restore
     costs: Array[Float32] = array(SIZES)  # of taking that many away
 
 
 class Campaign(Record):
     count: Int64
     reach: Int64  # of the rated groups
+    spare_reach: Int64  # of the groups with spare armies
     groups: Array[Group] = array(MAX_ARMIES + 1)
 
 
@@ -64,6 +66,8 @@ def muster(state: State, rules: Rules, knowledge: Knowledge, stance: Stance, cam
             group.reach = destinations(state, rules, march, min(highest_bit(sizes), 1))
             if not march.led:
                 group.spare = min(highest_bit(sizes), forces.armies[origin] - (origin < rules.area_count))
+            if group.spare:
+                campaign.spare_reach |= group.reach
             group.rated = state.stage == stages.ORIGIN or (
                 origin == state.march.path[0] and (state.stage == stages.LEAD or march.led == state.march.led)
             )
@@ -72,6 +76,7 @@ def muster(state: State, rules: Rules, knowledge: Knowledge, stance: Stance, cam
             campaign.reach |= group.reach
             inspect(state, rules, knowledge, stance, origin, site)
             before = holding(knowledge, stance, site, forces.armies[origin])
+            group.last_army = holding(knowledge, stance, site, 1)
             for size in range(highest_bit(sizes) + 1):
                 left = forces.armies[origin] - size
                 group.costs[size] = before - holding(knowledge, stance, site, left)
@@ -111,7 +116,7 @@ def rate_target(
     yields = yields and qualifies(state, rules, state.holder[target], state.nation)
     if yields:
         reward = tribute(state, rules, knowledge, state.holder[target])
-    before = worth(knowledge, stance, site, there, led)
+    before, advances = worth(knowledge, stance, site, there, led), not has(forces.held, target)
     joint, joint_size = joint_attack(state, rules, knowledge, stance, campaign, target, site)
     for index in range(campaign.count):
         group = campaign.groups[index]
@@ -126,6 +131,8 @@ def rate_target(
             gain = reward if yields else worth(knowledge, stance, site, there + size, led or group.led) - before
             if size < joint_size and size <= group.spare and not yields:
                 gain = max(gain, joint * size)
+            if size == forces.armies[group.origin] and advances and has(campaign.spare_reach, group.origin):
+                gain += knowledge.weights.backfill * group.last_army
             rating = (gain - group.costs[size]) / (knowledge.escorts[size] if group.led else size) + TOGETHER * size
             key = answer_for(state, group, size, target)
             if rating > ratings[key] and fits(state, rules, group.origin, target, size):

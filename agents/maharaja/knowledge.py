@@ -53,6 +53,7 @@ class Weights(Record):
     spare_army: Float64
     room: Float64
     joint: Float64
+    backfill: Float64
     second_wave: Float64
     landing: Float64
     leader: Float64
