@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from typing import Literal
+from contextlib import suppress
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -121,10 +122,12 @@ def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | N
     variants compare; without one it is as in `ratings`. `specs` maps (variant, agent) to the spec behind a name.
     """
     rows, rungs = tables.finished(results, "game_id", "agent", "variant"), []
+    playing = rows[["variant", "agent"]].drop_duplicates().itertuples(index=False, name=None)
+    known = _searches({key: (specs or {}).get(key, key[1]) for key in playing})
     anchors: list[str] = []
     for (variant,), group in tables.groups(rows, ["variant"]):
         names = list(group["agent"].unique())
-        searches = {name: found for name in names if (found := _search((specs or {}).get((variant, name), name)))}
+        searches = {name: known[variant, name] for name in names if (variant, name) in known}
         if not searches or len(names) < 2:
             continue
         anchors = anchors or [name for name in _rate(group, False, None).index if name not in searches]
@@ -143,11 +146,17 @@ def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | N
     )
 
 
-def _search(spec: str) -> tuple[str, int] | None:
-    """An agent's spec without its budget, and the budget."""
-    try:
-        name, parameters = parse_spec(spec)
-    except InputError:
-        return None
-    budget = parameters.pop("simulations", None)
-    return (format_spec(name, parameters), budget) if isinstance(budget, int) and budget > 0 else None
+def _searches(specs: Mapping[Any, str]) -> dict[Any, tuple[str, int]]:
+    """The family and budget of each spec that has a budget. A family is named by what sets it apart from its kind."""
+    parsed = {}
+    for key, spec in specs.items():
+        with suppress(InputError):  # a name that is no spec
+            kind, parameters = parse_spec(spec)
+            if isinstance(budget := parameters.pop("simulations", None), int) and budget > 0:
+                parsed[key] = kind, parameters, budget
+
+    def family(kind: str, parameters: dict[str, Any]) -> str:
+        kin = [others for other_kind, others, _ in parsed.values() if other_kind == kind]
+        return format_spec(kind, {k: v for k, v in parameters.items() if any(others.get(k) != v for others in kin)})
+
+    return {key: (family(kind, parameters), budget) for key, (kind, parameters, budget) in parsed.items()}

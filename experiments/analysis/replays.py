@@ -37,6 +37,10 @@ def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions:
     recorded = recorded[recorded["game_id"].isin(rows["game_id"])]
     if rows.empty:
         raise InputError("no action lists were stored for these games; set record_actions in the config")
+    # Seeds are in no order, so the limit leaves a fair sample of whole blocks, whatever the order of the line-ups.
+    recorded = recorded.merge(rows[["game_id", "chance_seed"]].drop_duplicates()).sort_values(
+        ["chance_seed", "game_id"]
+    )
     lengths = recorded["actions"].map(len)
     standings = []
     choices: dict[tuple[int, int], Counter[str]] = {}

@@ -130,13 +130,17 @@ def seat_verdict(table: pd.DataFrame, names: Sequence[str] = ()) -> str:
 
     def describe(row: int) -> str:
         seat, (rate, low, high) = table.index[row], table[["win_rate", "ci_low", "ci_high"]].to_numpy()[row]
-        return f"{names[seat] if names else f'Seat {seat}'} wins {words.percent(rate, low, high)}"
+        name, edge = names[seat] if names else f"Seat {seat}", 100 * abs(rate - even)
+        side = "above" if rate > even else "below"
+        return f"{name} wins {words.percent(rate, low, high)}, {edge:.{words.decimals(edge)}f} points {side}"
 
-    best, worst = int(table["win_rate"].argmax()), int(table["win_rate"].argmin())
-    edge = 100 * (table["win_rate"].max() - even)
-    ratio = table["win_rate"].max() / max(table["win_rate"].min(), 1e-9)
+    rates = table["win_rate"].to_numpy()
+    farther, nearer = sorted(
+        (int(rates.argmax()), int(rates.argmin())), key=lambda row: -round(abs(rates[row] - even), 9)
+    )
+    ratio = rates.max() / max(rates.min(), 1e-9)
     size = "slight" if ratio < 1.1 else "moderate" if ratio < 1.3 else "large"
     return (
-        f"The seats are not equal ({games}, {words.p_value(p)}), and the edge is {size}. {describe(best)}, "
-        f"{edge:.{words.decimals(edge)}f} points above an even {even:.1%}. {describe(worst)}, the least."
+        f"The seats are not equal ({games}, {words.p_value(p)}), and the edge is {size}. "
+        f"{describe(farther)} an even {even:.1%}. At the other end, {describe(nearer)}."
     )

@@ -56,7 +56,8 @@ def course(summary: pd.DataFrame, period_name: str) -> str:
         sentence += f", and in {period_name}s {typical('periods')}"
     if "margin" in summary.index:
         sentence += f". The median winning margin is {typical('margin')}"
-    return f"{sentence}. The win is shared in {summary['mean']['shared_win_percent']:.1f}% of games."
+    shared = summary["mean"]["shared_win_percent"]
+    return f"{sentence}." + f" The win is shared in {shared:.1f}% of games." * bool(shared >= 0.05)
 
 
 def comebacks(changes: pd.DataFrame, period_name: str) -> str:
@@ -76,7 +77,7 @@ def sources(points: pd.DataFrame) -> list[str]:
         return []
     source = clear["difference"].idxmax()
     lead = words.amount(*_line(clear, source, "difference", "ci_low", "ci_high"))
-    return [f"Winners gain most over the others from {str(source).replace('_', ' ')}: {lead} points a game."]
+    return [f"Of the sources of points, winners lead the others most in {str(source).replace('_', ' ')}: by {lead}."]
 
 
 def fairest(lines: pd.DataFrame) -> list[str]:

@@ -33,7 +33,10 @@ def build_page(run: Run) -> Page:
     for label in [label for label in rulesets if label in variants]:
         rows, ruleset, baseline = variants[label], rulesets[label], label == next(iter(variants))
         own = [_seats(results[results["variant"] == label] if lost.any() else rows, ruleset), _agents(rows)]
-        own += [_course(run.game(label), rows, recorded)] if baseline else []
+        if baseline:
+            own.append(_course(run.game(label), rows, recorded))
+        else:
+            del own[0].findings[1:]  # the verdict on the seats is enough
         for section in own:
             section.variant = label if len(run.variants) > 1 else ""
         sections += own
@@ -92,7 +95,8 @@ def _seats(results: pd.DataFrame, ruleset: Any) -> Section:
     ]
     for label in labels:
         spoken, rates = label.replace("_", " "), win_rates(results, label)
-        tied = confounded(results[["seat"]].assign(agent=results[label]))
+        deals = results.head(40_000).drop_duplicates(["chance_seed", "seat"])  # a block's games share their deal
+        tied = confounded(deals[["seat"]].assign(agent=deals[label]))
         section.findings += findings.factor(spoken, rates, tied)
         note = "These go with the seats, so this table shows both effects together." if tied else ""
         section.exhibits.append(Exhibit(f"Win rate by {spoken}", note, rates, plots.win_rates(rates), True, ("seats",)))
