@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -72,37 +73,47 @@ class Run:
         self, table: str = RESULTS, columns: Sequence[str] | None = None, within: Span | None = None
     ) -> Iterator[pa.Table]:
         """A table piece by piece, for runs too large to hold."""
-        stored = set(spans_in(self.folder))  # a side table's shard counts only once its results are in place
-        for span in sorted(stored.intersection(spans_in(self.folder, table))):
-            if within is None or (span.variant == within.variant and span.start < within.stop):
-                shard = self.shard(table, span, columns)
-                yield shard[: (within.stop - span.start) * self.variants[span.variant].players] if within else shard
+        for span in self._spans(table, within):
+            yield self.shard(table, span, columns)[: self._rows(table, span, within)]
 
     def shard(self, table: str, span: Span, columns: Sequence[str] | None = None) -> pa.Table:
+        with self._open(table, span) as file:
+            names = file.schema_arrow.names
+            return file.read(columns and [name for name in columns if name in names])
+
+    def _spans(self, table: str, within: Span | None) -> list[Span]:
+        stored = set(spans_in(self.folder))  # a side table's shard counts only once its results are in place
+        spans = sorted(stored.intersection(spans_in(self.folder, table)))
+        return [s for s in spans if within is None or (s.variant == within.variant and s.start < within.stop)]
+
+    def _rows(self, table: str, span: Span, within: Span | None) -> int:
+        with self._open(table, span) as file:
+            rows: int = file.metadata.num_rows
+        return min(rows, (within.stop - span.start) * self.variants[span.variant].players) if within else rows
+
+    @contextmanager
+    def _open(self, table: str, span: Span) -> Iterator[parquet.ParquetFile]:
         path = shard_path(self.folder, table, span)
         try:
             with parquet.ParquetFile(path) as file:
-                names = file.schema_arrow.names
-                return file.read(columns and [name for name in columns if name in names])
+                yield file
         except (OSError, pa.ArrowException):
             raise InputError(f"{path} is cut off or damaged; {_MEND}") from None
 
     def _frame(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
         import pandas as pd
 
+        from durbar.experiments.stacking import stack
+
         interleaved = len(self.variants) > 1 and within is None
         wanted = columns and list(dict.fromkeys([*columns, "game_id"] if interleaved else columns))
-        if not (shards := list(self.shards(table, wanted, within))):
+        if not (spans := self._spans(table, within)):
             return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
-        whole = pa.concat_tables(shards, promote_options="permissive")
-        del shards
-        if absent := [name for name in columns or () if name not in whole.column_names]:
-            find("column", absent[0], self.shard(table, spans_in(self.folder)[0]).column_names)
-        frame = whole.to_pandas(self_destruct=True, split_blocks=True, use_threads=False)
-        del whole
-        pa.default_memory_pool().release_unused()
-        if interleaved:
-            frame = frame.sort_values("game_id", kind="stable", ignore_index=True)
+        sizes = [self._rows(table, span, within) for span in spans]
+        shards = (self.shard(table, span, wanted)[:size] for span, size in zip(spans, sizes, strict=True))
+        frame = stack(shards, sum(sizes), "game_id" if interleaved else None)
+        if absent := [name for name in columns or () if name not in frame]:
+            find("column", absent[0], self.shard(table, spans[0]).column_names)
         self._order_categories(frame)
         return frame[[name for name in columns if name in frame]] if columns else frame
 

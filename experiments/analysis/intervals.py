@@ -45,10 +45,9 @@ class Estimate:
         lowest, highest = self.bounds
         unseen = 1 - ((1 - level) / 2) ** (1 / self.units) if self.units else 1.0
         below, above = unseen * (self.value - lowest), unseen * (highest - self.value)
-        squares = self.pulls * self.pulls
-        if (variance := float(squares.sum())) > 0:
+        if (variance := float(np.einsum("i,i", self.pulls, self.pulls))) > 0:
             t = t_quantile(self.units, level)
-            shift = t * t * float(squares @ self.pulls) / variance / 2
+            shift = t * t * float(np.einsum("i,i,i", self.pulls, self.pulls, self.pulls)) / variance / 2
             reach = math.sqrt(t * t * variance + shift * shift)
             below, above = max(below, reach - shift), max(above, reach + shift)
         return self.value - below, self.value + above
@@ -106,7 +105,7 @@ class Units:
         """The sum of the units' `sums` over the sum of their `sizes`."""
         if not (size := float(sizes.sum())):
             return Estimate(sum(bounds) / 2, np.zeros(self.count), 0, bounds)
-        value, units = float(sums.sum()) / size, size * size / float(sizes @ sizes)
+        value, units = float(sums.sum()) / size, size * size / float(np.einsum("i,i", sizes, sizes))
         pulls = sizes * -value
         pulls += sums
         pulls /= size
@@ -118,24 +117,30 @@ class Units:
             pulls *= np.sqrt(counts / np.maximum(counts - 1, 1))[self._strata]
         return Estimate(value, pulls, units, bounds)
 
-    def p_equal(self, values: np.ndarray, masks: Sequence[np.ndarray]) -> float:
-        """The p-value of "`values` has one mean in all these sets of rows", which together make up the table.
+    def p_equal(self, values: np.ndarray, factor: np.ndarray, among: Sequence[int]) -> float:
+        """The p-value of "`values` has one mean at every level of `factor`". `among` lists all the levels.
 
         This is a score test with a covariance taken from the units. It is cautious when there are few of them.
         """
-        if len(masks) < 2:
+        if len(among) < 2:
             return 1.0
         mean = float(values.mean(dtype=np.float64))
-        whole = self.totals(values) - mean * self.totals(None)
-        scores = np.empty((len(masks) - 1, self.count))  # the last set's follow from the others'
-        for score, mask in zip(scores, masks, strict=False):
-            score[:] = self.totals(values, mask)
-            score -= mean * self.totals(None, mask)
-            score -= mask.mean() * whole
-        total = scores.sum(axis=1)
+
+        def excess(where: np.ndarray | None) -> np.ndarray:
+            sizes = self.totals(None, where)
+            sizes *= mean
+            return np.subtract(self.totals(values, where), sizes, out=sizes).astype(np.float32)
+
+        whole = excess(None)
+        scores = np.empty((len(among) - 1, self.count), np.float32)  # the last level's follow from the others'
+        for score, level in zip(scores, among, strict=False):
+            score[:] = excess(mask := factor == level)
+            score -= float(np.count_nonzero(mask) / len(mask)) * whole
+        total = scores.sum(axis=1, dtype=np.float64)
+        chunks = (scores[:, start : start + _CHUNK].astype(float) for start in range(0, self.count, _CHUNK))
         # The ridge keeps rounding errors from passing for evidence when every unit comes out even.
-        statistic = total @ np.linalg.solve(scores @ scores.T + 1e-3 * np.eye(len(scores)), total)
-        return float(special.chdtrc(len(scores), statistic))
+        covariance = sum((chunk @ chunk.T for chunk in chunks), 1e-3 * np.eye(len(scores)))
+        return float(special.chdtrc(len(scores), total @ np.linalg.solve(covariance, total)))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -149,22 +154,21 @@ def seen_range(values: np.ndarray) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
-def outcomes(rows: pd.DataFrame, units: Units, masks: Sequence[np.ndarray], players: int) -> list[dict[str, float]]:
-    """For each set of rows: its win rate, mean score and mean rank, with intervals."""
-    wins, table = rows["win"].to_numpy(), []
-    for mask in masks:
-        sizes = units.totals(None, mask)
-        line: dict[str, float] = {}
-        line["win_rate"], line["ci_low"], line["ci_high"] = units.ratio(units.totals(wins, mask), sizes).clipped()
-        if "score" in rows:
-            scores = rows["score"].to_numpy()
-            score = units.ratio(units.totals(scores, mask), sizes, seen_range(scores))
-            line["mean_score"], line["score_low"], line["score_high"] = score.unclipped()
-        if "rank" in rows:
-            rank = units.ratio(units.totals(rows["rank"].to_numpy(), mask), sizes, (1, players))
-            line["mean_rank"], line["rank_low"], line["rank_high"] = rank.clipped()
-        table.append(line | {"blocks": int(np.count_nonzero(sizes))})
-    return table
+def outcomes(rows: pd.DataFrame, units: Units, mask: np.ndarray) -> dict[str, float]:
+    """The win rate, mean score and mean rank of the rows that `mask` picks, with intervals."""
+    sizes = units.totals(None, mask)
+
+    def mean(column: str, bounds: tuple[float, float]) -> Estimate:
+        return units.ratio(units.totals(rows[column].to_numpy(), mask), sizes, bounds)
+
+    line: dict[str, float] = {}
+    line["win_rate"], line["ci_low"], line["ci_high"] = mean("win", SHARE).clipped()
+    if "score" in rows:
+        seen = seen_range(rows["score"].to_numpy())
+        line["mean_score"], line["score_low"], line["score_high"] = mean("score", seen).unclipped()
+    if "rank" in rows:
+        line["mean_rank"], line["rank_low"], line["rank_high"] = mean("rank", (1, count_players(rows))).clipped()
+    return line | {"seats": int(np.count_nonzero(mask)), "blocks": int(np.count_nonzero(sizes))}
 
 
 def count_players(rows: pd.DataFrame) -> int:

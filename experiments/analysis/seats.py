@@ -63,7 +63,7 @@ def _gap(rows: pd.DataFrame) -> dict[str, float]:
         "gap": max(gaps),
         "ci_low": max(0.0, *lows),
         "ci_high": max(highs),
-        "p_value": units.p_equal(wins, masks),
+        "p_value": units.p_equal(wins, rows["seat"].to_numpy(), range(len(masks))),
         "confounded": confounded(rows),
     }
 
@@ -83,11 +83,11 @@ def seat_rows(results: pd.DataFrame, *needed: str) -> pd.DataFrame:
 
 
 def _seat_table(rows: pd.DataFrame) -> pd.DataFrame:
-    players, units, seat = count_players(rows), Units(rows), rows["seat"].to_numpy()
-    masks = {index: mask for index in range(players) if (mask := seat == index).any()}
-    table = pd.DataFrame(outcomes(rows, units, list(masks.values()), players), pd.Index(list(masks), name="seat"))
-    table.insert(0, "games", [int(np.count_nonzero(mask)) for mask in masks.values()])
-    table["p_value"] = units.p_equal(rows["win"].to_numpy(), list(masks.values()))
+    units, seat = Units(rows), rows["seat"].to_numpy()
+    present = [index for index in range(count_players(rows)) if (seat == index).any()]
+    table = pd.DataFrame([outcomes(rows, units, seat == index) for index in present], pd.Index(present, name="seat"))
+    table.insert(0, "games", table.pop("seats"))
+    table["p_value"] = units.p_equal(rows["win"].to_numpy(), seat, present)
     table["confounded"] = confounded(rows)
     return table
 
@@ -136,7 +136,7 @@ def seat_verdict(table: pd.DataFrame, names: Sequence[str] = ()) -> str:
 
     rates = table["win_rate"].to_numpy()
     farther, nearer = sorted(
-        (int(rates.argmax()), int(rates.argmin())), key=lambda row: -round(abs(rates[row] - even), 9)
+        (int(rates.argmax()), int(rates.argmin())), key=lambda row: -round(float(abs(rates[row] - even)), 9)
     )
     ratio = rates.max() / max(rates.min(), 1e-9)
     size = "slight" if ratio < 1.1 else "moderate" if ratio < 1.3 else "large"

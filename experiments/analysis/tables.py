@@ -75,9 +75,11 @@ def number(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for column in columns:
         opens[1:] |= column[1:] != column[:-1]
     starts = np.flatnonzero(opens)
-    stretch = np.cumsum(opens, dtype=np.int32)
-    stretch -= 1
-    if np.diff(np.sort(columns[0][starts])).all():
+    distinct = _all_differ(columns[0][starts])
+    stretch = opens.astype(np.int32)
+    stretch[:1] = 0
+    np.cumsum(stretch, out=stretch)
+    if distinct:
         return stretch, starts
     codes = np.zeros(len(starts), np.int64)
     for column in columns:
@@ -86,6 +88,11 @@ def number(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = starts
     return codes.astype(np.int32)[stretch], examples
+
+
+def _all_differ(values: np.ndarray) -> bool:
+    values.sort()
+    return bool((values[1:] != values[:-1]).all())
 
 
 def number_by(rows: pd.DataFrame, *names: str) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units, count_players, outcomes
+from durbar.experiments.analysis.intervals import Units, outcomes
 from durbar.experiments.analysis.tables import By
 
 MAX_LEVELS = 200
@@ -26,25 +26,23 @@ def win_rates(results: pd.DataFrame, of: str = "agent", by: By = None) -> pd.Dat
 
 def _table(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     codes, values = tables.levels(rows[column])
-    present = np.sort(pd.unique(codes))
+    present = sorted(pd.unique(codes).tolist())
     if len(present) > MAX_LEVELS:
         raise InputError(f"{column!r} takes {len(present):,} values, and the limit is {MAX_LEVELS}; put them in bins")
-    masks = [codes == code for code in present]
-    games = _count_games(rows, masks)
+    games = _count_games(rows, codes, present)
     units, index = Units(rows), pd.Index([values[code] for code in present], name=column)
-    table = pd.DataFrame(outcomes(rows, units, masks, count_players(rows)), index)
+    table = pd.DataFrame([outcomes(rows, units, codes == code) for code in present], index)
     table.insert(0, "games", games)
-    table.insert(len(table.columns) - 1, "seats", [int(np.count_nonzero(mask)) for mask in masks])
-    table["p_value"] = units.p_equal(rows["win"].to_numpy(), masks)
+    table["p_value"] = units.p_equal(rows["win"].to_numpy(), codes, present)
     return table
 
 
-def _count_games(rows: pd.DataFrame, masks: list[np.ndarray]) -> list[int]:
+def _count_games(rows: pd.DataFrame, codes: np.ndarray, present: list[int]) -> list[int]:
     games, examples = tables.number_by(rows, "game_id", "run_id")
     counts = []
-    for mask in masks:
+    for code in present:
         played = np.zeros(len(examples), bool)
-        played[games[mask]] = True
+        played[games[codes == code]] = True
         counts.append(int(np.count_nonzero(played)))
     return counts
 
