@@ -66,6 +66,13 @@ class Agent:
             )
 
 
+def compiled(agent: Agent) -> Player:
+    """The agent's player, where a Python bot will not do. It is valid for as long as the agent lives."""
+    if agent.player is None:
+        raise InputError(f"{agent.spec} runs in Python, and this needs a compiled agent; use heuristic, mcts or net")
+    return agent.player
+
+
 class CompiledBot(pyspiel.Bot):
     """A compiled player behind OpenSpiel's interface. With the same seed it moves as it would in the match loop."""
 

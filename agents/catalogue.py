@@ -9,10 +9,12 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.builtin import Baseline, FlatMonteCarlo, Heuristic, OpenSpielSearcher, RandomAgent, TreeSearcher
 from durbar.agents.custom import CustomAgent
+from durbar.agents.net.agent import NetAgent
 from durbar.engine.inputs import InputError, find, parse_spec
 
 AGENTS: dict[str, type[Agent]] = {
-    agent.name: agent for agent in (RandomAgent, Baseline, Heuristic, FlatMonteCarlo, TreeSearcher, OpenSpielSearcher)
+    agent.name: agent
+    for agent in (RandomAgent, Baseline, Heuristic, FlatMonteCarlo, TreeSearcher, OpenSpielSearcher, NetAgent)
 }
 
 

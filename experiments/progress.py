@@ -12,10 +12,10 @@ SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def show_progress() -> Iterator[Callable[[int, int], None]]:
+def show_progress(unit: str = "games") -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with the games done and the games wanted."""
     console = Console(stderr=True)
-    count = TextColumn("{task.completed:,.0f} of {task.total:,.0f} games")
+    count = TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit)
     columns = BarColumn(), count, TimeRemainingColumn(), TextColumn("left")
     is_live, last_line = console.is_terminal or console.is_jupyter, time.monotonic()
     with Progress(*columns, console=console, transient=True, disable=not is_live, speed_estimate_period=300) as bar:
@@ -28,6 +28,6 @@ def show_progress() -> Iterator[Callable[[int, int], None]]:
             bar.update(task, completed=done, total=total)
             if not is_live and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
                 last_line, left = time.monotonic(), bar.tasks[task].time_remaining
-                console.out(f"{done:,} of {total:,} games" + (f", {timedelta(seconds=left)} left" if left else ""))
+                console.out(f"{done:,} of {total:,} {unit}" + (f", {timedelta(seconds=left)} left" if left else ""))
 
         yield update

@@ -63,6 +63,13 @@ class Workers:
         finished, self._finished = self._finished, []
         return finished
 
+    def collect_all(self) -> list[Any]:
+        """Wait for every task that was submitted."""
+        results = []
+        while self.pending:
+            results += self.collect()
+        return results
+
 
 class RayWorkers(Workers):
     def __init__(self, ray: Any, limit: int | None, patience: float) -> None:

@@ -13,7 +13,7 @@ from durbar.engine.compiled import (
     lowest_bit,
     rule,
 )
-from durbar.engine.ra.rules import suffer_funerals_and_droughts
+from durbar.engine.ra.rules import suffer_funerals_and_droughts, suns_above
 from durbar.engine.ra.scoring import (
     civilization_points,
     kinds_held,
@@ -28,6 +28,7 @@ from durbar.engine.ra.state import (
     DISASTERS,
     DISCARDING,
     EPOCHS,
+    FLOOD,
     GOD,
     GOLD,
     KINDS,
@@ -61,6 +62,20 @@ class SeatObservation(Record):
     monument_points: Float32
     epoch_points_in_lot: Float32  # what the lot would add, wars and earthquakes aside
     monument_points_in_lot: Float32
+    civilization_kinds_in_lot: Float32  # new ones
+    monument_kinds_in_lot: Float32
+    monument_pairs_in_lot: Float32
+    monument_pairs: Float32  # kinds held at least twice
+    has_flood: Float32
+    pharaohs_over_best: Float32  # of the rivals
+    pharaohs_over_worst: Float32
+    suns_over_best: Float32  # the same for the sun total
+    suns_over_worst: Float32
+    is_active: Float32
+    best_sun_up: Float32
+    has_top_sun: Float32  # the highest that is face up
+    can_outbid: Float32  # it has yet to bid in this auction, and has a sun that is high enough
+    prospect: Float32  # its score if the game ended now, suns aside, less the table's mean
 
 
 class Observation(Record):
@@ -73,6 +88,8 @@ class Observation(Record):
     high_bid: Float32
     discards: Float32
     lot_size: Float32
+    high_bidder_points: Float32  # what the lot would add for the high bidder
+    high_bidder_pips: Float32  # and what it would gain in suns
     lot: Array[Float32] = array(RA)
     bag: Array[Float32] = array(KINDS)  # ten times the chance of each kind
     seats: Array[SeatObservation] = array(MAX_PLAYERS)  # last, so that absent seats can be cut off
@@ -94,14 +111,63 @@ def observe(state: State, rules: Rules, observer: int, seen: Observation) -> Non
     per_tile = 10 / max(state.bag_size, 1)
     for tile in range(KINDS):
         seen.bag[tile] = state.bag[tile] * per_tile
-    mean_suns = 0.0
+    mean_suns = mean_prospect = 0.0
     for place in range(rules.players):
-        seat = (observer + place) % rules.players
-        observe_seat(state, rules, seat, seen.seats[place])
-        seen.seats[place].lead = (state.players[seat].score - state.players[observer].score * (place > 0)) / 20
-        mean_suns += seen.seats[place].sun_total / rules.players
+        seat, shown = (observer + place) % rules.players, seen.seats[place]
+        observe_seat(state, rules, seat, shown)
+        observe_rivalry(state, rules, seat, shown)
+        shown.lead = (state.players[seat].score - state.players[observer].score * (place > 0)) / 20
+        shown.prospect = state.players[seat].score / 10 + shown.epoch_points + shown.monument_points
+        mean_suns += shown.sun_total / rules.players
+        mean_prospect += shown.prospect / rules.players
+        if shown.high_bidder:
+            seen.high_bidder_points = shown.epoch_points_in_lot + shown.monument_points_in_lot
+            seen.high_bidder_pips = seen.center_sun - seen.high_bid
     for place in range(rules.players):
         seen.seats[place].sun_total -= mean_suns
+        seen.seats[place].prospect -= mean_prospect
+
+
+@rule
+def observe_rivalry(state: State, rules: Rules, seat: int, seen: SeatObservation) -> None:
+    player, rival_suns = state.players[seat], 0
+    most_pharaohs, fewest_pharaohs, most_suns, fewest_suns = 0, 1000, 0, 1000
+    for rival in range(rules.players):
+        if rival != seat:
+            other = state.players[rival]
+            most_pharaohs = max(most_pharaohs, other.tiles[PHARAOH])
+            fewest_pharaohs = min(fewest_pharaohs, other.tiles[PHARAOH])
+            most_suns, fewest_suns = max(most_suns, other.sun_total), min(fewest_suns, other.sun_total)
+            rival_suns |= other.suns_up
+    seen.pharaohs_over_best = squash(player.tiles[PHARAOH] - most_pharaohs, 2)
+    seen.pharaohs_over_worst = squash(player.tiles[PHARAOH] - fewest_pharaohs, 2)
+    seen.suns_over_best = squash(player.sun_total - most_suns, 4)
+    seen.suns_over_worst = squash(player.sun_total - fewest_suns, 4)
+    seen.has_top_sun = player.suns_up > rival_suns
+    to_bid = (seat - state.seat) % rules.players <= (state.turn - state.seat) % rules.players
+    seen.can_outbid = state.phase == AUCTION and to_bid and suns_above(player.suns_up, state.high_bid) > 0
+
+
+@rule
+def squash(lead: int, half: int) -> float:
+    """From -1 to 1, and steepest where a majority changes hands."""
+    return lead / (abs(lead) + half)
+
+
+@rule
+def new_kinds(state: State, player: Player, first: int, end: int) -> int:
+    kinds = 0
+    for tile in range(first, end):
+        kinds += (state.lot[tile] > 0) & (player.tiles[tile] == 0)
+    return kinds
+
+
+@rule
+def monument_pairs(player: Player) -> int:
+    pairs = 0
+    for tile in range(MONUMENTS, DISASTERS):
+        pairs += player.tiles[tile] > 1
+    return pairs
 
 
 @rule
@@ -121,6 +187,10 @@ def observe_seat(state: State, rules: Rules, seat: int, seen: SeatObservation) -
         seen.tiles[tile] = player.tiles[tile] * 0.25
     seen.civilization_kinds = kinds_held(player.tiles, CIVILIZATIONS, MONUMENTS) / 3
     seen.monument_kinds = kinds_held(player.tiles, MONUMENTS, DISASTERS) / 5
+    seen.monument_pairs = monument_pairs(player) / 2
+    seen.has_flood = player.tiles[FLOOD] > 0
+    seen.is_active = player.suns_up > 0
+    seen.best_sun_up = max(highest_bit(player.suns_up), 0) / 10
     if state.phase == OVER:
         return
     seen.epoch_points = epoch_points(state, rules, seat, player) / 10
@@ -133,6 +203,9 @@ def observe_seat(state: State, rules: Rules, seat: int, seen: SeatObservation) -
         suffer_funerals_and_droughts(richer.tiles)
         seen.epoch_points_in_lot = epoch_points(state, rules, seat, richer) / 10 - seen.epoch_points
         seen.monument_points_in_lot = monument_points(richer.tiles, rules.scoring) / 10 - seen.monument_points
+        seen.civilization_kinds_in_lot = new_kinds(state, player, CIVILIZATIONS, MONUMENTS) / 2
+        seen.monument_kinds_in_lot = new_kinds(state, player, MONUMENTS, DISASTERS) / 2
+        seen.monument_pairs_in_lot = monument_pairs(richer) / 2 - seen.monument_pairs
 
 
 @rule

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, catalogue, tournament, viewing
+from durbar.experiments.cli import analysis, catalogue, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -24,6 +24,9 @@ for command in (
     analysis.balance,
     viewing.replay,
     viewing.play,
+    training.train,
+    training.self_play,
+    training.tune,
     catalogue.games,
     catalogue.agents,
     catalogue.components,

@@ -1,0 +1,1 @@
+"""Learned agents: a network, the search that it guides, and the self-play that it learns from."""

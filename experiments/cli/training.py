@@ -1,0 +1,81 @@
+"""`durbar train`, `durbar self-play` and `durbar tune`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from durbar.experiments.cli.tournament import Address, Workers
+
+Seed = Annotated[int, Option(help="All randomness derives from it.")]
+
+
+def train(
+    config: Annotated[Path, Argument(help="A TOML file, such as configs/train_ra.toml.")],
+    out: Annotated[
+        Path, Option(help="The folder for the network and its curve. The same command resumes a run there.")
+    ],
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Train a network by self-play."""
+    from durbar.engine.inputs import format_spec
+    from durbar.experiments import training
+    from durbar.experiments.training import folder
+
+    training.train(config, out, workers, address)
+    print(f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.")
+    print(f"Play the network as {format_spec('net', {'path': str(out / folder.NETWORK)})}")
+
+
+def self_play(
+    game: Annotated[str, Argument(help='Such as "ra(players=4)".')],
+    out: Annotated[Path, Option(help="The Parquet file to write.")],
+    games: Annotated[int, Option(help="Games to play.")],
+    agent: Annotated[str, Option(help="The net that plays every seat.")] = "net(simulations=32)",
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Export self-play positions, with search's policies and the outcomes."""
+    from durbar.experiments.training.export import export_self_play
+
+    rows = export_self_play(game, out, games=games, agent=agent, seed=seed, workers=workers, address=address)
+    print(f"Wrote {rows:,} positions from {games:,} games to {out}.")
+
+
+def tune(
+    game: Annotated[str, Argument(help='Such as "ra(players=4)".')],
+    start: Annotated[str, Option(help="The heuristic to start from.")] = "heuristic",
+    weight: Annotated[list[str] | None, Option(help="Give it once for each.  [default: all that change play]")] = None,
+    generations: Annotated[int, Option(help="Generations of CMA-ES.")] = 30,
+    population: Annotated[int, Option(help="Candidates in a generation.")] = 16,
+    games: Annotated[int, Option(help="Games for each candidate.")] = 2000,
+    confirm: Annotated[int, Option(help="Games on fresh seeds, to judge the result.")] = 20_000,
+    step: Annotated[float, Option(help="How far weights vary at first, as a share of their size.")] = 0.3,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Tune the weights of a game's heuristic by tournament."""
+    from durbar.experiments import tuning
+
+    tuned = tuning.tune(
+        game,
+        start=start,
+        weights=weight or (),
+        generations=generations,
+        population=population,
+        games=games,
+        confirm=confirm,
+        step=step,
+        seed=seed,
+        workers=workers,
+        address=address,
+    )
+    print(tuned.spec)
+    print(
+        f"Against a table of {start}, on fresh seeds, it wins {tuned.win_rate:.1%} of {tuned.games:,} games "
+        f"(95% interval {tuned.ci_low:.1%} to {tuned.ci_high:.1%}; even is {tuned.even:.1%})."
+    )
+    print("It is stronger." if tuned.is_stronger else "That does not show it to be stronger: keep the old weights.")

@@ -1,0 +1,31 @@
+"""The picture of a learning curve."""
+
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.figure import Figure
+
+from durbar.experiments.analysis.plots import COLOURS, FAINT, GREY, _figure, _label
+
+
+def learning_curve(curve: pd.DataFrame, players: int, warm_start: int) -> Figure:
+    figure, (wins, losses) = _figure(3.2, columns=2)
+    for index, (opponent, rows) in enumerate(curve.groupby("opponent", sort=False)):
+        colour = COLOURS[index % len(COLOURS)]
+        wins.plot(rows["round"], rows["win_rate"], ".-", color=colour, label=f"against {_label(opponent, 30)}")
+        wins.fill_between(rows["round"], rows["ci_low"], rows["ci_high"], color=colour, alpha=0.15, linewidth=0)
+    wins.axhline(1 / players, color=GREY, linestyle="dashed", linewidth=1)
+    wins.set_title("Wins, with 95% intervals (dashed: even)", size=10)
+    wins.set_ylim(bottom=0)
+    wins.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    rounds = curve.drop_duplicates("round")
+    for colour, name in zip(COLOURS[2:], ("policy", "win", "lead"), strict=False):
+        losses.plot(rounds["round"], rounds[f"{name}_loss"], ".-", color=colour, label=name)
+    losses.set_title("Losses", size=10)
+    for axes in wins, losses:
+        if warm_start:
+            axes.axvspan(0, warm_start, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
+        axes.set_xlim(left=0)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
+        axes.set_xlabel("Round (shaded: warm start)" if warm_start else "Round")
+        axes.legend(frameon=False, fontsize=8)
+    return figure
