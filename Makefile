@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-long bench
+.PHONY: demo test lint test-bounds test-long bench
 
 demo: .venv/base
 	$(BIN)/durbar run configs/demo.toml --out runs/demo
@@ -18,6 +18,9 @@ lint: .venv/dev
 	for package in engine agents experiments; do ln -sfn ../../../$$package build/types/durbar/$$package; done
 	MYPYPATH=build/types $(BIN)/mypy -p durbar
 	PYTHONPATH=build/types $(BIN)/lint-imports
+
+test-bounds: .venv/dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/*/test_random_variants.py
 
 test-long: .venv/dev
 	$(BIN)/pytest -m long

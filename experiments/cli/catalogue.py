@@ -46,8 +46,8 @@ def components(
     """Write out a game's component file, to edit and play as GAME(components=FILE)."""
     from durbar.engine import InputError, load_game
 
-    if (ruleset := getattr(load_game(game), "ruleset", None)) is None:
-        raise InputError(f"{game} is one of OpenSpiel's games, which have no component file")
+    if (ruleset := getattr(load_game(game), "ruleset", None)) is None or not ruleset.builtin_components().exists():
+        raise InputError(f"{game} has no component file; its parameters are all that can be changed")
     data = ruleset.builtin_components().read_bytes()
     if out is None:
         echo(data, nl=False)
