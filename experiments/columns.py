@@ -88,6 +88,16 @@ def _table(columns: Columns, shape: Sequence[int]) -> pa.Table:
 
 
 def _parquet(table: pa.Table) -> bytes:
-    sink, text = pa.BufferOutputStream(), [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-    parquet.write_table(table, sink, use_dictionary=text, compression="zstd", write_statistics=False)
+    """These encodings with LZ4 are as compact as Zstandard alone, and quicker, which shows with the fastest agents."""
+    counts = [field.name for field in table.schema if pa.types.is_integer(field.type) and field.name != "chance_seed"]
+    sink = pa.BufferOutputStream()
+    parquet.write_table(
+        table,
+        sink,
+        use_dictionary=[name for name in table.column_names if name not in (*counts, "chance_seed")],
+        column_encoding=dict.fromkeys(counts, "DELTA_BINARY_PACKED"),
+        compression="lz4",
+        write_statistics=False,
+        write_batch_size=2**16,
+    )
     return sink.getvalue().to_pybytes()
