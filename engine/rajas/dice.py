@@ -89,6 +89,19 @@ def is_owed(state: State, colour: int) -> bool:
 
 
 @rule
+def count_owed(state: State) -> int:
+    owed = 0
+    for count in state.dice_owed:
+        owed += count
+    return owed
+
+
+@rule
+def holds(state: State, colour: int) -> bool:
+    return count_dice(state.players[state.seat].hand.dice[colour]) > 0
+
+
+@rule
 def can_take(state: State, colour: int) -> bool:
     return is_owed(state, colour) and state.supply[colour] > 0  # RG-18
 
@@ -112,8 +125,9 @@ def take_dice(state: State, rules: Rules) -> None:
         for colour in range(COLOURS):
             for _ in range(min(state.dice_owed[colour], state.supply[colour], room_for_dice(state, rules))):
                 take_die(state, colour)
+    too_many = count_owed(state) > room_for_dice(state, rules)
     for colour in range(COLOURS):
-        if can_take(state, colour) or (is_owed(state, colour) and room_for_dice(state, rules) == 0):
+        if can_take(state, colour) or (too_many and is_owed(state, colour) and holds(state, colour)):
             state.phase = TAKING_DICE
             return
     roll_next(state)

@@ -59,7 +59,7 @@ def legal_choices(state: State, rules: Rules) -> tuple[int, int]:
     if phase == s.ENTERING:
         return s.PAY, entry_payments(state, rules, state.space, held_dice(player.hand))
     if phase == s.TAKING_DICE:
-        if room_for_dice(state, rules):
+        if must_take_die(state, rules):
             return s.TAKE, colours_to_take(state)
         return s.RETURN, dice_to_return(state, player.hand)
     if phase == s.REROLLING:
@@ -94,7 +94,7 @@ def legal_choices(state: State, rules: Rules) -> tuple[int, int]:
 def may_stop(state: State, rules: Rules) -> bool:
     """RG-17, RG-32, RG-47, RG-59."""
     if state.phase == s.TAKING_DICE:
-        return room_for_dice(state, rules) == 0
+        return not must_take_die(state, rules)
     return state.phase == s.REROLLING or state.phase == s.OFFERED_BONUS or state.phase == s.CHOOSING_YIELD_TILE
 
 
@@ -216,6 +216,12 @@ def colours_to_take(state: State) -> int:
     for colour in range(COLOURS):
         colours |= can_take(state, colour) << colour
     return colours
+
+
+@rule
+def must_take_die(state: State, rules: Rules) -> bool:
+    """RG-17, RG-18: dice go back only once the hand is full, or the supply has none of those owed."""
+    return room_for_dice(state, rules) > 0 and colours_to_take(state) > 0
 
 
 @rule
