@@ -99,6 +99,8 @@ def _pack_province(rules: Rules, province: c.Province) -> None:
 
 
 def _pack_river(rules: Rules, river: c.River, parameters: c.Parameters, table: RewardTable) -> None:
+    if parameters.ganga and not any(tile.count for tile in river.ganga_tiles):  # RG-62
+        raise InputError(f"{parameters.components}: river, ganga_tiles: there are none; add some, or leave out ganga")
     rules.final_space, rules.bridge = len(river.spaces), river.bridge_after
     for space in river.spaces:
         rules.river[space.id] = table.add(space.reward, s.FROM_RIVER)

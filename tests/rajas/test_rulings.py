@@ -1,8 +1,13 @@
 """Corners of the rules, and mistakes in component files that would otherwise pass unseen."""
 
-from durbar.engine import load_game
+import pytest
+import tomli_w
+
+from durbar.engine import InputError, load_game
+from durbar.engine.inputs import read_toml
 from durbar.engine.position import Position
 from durbar.engine.rajas import state as s
+from durbar.engine.rajas.game import Rajas
 
 BLUE, GREEN, ORANGE, PURPLE = range(s.COLOURS)
 
@@ -35,3 +40,23 @@ def test_a_gain_past_the_limit_may_be_made_room_for_when_the_supply_is_empty():
 
 def test_no_die_goes_back_for_a_gain_within_the_limit():
     assert at_the_blue_balcony(green_dice=6, orange_supply=0).mover == 1
+
+
+@pytest.fixture
+def load_edited(tmp_path):
+    """Loads the built-in components, with one key of one table replaced."""
+
+    def load(table, key, value, **parameters):
+        file, path = read_toml(Rajas.builtin_components()), tmp_path / "edited.toml"
+        file[table][key] = value
+        path.write_text(tomli_w.dumps(file), encoding="utf-8")
+        return load_game("rajas", {"components": str(path), **parameters})
+
+    return load
+
+
+@pytest.mark.parametrize("tiles", [[], [{"reward": "fame 1", "count": 0}]])
+def test_the_ganga_module_needs_river_tiles(load_edited, tiles):
+    assert load_edited("river", "ganga_tiles", tiles).num_players() == 4
+    with pytest.raises(InputError, match=r"edited\.toml: river, ganga_tiles: "):
+        load_edited("river", "ganga_tiles", tiles, ganga=True)
