@@ -264,4 +264,6 @@ class Components(Schema):
         balconies = match_keys("colour", balconies, s.COLOUR_NAMES)
         if missing := [colour for colour in s.COLOUR_NAMES if colour not in balconies]:
             raise InputError(f"{missing[0]!r} is missing; say which colour it buys")
+        if same := [colour for colour, bought in balconies.items() if bought == colour]:
+            raise InputError(f"{same[0]!r} buys its own colour; choose another")  # RG-34
         return balconies

@@ -60,3 +60,8 @@ def test_the_ganga_module_needs_river_tiles(load_edited, tiles):
     assert load_edited("river", "ganga_tiles", tiles).num_players() == 4
     with pytest.raises(InputError, match=r"edited\.toml: river, ganga_tiles: "):
         load_edited("river", "ganga_tiles", tiles, ganga=True)
+
+
+def test_a_balcony_buys_another_colour(load_edited):
+    with pytest.raises(InputError, match="balconies: 'green' buys its own colour"):
+        load_edited("balconies", "green", "Green")
