@@ -152,8 +152,20 @@ class Province(Schema):
         return rows
 
     @model_validator(mode="after")
-    def _check_yields(self) -> Self:
+    def _check_roads(self) -> Self:
         _refuse_repeats("the residence's road", self.residence_roads)
+        unreached, ends = self.cells(), [(*self.cells("R")[0], side) for side in self.residence_roads]
+        for row, column, side in ends:
+            if (cell := (row + STEPS[side][0], column + STEPS[side][1])) in unreached:
+                unreached.remove(cell)
+                ends += [(*cell, onward) for onward in STEPS]
+        if unreached:  # RG-25
+            row, column = unreached[0]
+            raise InputError(f"no road can reach row {row}, column {column}; mend rows or residence_roads")
+        return self
+
+    @model_validator(mode="after")
+    def _check_yields(self) -> Self:
         _refuse_repeats("the yield", (edge.id for edge in self.yields))
         taken: dict[tuple[int, int, str], str] = {}
         for edge in self.yields:

@@ -65,3 +65,15 @@ def test_the_ganga_module_needs_river_tiles(load_edited, tiles):
 def test_a_balcony_buys_another_colour(load_edited):
     with pytest.raises(InputError, match="balconies: 'green' buys its own colour"):
         load_edited("balconies", "green", "Green")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "place"),
+    [
+        ("residence_roads", ["N"], "row 0, column 0"),
+        ("rows", [". . R . .", ". . . . #", ". . . # .", ". . # . ."], "row 2, column 4"),
+    ],
+)
+def test_roads_can_reach_every_cell(load_edited, key, value, place):
+    with pytest.raises(InputError, match=f"province: no road can reach {place}"):
+        load_edited("province", key, value)
