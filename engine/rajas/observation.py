@@ -19,6 +19,8 @@ from durbar.engine.rajas.province import (
 from durbar.engine.rajas.scoring import margin, multiplier, space_ahead, yield_reward
 from durbar.engine.rajas.state import Player, Reward, Rules, State, Tile, Track
 
+STRAIGHT = s.SHAPES["straight"]
+
 
 class RewardObservation(Record):
     points: Float32  # fame and half of money, as the observer would get them now
@@ -31,7 +33,9 @@ class TileObservation(Record):
     cost: Float32
     affordable: Float32
     road_ends: Float32
+    straight: Float32
     fame: Float32  # at the observer's levels
+    buildings: Array[Float32] = array(s.BUILDINGS)
     markets: Array[Float32] = array(s.GOODS)
 
 
@@ -129,7 +133,10 @@ def observe(state: State, rules: Rules, observer: int, seen: Observation) -> Non
 def observe_tile(player: Player, tile: Tile, seen: TileObservation) -> None:
     seen.cost = tile.cost / 10
     seen.road_ends = bit_count(tile.roads) / 4
+    seen.straight = tile.rotations >> STRAIGHT & 1
     seen.fame = tile_fame(player, tile) / 6
+    for building in range(tile.building_count):
+        seen.buildings[tile.buildings[building]] += 1
     for market in range(tile.market_count):
         seen.markets[tile.goods[market]] += tile.values[market] / 3
 
