@@ -45,7 +45,12 @@ def durbar_run(folder: Path, agent: str, games: int, workers: int) -> Timed:
 
 def start(folder: Path) -> None:
     durbar_run(folder / "warm", "heuristic", 1, 0)
-    show("First game stored, warm cache, --workers 0", f"{durbar_run(folder, 'heuristic', 1, 0).stored[0][0]:.1f} s", "", "5")
+    show(
+        "First game stored, warm cache, --workers 0",
+        f"{durbar_run(folder, 'heuristic', 1, 0).stored[0][0]:.1f} s",
+        "",
+        "5",
+    )
     show("durbar --help", f"{Timed(folder, DURBAR, '--help').seconds:.1f} s", "", "1")
 
 
@@ -64,7 +69,12 @@ def workers(folder: Path) -> None:
     games = int(60 * match_loop("ra", "mcts(simulations=30)", 2)[1])
     one, two = (durbar_run(folder / str(count), "mcts(simulations=30)", games, count) for count in (1, 2))
     playing = [run.stored[-1][0] - run.stored[0][0] for run in (one, two)]
-    show("Two workers over one, search-bound", "{:.1f} s and {:.1f} s".format(*playing), f"{playing[0] / playing[1]:.2f} times", "1.8")
+    show(
+        "Two workers over one, search-bound",
+        "{:.1f} s and {:.1f} s".format(*playing),
+        f"{playing[0] / playing[1]:.2f} times",
+        "1.8",
+    )
     figure = f"{one.seconds:.1f} s and {two.seconds:.1f} s"
     show("  the same, with starting Ray and the closing table", figure, f"{one.seconds / two.seconds:.2f} times")
     busy = two.stored[-1][2] - two.stored[0][2]
@@ -77,11 +87,16 @@ def millions(folder: Path) -> None:
     show("Ten million random games, two workers", f"{ten.seconds:.0f} s, {size / 1e6:,.0f} MB stored", "", "180 s")
     figure = f"{ten.megabytes:,.0f} MB, and {one.megabytes:,.0f} MB at one million"
     show("  the driver's peak memory", figure, f"{ten.megabytes / one.megabytes:.2f} times", "1,000 MB and 1.2")
-    show("  the driver's share of a core", f"{(ten.stored[-1][2] - ten.stored[0][2]) / (ten.stored[-1][0] - ten.stored[0][0]):.1%}")
+    show(
+        "  the driver's share of a core",
+        f"{(ten.stored[-1][2] - ten.stored[0][2]) / (ten.stored[-1][0] - ten.stored[0][0]):.1%}",
+    )
     table = Timed(folder, DURBAR, "analyse", folder / str(10**7), "seats")
     show("  their seat table", f"{table.seconds:.0f} s, {table.megabytes:,.0f} MB", "", "20 s and 4,000 MB")
     report = Timed(folder, DURBAR, "report", folder / str(10**6))
-    show("The report on a million games", f"{report.seconds:.0f} s, {report.megabytes:,.0f} MB", "", "30 s and 2,000 MB")
+    show(
+        "The report on a million games", f"{report.seconds:.0f} s, {report.megabytes:,.0f} MB", "", "30 s and 2,000 MB"
+    )
 
 
 PARTS: dict[str, Callable[[Path], None]] = {part.__name__: part for part in (start, storage, workers, millions)}

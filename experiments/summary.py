@@ -11,10 +11,8 @@ from durbar.experiments.analysis import tables, words
 from durbar.experiments.analysis.display import plain, terminal_table
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
 from durbar.experiments.analysis.win_rates import win_rates
-from durbar.experiments.shards import Span, spans_in
 from durbar.experiments.store import Run
-
-_COLUMNS = "lineup", "game_id", "block", "chance_seed", "status", "players", "seat", "agent", "win"
+from durbar.experiments.tally import tally
 
 
 @dataclass
@@ -60,12 +58,9 @@ class Summary:
 def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]]) -> Summary:
     variants = []
     for index, variant in enumerate(run.variants):
-        spans = [span for span in spans_in(run.folder) if span.variant == index]
-        rows, ruleset = (
-            run.results(_COLUMNS, Span(index, 0, spans[-1].stop)),
-            getattr(run.game(variant.label), "ruleset", None),
-        )
-        games, forfeits = sum(span.games for span in spans), int(tables.forfeited(rows).sum()) // variant.players
+        rows, ruleset = tally(run, index), getattr(run.game(variant.label), "ruleset", None)
+        first_seat = (rows["seat"] == 0).to_numpy()
+        games, forfeits = tables.count(rows, first_seat), tables.count(rows, first_seat & tables.forfeited(rows))
         summary = VariantSummary(variant.label, games, forfeits, None, None, [], verdicts.get(variant.label))
         if forfeits < games:
             summary.seats, summary.agents = seat_advantage(rows, warn=False), win_rates(rows)

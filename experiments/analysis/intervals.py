@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from durbar.experiments.analysis.tables import levels, number_by, varies
+from durbar.experiments.analysis.tables import COPIES, count, levels, number_by, varies
 
 LEVEL = 0.95
 SHARE = (0.0, 1.0)
@@ -24,17 +24,26 @@ def t_quantile(units: float, level: float = LEVEL) -> float:
     return float(special.stdtrit(max(units - 1, 1), (1 + level) / 2))
 
 
+def _sum(copies: np.ndarray | None, *factors: np.ndarray) -> float:
+    """The sum over units of a product, without making a copy of that size."""
+    factors = factors if copies is None else (copies, *factors)
+    return float(np.einsum(",".join("i" * len(factors)) + "->", *factors))
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float
     pulls: np.ndarray  # (units,)
     units: float  # how many units of equal size would carry as much weight
     bounds: tuple[float, float]  # what one observation can be
+    copies: np.ndarray | None = None  # of each unit, if not one
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The difference of two estimates made with the same `Units`."""
         bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
-        return Estimate(self.value - other.value, self.pulls - other.pulls, min(self.units, other.units), bounds)
+        return Estimate(
+            self.value - other.value, self.pulls - other.pulls, min(self.units, other.units), bounds, self.copies
+        )
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
         """A score interval whose variance follows the skew, as Wilson's does for a plain proportion.
@@ -45,9 +54,9 @@ class Estimate:
         lowest, highest = self.bounds
         unseen = 1 - ((1 - level) / 2) ** (1 / self.units) if self.units else 1.0
         below, above = unseen * (self.value - lowest), unseen * (highest - self.value)
-        if (variance := float(np.einsum("i,i", self.pulls, self.pulls))) > 0:
+        if (variance := _sum(self.copies, self.pulls, self.pulls)) > 0:
             t = t_quantile(self.units, level)
-            shift = t * t * float(np.einsum("i,i,i", self.pulls, self.pulls, self.pulls)) / variance / 2
+            shift = t * t * _sum(self.copies, self.pulls, self.pulls, self.pulls) / variance / 2
             reach = math.sqrt(t * t * variance + shift * shift)
             below, above = max(below, reach - shift), max(above, reach + shift)
         return self.value - below, self.value + above
@@ -76,13 +85,14 @@ class Units:
     def __init__(self, rows: pd.DataFrame) -> None:
         self.codes, examples = number_by(rows, "chance_seed")
         self.count = len(examples)
+        self.copies = rows[COPIES].to_numpy(float)[examples] if COPIES in rows else None
         # A schedule fixes how often each line-up plays, so differences between line-ups are not sampling noise.
         self._strata: np.ndarray | None = None
         if "lineup" in rows and varies(rows["lineup"]):
             lineups = levels(rows["lineup"])[0]
             strata = lineups[examples].astype(np.intp)
             if (strata.astype(lineups.dtype)[self.codes] == lineups).all():
-                self._strata = np.where(np.bincount(strata)[strata] < _MIN_STRATUM, 0, strata + 1)
+                self._strata = np.where(np.bincount(strata, self.copies)[strata] < _MIN_STRATUM, 0, strata + 1)
 
     def totals(self, values: np.ndarray | None, where: np.ndarray | None = None) -> np.ndarray:
         """Each unit's sum of `values` (or its count of rows), over the rows that the mask `where` picks."""
@@ -96,6 +106,9 @@ class Units:
                 totals[first : first + len(sums)] += sums
         return totals
 
+    def total(self, values: np.ndarray | None, where: np.ndarray | None = None) -> float:
+        return _sum(self.copies, self.totals(values, where))
+
     def mean(
         self, values: np.ndarray, where: np.ndarray | None = None, bounds: tuple[float, float] = SHARE
     ) -> Estimate:
@@ -103,19 +116,20 @@ class Units:
 
     def ratio(self, sums: np.ndarray, sizes: np.ndarray, bounds: tuple[float, float] = SHARE) -> Estimate:
         """The sum of the units' `sums` over the sum of their `sizes`."""
-        if not (size := float(sizes.sum())):
+        if not (size := _sum(self.copies, sizes)):
             return Estimate(sum(bounds) / 2, np.zeros(self.count), 0, bounds)
-        value, units = float(sums.sum()) / size, size * size / float(np.einsum("i,i", sizes, sizes))
+        value, units = _sum(self.copies, sums) / size, size * size / _sum(self.copies, sizes, sizes)
         pulls = sizes * -value
         pulls += sums
         pulls /= size
         if self._strata is None:
             pulls *= math.sqrt(units / max(units - 1, 1))
         else:
-            counts = np.bincount(self._strata)
-            pulls -= (np.bincount(self._strata, pulls) / np.maximum(counts, 1))[self._strata]
+            counts = np.bincount(self._strata, self.copies)
+            weighted = pulls if self.copies is None else pulls * self.copies
+            pulls -= (np.bincount(self._strata, weighted) / np.maximum(counts, 1))[self._strata]
             pulls *= np.sqrt(counts / np.maximum(counts - 1, 1))[self._strata]
-        return Estimate(value, pulls, units, bounds)
+        return Estimate(value, pulls, units, bounds, self.copies)
 
     def p_equal(self, values: np.ndarray, factor: np.ndarray, among: Sequence[int]) -> float:
         """The p-value of "`values` has one mean at every level of `factor`". `among` lists all the levels.
@@ -124,7 +138,8 @@ class Units:
         """
         if len(among) < 2:
             return 1.0
-        mean = float(values.mean(dtype=np.float64))
+        rows = self.total(None)
+        mean = self.total(values) / rows
 
         def excess(where: np.ndarray | None) -> np.ndarray:
             sizes = self.totals(None, where)
@@ -135,8 +150,11 @@ class Units:
         scores = np.empty((len(among) - 1, self.count), np.float32)  # the last level's follow from the others'
         for score, level in zip(scores, among, strict=False):
             score[:] = excess(mask := factor == level)
-            score -= float(np.count_nonzero(mask) / len(mask)) * whole
-        total = scores.sum(axis=1, dtype=np.float64)
+            score -= self.total(None, mask) / rows * whole
+        if self.copies is None:
+            total = scores.sum(axis=1, dtype=np.float64)
+        else:
+            total, scores = scores @ self.copies, scores * np.sqrt(self.copies)
         chunks = (scores[:, start : start + _CHUNK].astype(float) for start in range(0, self.count, _CHUNK))
         # The ridge keeps rounding errors from passing for evidence when every unit comes out even.
         covariance = sum((chunk @ chunk.T for chunk in chunks), 1e-3 * np.eye(len(scores)))
@@ -168,7 +186,7 @@ def outcomes(rows: pd.DataFrame, units: Units, mask: np.ndarray) -> dict[str, fl
         line["mean_score"], line["score_low"], line["score_high"] = mean("score", seen).unclipped()
     if "rank" in rows:
         line["mean_rank"], line["rank_low"], line["rank_high"] = mean("rank", (1, count_players(rows))).clipped()
-    return line | {"seats": int(np.count_nonzero(mask)), "blocks": int(np.count_nonzero(sizes))}
+    return line | {"seats": count(rows, mask), "blocks": round(_sum(units.copies, np.sign(sizes)))}
 
 
 def count_players(rows: pd.DataFrame) -> int:

@@ -97,7 +97,8 @@ def confounded(rows: pd.DataFrame) -> bool:
     if "agent" not in rows or not tables.varies(rows["agent"]):
         return False
     (agent, names), seat = tables.levels(rows["agent"]), rows["seat"].to_numpy()
-    counts = np.array([np.bincount(agent[seat == index], minlength=len(names)) for index in range(seat.max() + 1)])
+    copies, masks = rows.get(tables.COPIES), (seat == index for index in range(seat.max() + 1))
+    counts = np.array([np.bincount(agent[m], None if copies is None else copies[m], len(names)) for m in masks])
     whole_games = np.ptp(counts.sum(axis=1)) == 0
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if len(counts) < 2:

@@ -14,6 +14,7 @@ By = str | Sequence[str] | None
 _NEVER_POOLED = ("variant", "game", "players")
 _IDENTITY = ("run_id", "game_id", "block", "chance_seed", "lineup", "status", "seat", "agent", "win")
 _REQUIRED = ("chance_seed", "seat", "win")
+COPIES = "copies"  # an optional column: how many identical blocks a row's block stands for. See `tally`
 MAX_GROUPS = 5_000
 
 COLUMNS = (*_NEVER_POOLED, *_IDENTITY, "score", "rank")
@@ -30,7 +31,7 @@ def finished(results: pd.DataFrame, *needed: str, also: Sequence[str] = ()) -> p
     """The rows of finished games, with the usual columns, the `needed` ones, and those of `also` that exist."""
     if missing := [name for name in (*_REQUIRED, *needed) if name not in results]:
         raise InputError(f"the results have no column {missing[0]!r}; load them with that column")
-    rows = results[[name for name in dict.fromkeys((*COLUMNS, *needed, *also)) if name in results]]
+    rows = results[[name for name in dict.fromkeys((*COLUMNS, COPIES, *needed, *also)) if name in results]]
     if (forfeit := forfeited(rows)).any():
         rows = rows[~forfeit]
     if rows.empty:
@@ -40,6 +41,11 @@ def finished(results: pd.DataFrame, *needed: str, also: Sequence[str] = ()) -> p
 
 def forfeited(rows: pd.DataFrame) -> np.ndarray:
     return (rows["status"] != "finished").to_numpy() if "status" in rows else np.zeros(len(rows), bool)
+
+
+def count(rows: pd.DataFrame, where: np.ndarray) -> int:
+    """How many rows the mask picks."""
+    return int(rows[COPIES].to_numpy()[where].sum() if COPIES in rows else np.count_nonzero(where))
 
 
 def levels(column: pd.Series) -> tuple[np.ndarray, list[Any]]:

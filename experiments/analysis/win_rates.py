@@ -39,11 +39,11 @@ def _table(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def _count_games(rows: pd.DataFrame, codes: np.ndarray, present: list[int]) -> list[int]:
     games, examples = tables.number_by(rows, "game_id", "run_id")
-    counts = []
+    each_game, counts = rows.filter([tables.COPIES]).iloc[examples], []
     for code in present:
         played = np.zeros(len(examples), bool)
         played[games[codes == code]] = True
-        counts.append(int(np.count_nonzero(played)))
+        counts.append(tables.count(each_game, played))
     return counts
 
 

@@ -18,6 +18,7 @@ from durbar.experiments import (
     run,
     runner,
     seat_advantage,
+    win_rates,
     writer,
 )
 from durbar.experiments.replays import stored_game
@@ -264,3 +265,18 @@ def test_a_faulty_bot_is_named_and_finished_games_are_kept(tmp_path, how, cause)
     forfeits = results[(results["status"] == "forfeit") & (results["agent"] == "mine")]
     assert len(results) == 40 and forfeits["game_id"].tolist() == faults["game_id"].tolist()
     assert faults["game_id"][0] == kept and not forfeits["win"].any()
+
+
+@pytest.mark.parametrize("schedule", ["round_robin", "fixed"])
+def test_the_closing_tables_equal_those_of_the_whole_results(tmp_path, monkeypatch, schedule):
+    """They are made from a tally. Here a fault splits a block between shards, and there are draws and forfeits."""
+    monkeypatch.setattr(runner, "MAX_BATCH_GAMES", 50)
+    agents = [f"{BOTS}:Faulty(how=raise,every=23)", "random", "mcts(simulations=3)"][: 2 if schedule == "fixed" else 3]
+    config = {"game": "tic_tac_toe", "agents": agents, "games": 600, "schedule": schedule}
+    with pytest.raises(BotError):
+        play(config, tmp_path)
+    results = play(config, tmp_path, on_fault="forfeit").drop(columns=["score", "rank"])
+    closing = summary(tmp_path)["variants"][0]
+    assert (closing["games"], closing["forfeits"]) == (600, (results["status"] == "forfeit").sum() / 2)
+    for name, table in ("seats", seat_advantage(results, warn=False)), ("agents", win_rates(results)):
+        pd.testing.assert_frame_equal(pd.DataFrame(closing[name]), table.reset_index(), check_dtype=False)
