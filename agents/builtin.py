@@ -121,6 +121,8 @@ class Searcher(Informed):
             knowledge = self.knowledge(ruleset, {"version": self.parameters["version"]})
             playouts.player = Player(policy=self.playbook.playout.address, knowledge=knowledge)
             playouts.evaluate = self.playbook.evaluate.address
+            if self.playbook.clock:
+                playouts.game.period = self.playbook.clock.address
             playouts.horizon, playouts.depth = self.parameters["horizon"], self.parameters["depth"]
         return playouts
 

@@ -48,6 +48,8 @@ class Playbook:
     # Optional: (state, rules, knowledge, actions, count, priors) gives search a weight for each action, in place of
     # `trust`. Search never tries an action of weight 0, and moves at once when only one is left.
     priors: Entry[..., None] | None = None
+    # Optional: (state, rules) -> a count that never falls. Search's `horizon` is then in its ticks, not in periods.
+    clock: Entry[..., int] | None = None
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Record) -> Record:
         """The record that the entry points receive: the weights, with any tables worked out from them and the rules."""
