@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -50,6 +51,12 @@ def _cell(name: str, value: Any) -> str:
 def plain(text: str) -> Text:
     """Text that a terminal will not take for markup or for commands."""
     return Text(_CONTROL.sub(" ", text))
+
+
+def console() -> Console:
+    """Output to a file or a pipe has no width to keep to, and names there must not be folded."""
+    screen = Console()
+    return screen if screen.is_terminal or screen.is_jupyter else Console(width=400)
 
 
 def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] = ()) -> Table:

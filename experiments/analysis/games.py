@@ -53,7 +53,7 @@ def summarise(games: pd.DataFrame) -> pd.DataFrame:
             mean = units.mean(values, bounds=(0, 100)).clipped()
         else:
             mean = units.mean(values, bounds=seen_range(values)).unclipped()
-        lines[name] = (len(games), *mean, *np.percentile(values, [5, 50, 95]))
+        lines[name] = (len(games), *mean, *np.percentile(values, [5, 50, 95], method="inverted_cdf"))
     columns = ["games", "mean", "ci_low", "ci_high", "p5", "median", "p95"]
     return pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="measure"), columns)
 

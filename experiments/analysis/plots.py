@@ -127,6 +127,7 @@ def _bars(table: pd.DataFrame, series: dict[str, str], caption: str) -> tuple[Fi
 
 
 def winners_and_losers(table: pd.DataFrame, caption: str = "Mean per seat") -> Figure:
+    table = table.rename(index=words.spoken, level=table.index.nlevels - 1)
     figure, _ = _bars(table, {"winners": COLOURS[0], "losers": "#b9b4a9"}, f"{caption}, with 95% intervals")
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
     return figure

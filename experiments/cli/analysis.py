@@ -37,8 +37,6 @@ def analyse(
     plot: Annotated[Path | None, typer.Option(help="Save the chart to this .png, .svg or .pdf file")] = None,
 ) -> None:
     """Print one analysis of a run, and save its table or chart."""
-    from rich.console import Console
-
     from durbar.engine.inputs import InputError, find
     from durbar.experiments.analysis import catalogue, display, seats
     from durbar.experiments.store import Run
@@ -49,7 +47,7 @@ def analyse(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
-    run, console = Run(folder), Console()
+    run, console = Run(folder), display.console()
     table = catalogue.analyse(folder, what, variant=variant, **options)
     if table.empty:
         console.print("There are none.")
@@ -84,10 +82,8 @@ def balance(
     address: Address = None,
 ) -> None:
     """Search game parameters for the most even seats, and confirm the choice on fresh seeds."""
-    from rich.console import Console
-
     from durbar.engine.inputs import InputError
-    from durbar.experiments.analysis.display import plain, terminal_table
+    from durbar.experiments.analysis import display
     from durbar.experiments.balancing import balance as search
 
     if config and (game or agent or vary or games is not None or seed is not None):
@@ -100,14 +96,14 @@ def balance(
         "games": 10_000 if games is None else games,
         "seed": seed or 0,
     }
-    console = Console()
+    console = display.console()
     source = config or flags | {"sweep": _sweep(vary or [])}
-    found = search(source, out, workers, address, say=lambda message: console.print(plain(message)))
+    found = search(source, out, workers, address, say=lambda message: console.print(display.plain(message)))
     hidden = ("blocks", "confounded", "p_value")
-    console.print(terminal_table(found.search, "The search, which flatters its winner", hidden))
-    console.print(terminal_table(found.seats, "On fresh seeds (95% intervals)", hidden))
+    console.print(display.terminal_table(found.search, "The search, which flatters its winner", hidden))
+    console.print(display.terminal_table(found.seats, "On fresh seeds (95% intervals)", hidden))
     for finding in found.findings:
-        console.print(plain(finding))
+        console.print(display.plain(finding))
 
 
 def _sweep(vary: list[str]) -> dict[str, list[Any]]:

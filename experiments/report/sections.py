@@ -45,7 +45,10 @@ def build_page(run: Run) -> Page:
     first, config = next(iter(rulesets.values())), run.manifest["config"]
     count = results["game_id"].nunique()
     scope = words.count(len(variants), "variant") if len(variants) > 1 else next(iter(rulesets))
-    subtitle = f"{words.count(count, 'game')} · {scope} · {config['schedule']} · seed {config['seed']}"
+    names = [agent.name for agent in run.variants[0].agents]
+    field = (", ".join(names) if len(names) < 5 else f"{len(names)} agents") + f" · {config['schedule']}"
+    field = f"{names[0]} in every seat" if len(names) == 1 else field
+    subtitle = f"{words.count(count, 'game')} · {scope} · {field} · seed {config['seed']}"
     notices = list(dict.fromkeys(ruleset.caveat for ruleset in rulesets.values() if ruleset and ruleset.caveat))
     summary = _summary(run)
     if summary.get("status") != "finished":

@@ -1,9 +1,12 @@
+import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from durbar.engine.inputs import InputError, validate
+from durbar.experiments import run, seat_advantage
 from durbar.experiments.analysis.stopping import Stop
 
 
@@ -51,3 +54,19 @@ def test_mistakes_are_named(given, message):
 def test_reading_a_rule_does_not_load_pandas():
     code = "import sys, durbar.experiments.analysis.stopping; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_run_stops_at_the_first_look_that_is_precise_enough_however_it_got_there(tmp_path):
+    config = {"game": "tic_tac_toe", "agents": ["random"], "stop": {"precision": 4}}
+    results = run(config, tmp_path / "whole", workers=0)
+    games = len(results) // 2
+    earlier = max(look for look in Stop(precision=4).looks(games) if look < games)
+
+    def reach(rows):
+        seats = seat_advantage(rows)
+        return max((seats["ci_high"] - seats["win_rate"]).max(), (seats["win_rate"] - seats["ci_low"]).max())
+
+    assert reach(results) <= 0.04 < reach(results.iloc[: 2 * earlier])
+    assert json.loads((tmp_path / "whole" / "summary.json").read_text())["variants"][0]["stop"]["games"] == games
+    run(config | {"games": 170}, tmp_path / "parts", workers=0)
+    pd.testing.assert_frame_equal(run(config, tmp_path / "parts", workers=0), results)
