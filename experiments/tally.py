@@ -28,7 +28,8 @@ def tally(run: Run, variant: int) -> pd.DataFrame:
         starts = np.flatnonzero(np.diff(rows["block"].to_numpy(), prepend=-1))
         hashes = np.add.reduceat(pd.util.hash_pandas_object(outcome, index=False).to_numpy(), starts)
         kinds, firsts, counts = (part.tolist() for part in np.unique(hashes, return_index=True, return_counts=True))
-        ends, new_rows = np.append(starts[1:], len(rows)), []
+        ends = np.append(starts[1:], len(rows))
+        new_rows: list[int] = []
         for kind, first, count in zip(kinds, firsts, counts, strict=True):
             if kind not in copies:
                 new_rows += range(starts[first], ends[first])
