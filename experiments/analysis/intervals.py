@@ -107,7 +107,11 @@ class Units:
         return totals
 
     def total(self, values: np.ndarray | None, where: np.ndarray | None = None) -> float:
-        return _sum(self.copies, self.totals(values, where))
+        if self.copies is not None:
+            return _sum(self.copies, self.totals(values, where))
+        if values is None:  # plain rows need no pass by unit, which takes seconds on a large run
+            return len(self.codes) if where is None else int(np.count_nonzero(where))
+        return float((values if where is None else values[where]).sum(dtype=np.float64))
 
     def mean(
         self, values: np.ndarray, where: np.ndarray | None = None, bounds: tuple[float, float] = SHARE
