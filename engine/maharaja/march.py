@@ -37,8 +37,9 @@ def group_sizes(state: State, rules: Rules, march: March) -> int:
             return 0
         arrived = march.sizes[steps - 1]
     must_stay = OVERRUN_RATIO * defenders(state, rules, here)  # MH-18
-    if has(state.phase.pinned, here) or (steps == 0 and not march.led and leader_waits_at(state, here)):
-        must_stay = 1  # MH-50, MH-40
+    leaves_leader = steps == 0 and not march.led and state.nations[state.nation].leader_place == here
+    if has(state.phase.pinned, here) or leaves_leader:
+        must_stay = 1  # MH-50, MH-40: a leader moves only in his own move, and is never left alone
     most = arrived + state.phase.unmoved[here]
     if not march.led:
         least, most = (arrived, arrived) if steps else (1, most)
