@@ -191,7 +191,7 @@ def ask_weakest(state: State, rules: Rules, event: Event) -> None:
 def occupy(state: State, event: Event, armies: int, neighbour: int) -> None:
     """Begin to clear the center for `armies`, and with it `neighbour`, a set of at most one area."""
     state.left = armies
-    state.chosen = 1 << event.center | neighbour
+    state.chosen = (1 << event.center if armies else 0) | neighbour
     state.stage = stages.DISPLACE
 
 
@@ -201,8 +201,9 @@ def ask_displace(state: State, rules: Rules, event: Event) -> None:
     taken = state.chosen & state.occupied & ~state.nations[event.heir].held
     if not taken:
         put(state, rules, event.heir, event.center, state.left)
-        if state.chosen != 1 << event.center:
-            put(state, rules, event.heir, lowest_bit(state.chosen & ~(1 << event.center)), event.neighbour_armies)
+        neighbour = state.chosen & ~(1 << event.center)
+        if neighbour:
+            put(state, rules, event.heir, lowest_bit(neighbour), event.neighbour_armies)
         state.stage = stages.NEXT_EVENT
         return
     state.place = lowest_bit(taken)

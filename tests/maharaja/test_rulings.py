@@ -1,6 +1,22 @@
 """Corners of the rules, and of altered scenarios, that are easy to get wrong."""
 
+import pytest
+
+from durbar.engine.maharaja.game import Maharaja
 from tests.maharaja.scenes import Scene
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """The parameters for the built-in scenario with one passage replaced."""
+
+    def edit(old, new):
+        text = Maharaja.builtin_components().read_text("utf-8")
+        assert old in text
+        (tmp_path / "edited.toml").write_text(text.replace(old, new, 1), "utf-8")
+        return {"components": str(tmp_path / "edited.toml")}
+
+    return edit
 
 
 def test_a_leader_who_has_moved_is_not_carried_further():
@@ -10,3 +26,12 @@ def test_a_leader_who_has_moved_is_not_carried_further():
     scene.play("from Golconda, armies 0, armies 0, from Karnatak")
     assert scene["Cholas"]["leader"]["place"] == "Karnatak"
     assert scene.options == {"armies 1", "armies 2"}
+
+
+@pytest.mark.parametrize(("fallback", "rajputs"), [("", ""), (", neighbour_armies = 2", "Sind 2")])
+def test_nobody_is_displaced_for_no_armies(edited, fallback, rajputs):
+    """MH-59."""
+    parameters = edited(", center_armies = 3, neighbour_armies = 2, minimum = 5", fallback)
+    kushans = "Rajputana 2, Punjab, Lahore, Delhi, Agra, Gujarat"
+    scene = Scene(14, {"Kushans": kushans, "Guptas": "Malwa, Magadha"}, events=True, parameters=parameters)
+    assert scene.stage == "over" and scene.has("Kushans", kushans) and scene.has("Rajputs", rajputs)
