@@ -287,6 +287,7 @@ class Packer:
         for key in sorted(share.model_fields_set - keys - {"name", "takes", "joined_by"}):
             raise InputError(f"{key} does not go with takes = {share.takes!r}; remove it")
         require(share.center or "center" not in keys, "center is missing; add it")
+        require("areas" in share.model_fields_set or "areas" not in keys, "areas is missing; add how many it takes")
         center = self.areas.number(share.center) if share.center else 0
         if share.takes == "zone":
             self.check_counters(heir, max(share.center_armies + share.neighbour_armies, share.minimum))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from durbar.engine.inputs import InputError
 from durbar.engine.maharaja.game import Maharaja
 from tests.maharaja.scenes import Scene
 
@@ -35,3 +36,9 @@ def test_nobody_is_displaced_for_no_armies(edited, fallback, rajputs):
     kushans = "Rajputana 2, Punjab, Lahore, Delhi, Agra, Gujarat"
     scene = Scene(14, {"Kushans": kushans, "Guptas": "Malwa, Magadha"}, events=True, parameters=parameters)
     assert scene.stage == "over" and scene.has("Kushans", kushans) and scene.has("Rajputs", rajputs)
+
+
+@pytest.mark.parametrize(("heir", "takes"), [("Mauryans-2", "connected areas"), ("Mauryans-3", "any areas")])
+def test_an_heir_that_picks_areas_must_say_how_many(edited, heir, takes):
+    with pytest.raises(InputError, match=f"heir '{heir}': areas is missing"):
+        Maharaja(edited(f'takes = "{takes}", areas = 3', f'takes = "{takes}"'))
