@@ -84,6 +84,7 @@ def put(state: State, rules: Rules, nation: int, place: int, count: int) -> None
     if marker_in_use(state, rules, nation):
         state.nations[nation].saved = 0
     state.log.died[nation] = 0
+    state.log.absorbed &= ~(1 << nation)
     if state.log.appeared[nation] == 0:
         state.log.appeared[nation] = max(state.turn, 1)
 

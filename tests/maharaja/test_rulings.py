@@ -1,7 +1,9 @@
 """Corners of the rules, and of altered scenarios, that are easy to get wrong."""
 
+import numpy as np
 import pytest
 
+from durbar.engine.compiled import dtype_of
 from durbar.engine.inputs import InputError
 from durbar.engine.maharaja.game import Maharaja
 from tests.maharaja.scenes import Scene
@@ -42,3 +44,14 @@ def test_nobody_is_displaced_for_no_armies(edited, fallback, rajputs):
 def test_an_heir_that_picks_areas_must_say_how_many(edited, heir, takes):
     with pytest.raises(InputError, match=f"heir '{heir}': areas is missing"):
         Maharaja(edited(f'takes = "{takes}", areas = 3', f'takes = "{takes}"'))
+
+
+def test_a_nation_that_comes_back_after_a_merger_and_dies_was_destroyed(edited):
+    parameters = edited('turn = 8\nnation = "Scythians"\narmies = 6', 'turn = 8\nnation = "Aryans-3"\narmies = 1')
+    board = {"Mauryans": "Assam, Lanka, Nepal, Kerala, Delhi", "Aryans-3": "Lahore", "Kushans": "Punjab"}
+    scene = Scene(8, board, events=True, playing=["Aryans-3"], parameters=parameters)
+    scene.play("take Assam, take Lanka, take Nepal, take Kerala, merge")
+    scene.play("to Punjab, hits 0, hits 1")
+    ruleset = scene.position.ruleset
+    fates = ruleset.table("nations", np.frombuffer(bytes(scene.position.state), dtype_of(ruleset.state_type)))["fate"]
+    assert scene.stage == "over" and fates.labels[fates.codes[scene.nation("Aryans-3")]] == "destroyed"
