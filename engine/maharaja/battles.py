@@ -79,8 +79,8 @@ def ask_battle(state: State, rules: Rules) -> None:
 
 @rule
 def ask_submit(state: State, rules: Rules) -> None:
-    """MH-48: as a battle opens, and after each round."""
-    if not qualifies(state, rules, state.other, state.nation):
+    """MH-48: as a land battle opens, and after each round."""
+    if at_sea(state, rules) or not qualifies(state, rules, state.other, state.nation):
         fight_on(state)
     else:
         ask(state, state.other, 0, MAY_AGREE if rules.nations[state.other].submission.forced else YES_OR_NO)

@@ -55,3 +55,10 @@ def test_a_nation_that_comes_back_after_a_merger_and_dies_was_destroyed(edited):
     ruleset = scene.position.ruleset
     fates = ruleset.table("nations", np.frombuffer(bytes(scene.position.state), dtype_of(ruleset.state_type)))["fate"]
     assert scene.stage == "over" and fates.labels[fates.codes[scene.nation("Aryans-3")]] == "destroyed"
+
+
+def test_nobody_submits_at_sea(edited):
+    """MH-30, MH-38, MH-48: the test for submission belongs to land battles."""
+    parameters = edited('name = "British"', 'name = "British"\nsubmission = { to = ["Dutch"], areas = 2 }')
+    scene = Scene(26, {"Dutch": "Arabian Sea 2", "British": "Arabian Sea 2"}, moving="Dutch", parameters=parameters)
+    assert scene.play("end movement, engage, hits 0, hits 0").options == {"stand", "retreat Indian Ocean"}
