@@ -1,6 +1,7 @@
 """Rajas of the Ganges as the rest of Durbar sees it."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,12 +68,12 @@ class Rajas(Ruleset[State, Rules]):
         return text.view(state, self.rules, self.components)
 
     def draw(self, state: State) -> str:
-        return picture.draw(self.view(state), self.components, self.rules.track_length)
+        return picture.draw(self.view(state), self.components, self.rules.track_length, stand_in=bool(self.caveat))
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)
 
-    @property
+    @cached_property
     def caveat(self) -> str:
         """An unchanged copy of the built-in file is still the stand-in."""
         built_in = components.Components.model_validate(read_toml(self.builtin_components()))

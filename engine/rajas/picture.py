@@ -47,8 +47,10 @@ def panel(parent: Element, x: float, y: float, width: float, height: float, head
     return inner
 
 
-def draw(seen: View, components: Components, track_length: int) -> str:
+def draw(seen: View, components: Components, track_length: int, *, stand_in: bool) -> str:
     picture = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "Helvetica, Arial, sans-serif"})
+    picture.set("role", "img")
+    add(picture, "title").text = f"Rajas of the Ganges: {headline(seen)}"
     paper = add(picture, "rect", width=WIDTH, fill=PAPER)
     write(picture, MARGIN, 34, f"Rajas of the Ganges: {title(seen).lower()}", 20, font_weight="bold")
     write(picture, WIDTH - MARGIN, 34, headline(seen), 13, text_anchor="end")
@@ -65,6 +67,8 @@ def draw(seen: View, components: Components, track_length: int) -> str:
         draw_item(group(picture, MARGIN + 12 + place * 110, y), item)
         label = {"dice_any 1": "any die", "assorted": "markets"}.get(item, item.split()[0].replace("_", " "))
         write(picture, MARGIN + 27 + place * 110, y + 4, label, fill=FAINT)
+    if stand_in:
+        write(picture, WIDTH - MARGIN, y + 4, "Stand-in components", fill=FAINT, text_anchor="end")
     paper.set("height", str(y + 22))
     picture.attrib |= {"viewBox": f"0 0 {WIDTH} {y + 22}", "width": str(WIDTH), "style": "max-width:100%;height:auto"}
     return tostring(picture, encoding="unicode")
@@ -97,6 +101,7 @@ def draw_item(at: Element, item: str) -> None:
 
 def draw_reward(at: Element, reward: str, *, upright: bool = False) -> None:
     items = reward.partition(" per ")[0].split(", ")
+    at = add(at, "g", transform=f"scale({min(3 / len(items), 1):.2f})")
     for place, item in enumerate(items):
         offset = (place - (len(items) - 1) / 2) * 18
         draw_item(group(at, *((0, offset) if upright else (offset, 0))), item)
