@@ -32,8 +32,16 @@ def _label(name: Any, longest: int = 44) -> str:
     return text.replace("$", r"\$")
 
 
+class _Chart(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain `Figure` only once pyplot has drawn something."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def _figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
-    figure = Figure((WIDTH, height), layout="constrained")
+    figure = _Chart((WIDTH, height), layout="constrained")
     panels = list(figure.subplots(1, columns, squeeze=False)[0])
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
