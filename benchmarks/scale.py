@@ -93,6 +93,9 @@ def millions(folder: Path) -> None:
     )
     table = Timed(folder, DURBAR, "analyse", folder / str(10**7), "seats")
     show("  their seat table", f"{table.seconds:.0f} s, {table.megabytes:,.0f} MB", "", "20 s and 4,000 MB")
+    code = "import sys; from durbar.experiments import load_results as load, seat_advantage as f; f(load(sys.argv[1]))"
+    table = Timed(folder, sys.executable, "-c", code, folder / str(10**7))
+    show("  the same from Python, with every column loaded", f"{table.seconds:.0f} s, {table.megabytes:,.0f} MB")
     report = Timed(folder, DURBAR, "report", folder / str(10**6))
     show(
         "The report on a million games", f"{report.seconds:.0f} s, {report.megabytes:,.0f} MB", "", "30 s and 2,000 MB"

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pyspiel
+from learning import environment_steps_per_second, guided_simulations_per_second
 from open_spiel.python.algorithms import mcts
 from open_spiel.python.games import tic_tac_toe  # noqa: F401 (registers python_tic_tac_toe)
 
@@ -116,7 +117,13 @@ def search(yardstick: float) -> None:
     show("mcts on ra, informed playouts", f"{informed:,.0f} simulations/s")
 
 
-PARTS = {"rules": rules, "search": search}
+def learning(yardstick: float) -> None:
+    show("net on ra", f"{guided_simulations_per_second():,.0f} simulations/s", "", "50,000")
+    steps = environment_steps_per_second()
+    show("ra in the batched environment", f"{steps:,.0f} steps/s", f"{steps / yardstick:.1f} yardsticks", "2")
+
+
+PARTS = {"rules": rules, "search": search, "learning": learning}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -6,9 +6,8 @@ from typing import Any
 import jinja2
 import tomli_w
 
-from durbar.engine.inputs import InputError
 from durbar.experiments.report.sections import build_page
-from durbar.experiments.shards import write_whole
+from durbar.experiments.shards import write_for_user
 from durbar.experiments.store import Run
 
 __all__ = ["write_report"]
@@ -24,10 +23,7 @@ def write_report(folder: Path | str, out: Path | str | None = None) -> Path:
     config = tomli_w.dumps(_given(run.manifest["config"]))
     html = template.render(page=build_page(run), manifest=run.manifest, config=config)
     path = Path(out or Path(folder, "report.html"))
-    try:
-        write_whole(path, html.encode())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); name another file with --out") from None
+    write_for_user(path, html)
     return path
 
 
