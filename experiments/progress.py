@@ -1,4 +1,4 @@
-"""Showing how far a run has got: a bar on a terminal or in a notebook, and a line now and then in a log."""
+"""Showing how far a run has got: a bar on a terminal, and a line now and then in a log or a notebook."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -14,10 +14,10 @@ SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def show_progress(unit: str = "games") -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with the games done and the games wanted."""
-    console = Console(stderr=True)
+    console = Console(stderr=True, force_jupyter=False)  # a live bar there would need ipywidgets
     count = TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit)
     columns = BarColumn(), count, TimeRemainingColumn(), TextColumn("left")
-    is_live, last_line = console.is_terminal or console.is_jupyter, time.monotonic()
+    is_live, last_line = console.file.isatty(), time.monotonic()
     with Progress(*columns, console=console, transient=True, disable=not is_live, speed_estimate_period=300) as bar:
         task = bar.add_task("", total=0, visible=False)
 
