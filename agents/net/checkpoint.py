@@ -23,7 +23,7 @@ class SearchSettings(Schema):
     """See `Tree`."""
 
     exploration: float = Field(default=0.25, ge=0, le=1000, description="PUCT's constant")
-    sharpness: float = Field(default=30.0, ge=0, le=10_000, description="How far values may overrule the policy")
+    sharpness: float = Field(default=12.0, ge=0, le=10_000, description="How far values may overrule the policy")
     lead_weight: float = Field(
         default=0.1, ge=0, le=10, description="The worth of a typical lead in points, beside a win's 1"
     )

@@ -128,6 +128,7 @@ class Style:
     memory: float = 1.0  # see `improved_policy`
     blunders: float = 0.0  # the share of moves that are random, so that values are learnt off the beaten track
     noise: float = 0.0  # see `Tree`
+    sharpness: float | None = None  # in place of the network's
     search_always: bool = False
 
 
@@ -266,6 +267,8 @@ def self_play(
         random=Random(seed=seed),
     )
     play.search.tree.noise = style.noise
+    if style.sharpness is not None:
+        play.search.tree.sharpness = style.sharpness
     while play.kept < positions or play.games < games:
         play_game(play)
     return Positions(*(column[: play.kept] for column in kept)), play.games

@@ -33,6 +33,7 @@ class SelfPlayConfig(Schema):
     positions: int = Field(default=16_384, ge=1, le=1_000_000)
     simulations: int = Field(default=8, ge=1, le=MAX_SIMULATIONS)
     keep: float = Field(default=0.2, ge=0.001, le=1)
+    sharpness: float = Field(default=30.0, ge=0, le=10_000)
     trace: Share = 0.7
     memory: Share = 0.8
     blunders: Share = 0.01

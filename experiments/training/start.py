@@ -10,6 +10,7 @@ from durbar.agents.agent import compiled
 from durbar.agents.catalogue import load_agent
 from durbar.agents.match import play_games
 from durbar.agents.net.checkpoint import Checkpoint, Layers, describe, head_size, input_size, read_checkpoint
+from durbar.agents.playbook import playbook_for
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.training.config import TrainingConfig
@@ -27,7 +28,8 @@ def blank_network(game: pyspiel.Game, config: TrainingConfig) -> Checkpoint:
 
 
 def _typical_lead(game: pyspiel.Game, config: TrainingConfig) -> float:
-    agent = load_agent("heuristic" if config.warm_start or config.network.advice else "random", game)
+    is_skilled = config.warm_start or config.network.advice or config.network.start_from
+    agent = load_agent("heuristic" if is_skilled and playbook_for(game.ruleset) else "random", game)
     seatings = np.zeros((PROBE_GAMES, game.num_players()), int)
     seeds = np.arange(seatings.size).reshape(seatings.shape)
     scores = play_games(game.ruleset, [compiled(agent)], seatings, -1 - seeds[:, 0], seeds).scores

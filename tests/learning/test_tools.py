@@ -66,3 +66,7 @@ def test_the_environment_example_learns():
 
 def test_the_evaluator_example_beats_a_random_player():
     assert runpy.run_path(str(EXAMPLES / "own_evaluator.py"))["main"]() > 0.75
+
+
+def test_the_export_example_predicts_winners(tmp_path):
+    assert runpy.run_path(str(EXAMPLES / "self_play_data.py"))["main"](tmp_path / "data.parquet") > 0.35
