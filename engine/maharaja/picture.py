@@ -112,7 +112,10 @@ class Picture:
             parts.append(_marker("plain" if index else terrain, left, top, 13.0, fill=FILLS[seat], stroke=edge))
             parts.append(_text(forces.armies[number], left, top + 6, 15, fill=LETTERS[seat], font_weight="bold"))
             line = 38 if isinstance(entry, Area) else 28
-            parts.append(_label(self.narrator.nations[nation], x, y + line + 11 * index, 10, font_style="italic"))
+            name = self.narrator.nations[nation]
+            parts.append(
+                _label(name if len(name) <= 12 else f"{name[:9]}…", x, y + line + 11 * index, 10, font_style="italic")
+            )
             if forces.leader_place == number:
                 parts.append(_label("★", left - 16, top - 8, 16, fill=ALERT))
         for nation in range(self.rules.nation_count):
