@@ -14,8 +14,11 @@ from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint
 from durbar.agents.net.network import LEADS, Judgement, judge
 from durbar.agents.net.selfplay import ILLEGAL, Style, make_batch, self_play
+from durbar.agents.net.shipped import shipped_networks
 from durbar.engine import InputError, load_game
+from durbar.experiments.duels import duel
 from durbar.experiments.training.learner import forward
+from tests.learning.vault import GAMBLE, dealt
 from tests.playing import decision_near
 
 
@@ -51,8 +54,6 @@ def test_a_blank_advised_network_plays_as_the_heuristic(network_for, saved):
 
 def test_a_stored_checkpoint_of_format_1_still_opens_and_plays(vault):
     """The file must never be made anew: it stands for the networks that users have trained."""
-    from tests.learning.vault import GAMBLE, dealt
-
     net = make_agent(f"net(path={Path(__file__).with_name('vault-format-1.safetensors')},simulations=0)", vault)
     assert [net.step(dealt(vault, 1, number)) for number in range(4)] == [0, 1, 2, GAMBLE]
 
@@ -116,3 +117,15 @@ def test_search_settings_come_from_the_file_unless_given(network_for, saved):
     agent = load_agent(f"net(path={path},Exploration=2)", game)
     assert (agent.parameters["sharpness"], agent.parameters["exploration"]) == (7, 2)
     assert load_agent(agent.spec, game).parameters == agent.parameters
+
+
+@pytest.mark.parametrize(
+    "spec", [*(f"ra(players={n})" for n in range(2, 6)), *(f"rajas(players={n})" for n in range(2, 5)), "maharaja"]
+)
+def test_a_small_network_is_shipped_and_beats_the_baseline(spec):
+    game = load_game(spec)
+    net, baseline = load_agent("net(simulations=2)", game), load_agent("baseline", game)
+    assert net.parameters["version"] == 1 and shipped_networks(game.ruleset)[1].stat().st_size < 2_000_000
+    assert duel(game.ruleset, net.player, baseline.player, 24, [1]).wins.mean() > 1 / game.num_players()
+    with pytest.raises(InputError, match="no version 9; the newest is 1"):
+        load_agent("net(version=9)", game)
