@@ -81,7 +81,9 @@ class Budget(Schema):
 class PlayoutParameters(Budget):
     playouts: Literal["informed", "random"] | None = Field(None, description="informed, or random to the game's end")
     version: int | None = Field(None, description="The version of the heuristic that informs them")
-    horizon: int | None = Field(None, ge=0, le=1000, description="Periods to play before evaluating; 0 for all")
+    horizon: int | None = Field(
+        None, ge=0, le=1000, description="Ticks of the game's clock before evaluating; 0 for all"
+    )
     depth: int | None = Field(None, ge=0, le=10**6, description="Actions to play before evaluating; 0 for all")
 
 

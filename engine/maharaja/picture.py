@@ -1,46 +1,36 @@
 """The map as SVG, drawn from the component file, with a position's pieces on it."""
 
-from html import escape
 from itertools import pairwise
 
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.components import Area, Components, Sea
 from durbar.engine.maharaja.state import COLOURS, NOBODY, Rules, State
 from durbar.engine.maharaja.text import IN_BATTLE, Narrator, members, points
+from durbar.engine.svg import INK, picture, tag, text
 
 MAP_SIZE, MARGIN, PANEL = 1000, 60, 250  # pixels
-SEA, LAND, INK, FAINT, ALERT = "#cfe3ec", "#f3ead3", "#2b2620", "#7d7260", "#c62828"
+SEA, LAND, FAINT, ALERT = "#cfe3ec", "#f3ead3", "#7d7260", "#c62828"
 TERRAIN = {"plain": "#fffdf5", "hiland": "#c9b28a"}
 FILLS, LETTERS = ("#f0c030", "#2f6fbf", "#2f8f56", "#8548b0"), (INK, "#fff", "#fff", "#fff")  # by seat
 
 Point = tuple[float, float]
 
 
-def _tag(name: str, content: str = "", /, **attributes: object) -> str:
-    values = {key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()}
-    listed = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in values.items())
-    return f"<{name}{listed}>{content}</{name}>"
-
-
-def _text(words: object, x: float, y: float, size: int, **style: object) -> str:
-    return _tag("text", escape(str(words)), x=x, y=y, font_size=size, **{"text_anchor": "middle", "fill": INK, **style})
-
-
 def _label(words: str, x: float, y: float, size: int, **style: object) -> str:
     """Text that stays legible over lines."""
-    return _text(words, x, y, size, stroke=LAND, stroke_width=3, stroke_linejoin="round", paint_order="stroke", **style)
+    return text(words, x, y, size, stroke=LAND, stroke_width=3, stroke_linejoin="round", paint_order="stroke", **style)
 
 
 def _line(start: Point, end: Point, **style: object) -> str:
-    return _tag("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], **style)
+    return tag("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], **style)
 
 
 def _marker(terrain: str, x: float, y: float, size: float, **style: object) -> str:
     """A disc for a plain, and a peak for hiland."""
     if terrain == "plain":
-        return _tag("circle", cx=x, cy=y, r=size, **style)
+        return tag("circle", cx=x, cy=y, r=size, **style)
     corners = (x, y - 1.35 * size), (x + 1.3 * size, y + 0.85 * size), (x - 1.3 * size, y + 0.85 * size)
-    return _tag("polygon", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in corners), stroke_linejoin="round", **style)
+    return tag("polygon", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in corners), stroke_linejoin="round", **style)
 
 
 class Picture:
@@ -58,19 +48,16 @@ class Picture:
 
     def draw(self, state: State) -> str:
         places = [self.place(state, place) for place in range(self.rules.place_count)]
-        parts = [_tag("title", escape(self.narrator.headline(state))), *self.ground(), *self.links()]
-        parts += [*self.march(state), *places, *self.panel(state)]
-        size = {"viewBox": f"0 0 {self.width + PANEL} {self.height}", "style": "max-width:100%;height:auto"}
-        style = {"width": self.width + PANEL, "role": "img", "font_family": "Georgia, 'DejaVu Serif', serif"}
-        return _tag("svg", "\n".join(parts), xmlns="http://www.w3.org/2000/svg", **size, **style)
+        parts = [*self.ground(), *self.links(), *self.march(state), *places, *self.panel(state)]
+        return picture(self.narrator.headline(state), parts, self.width + PANEL, self.height)
 
     def ground(self) -> list[str]:
-        parts = [_tag("rect", width=self.width, height=self.height, fill=SEA if self.scenario.shores else LAND)]
+        parts = [tag("rect", width=self.width, height=self.height, fill=SEA if self.scenario.shores else LAND)]
         for shore in self.scenario.shores:
             corners = " ".join("{:.0f},{:.0f}".format(*self.project(*point)) for point in shore.points)
-            parts.append(_tag("polygon", points=corners, fill=LAND, stroke="#8fb2c2", stroke_width=2))
+            parts.append(tag("polygon", points=corners, fill=LAND, stroke="#8fb2c2", stroke_width=2))
         ganges = [self.spots[area] for area in members(self.rules.ganges)]
-        return parts + [_tag("circle", cx=x, cy=y, r=30, fill="#9fd0c0", opacity="0.45") for x, y in ganges]
+        return parts + [tag("circle", cx=x, cy=y, r=30, fill="#9fd0c0", opacity="0.45") for x, y in ganges]
 
     def links(self) -> list[str]:
         rules, parts = self.rules, []
@@ -96,21 +83,21 @@ class Picture:
         nations = [nation for nation in range(self.rules.nation_count) if state.nations[nation].armies[number]]
         parts, terrain = [], entry.terrain if isinstance(entry, Area) else "plain"
         if state.stage in IN_BATTLE and state.place == number:
-            parts.append(_tag("circle", cx=x, cy=y, r=24, fill="none", stroke=ALERT, stroke_width=3))
+            parts.append(tag("circle", cx=x, cy=y, r=24, fill="none", stroke=ALERT, stroke_width=3))
         if isinstance(entry, Area):
             nations.sort(key=lambda nation: nation != state.holder[number])
             parts.append(_marker(terrain, x, y, 10.0, fill=TERRAIN[terrain], stroke=FAINT))
             parts.append(_label(entry.name, x, y + 26, 12, font_weight="bold"))
         else:
             ink = "#44738a" if isinstance(entry, Sea) else FAINT
-            parts.append(_tag("circle", cx=x, cy=y, r=4, fill=ink))
-            parts.append(_text(entry.name, x, y - 20, 16, fill=ink, font_style="italic"))
+            parts.append(tag("circle", cx=x, cy=y, r=4, fill=ink))
+            parts.append(text(entry.name, x, y - 20, 16, fill=ink, font_style="italic"))
         for index, nation in enumerate(nations):
             forces, seat = state.nations[nation], self.rules.nations[nation].seat
             left, top = x + 23 * index, y - 6 * index
             edge = ALERT if index and isinstance(entry, Area) else INK
             parts.append(_marker("plain" if index else terrain, left, top, 13.0, fill=FILLS[seat], stroke=edge))
-            parts.append(_text(forces.armies[number], left, top + 6, 15, fill=LETTERS[seat], font_weight="bold"))
+            parts.append(text(forces.armies[number], left, top + 6, 15, fill=LETTERS[seat], font_weight="bold"))
             line = 38 if isinstance(entry, Area) else 28
             name = self.narrator.nations[nation]
             parts.append(
@@ -121,27 +108,27 @@ class Picture:
         for nation in range(self.rules.nation_count):
             if state.nations[nation].factories >> number & 1:
                 fill = FILLS[self.rules.nations[nation].seat]
-                parts.append(_tag("rect", x=x - 28, y=y, width=11, height=11, fill=fill, stroke=INK))
-        return _tag("g", "".join(parts))
+                parts.append(tag("rect", x=x - 28, y=y, width=11, height=11, fill=fill, stroke=INK))
+        return tag("g", "".join(parts))
 
     def panel(self, state: State) -> list[str]:
         """The turn, the scores with each colour's nations in play, and a key."""
         x, y = self.width + 20, 76
-        parts = [_tag("rect", x=self.width, width=PANEL, height=self.height, fill="#fbf7ec")]
-        parts.append(_text(f"Turn {state.turn} of {self.rules.last_turn}", x, 44, 22, text_anchor="start"))
+        parts = [tag("rect", x=self.width, width=PANEL, height=self.height, fill="#fbf7ec")]
+        parts.append(text(f"Turn {state.turn} of {self.rules.last_turn}", x, 44, 22, text_anchor="start"))
         for seat, colour in enumerate(COLOURS):
-            parts.append(_tag("rect", x=x, y=y - 4, width=PANEL - 40, height=26, rx=4, fill=FILLS[seat]))
-            parts.append(_text(colour, x + 8, y + 15, 15, text_anchor="start", fill=LETTERS[seat]))
+            parts.append(tag("rect", x=x, y=y - 4, width=PANEL - 40, height=26, rx=4, fill=FILLS[seat]))
+            parts.append(text(colour, x + 8, y + 15, 15, text_anchor="start", fill=LETTERS[seat]))
             score = f"{points(state.scores[seat])} VP"
-            parts.append(_text(score, x + PANEL - 48, y + 15, 15, text_anchor="end", fill=LETTERS[seat]))
+            parts.append(text(score, x + PANEL - 48, y + 15, 15, text_anchor="end", fill=LETTERS[seat]))
             y += 40
             for nation, name in enumerate(self.narrator.nations):
                 forces = state.nations[nation]
                 if forces.total and self.rules.nations[nation].seat == seat:
                     weight = "bold" if nation == state.nation and state.stage != stages.OVER else "normal"
                     title = name if forces.overlord == NOBODY else f"{name} (subject)"
-                    parts.append(_text(title, x + 8, y, 13, text_anchor="start", font_weight=weight))
-                    parts.append(_text(forces.total, x + PANEL - 48, y, 13, text_anchor="end"))
+                    parts.append(text(title, x + 8, y, 13, text_anchor="start", font_weight=weight))
+                    parts.append(text(forces.total, x + PANEL - 48, y, 13, text_anchor="end"))
                     y += 17
             y += 8
         return parts + self.key(x + 10.0, self.height - 160.0)
@@ -150,15 +137,15 @@ class Picture:
         symbols = {
             "plain": _marker("plain", 0, 0, 8, fill=TERRAIN["plain"], stroke=FAINT),
             "hiland": _marker("hiland", 0, 0, 8, fill=TERRAIN["hiland"], stroke=FAINT),
-            "Ganges area": _tag("circle", r=9, fill="#cddec9"),
+            "Ganges area": tag("circle", r=9, fill="#cddec9"),
             "way in, or strait": _line((-10, 0), (10, 0), stroke=FAINT, stroke_width=2, stroke_dasharray="6 5"),
-            "leader": _text("★", 0, 5, 16, fill=ALERT),
-            "factory": _tag("rect", x=-5, y=-5, width=11, height=11, fill="#fff", stroke=INK),
+            "leader": text("★", 0, 5, 16, fill=ALERT),
+            "factory": tag("rect", x=-5, y=-5, width=11, height=11, fill="#fff", stroke=INK),
         }
         parts = [
-            _tag("g", symbol + _text(words, 20, 4, 12, text_anchor="start"), transform=f"translate({x} {y + 22 * row})")
+            tag("g", symbol + text(words, 20, 4, 12, text_anchor="start"), transform=f"translate({x} {y + 22 * row})")
             for row, (words, symbol) in enumerate(symbols.items())
         ]
         if any(place.basis == "reconstructed" for place in self.scenario.places):
-            parts.append(_text("The map is partly a stand-in.", x - 10, y + 142, 12, text_anchor="start", fill=FAINT))
+            parts.append(text("The map is partly a stand-in.", x - 10, y + 142, 12, text_anchor="start", fill=FAINT))
         return parts
