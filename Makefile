@@ -8,7 +8,7 @@ demo: .venv/base
 	$(BIN)/durbar report runs/demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy and import-linter do not follow the package mapping in pyproject.toml, so they read the code through links.
 lint: .venv/dev
