@@ -25,7 +25,7 @@ def guided_simulations_per_second(game: str = "ra(players=4)", simulations: int 
     return float(searches * simulations / spent)
 
 
-def environment_steps_per_second(game: str = "ra(players=4)", games: int = 1024, seconds: float = 1.0) -> float:
+def environment_steps_per_second(game: str = "ra(players=4)", games: int = 4096, seconds: float = 1.0) -> float:
     """Random play, with observations, masks and the check of legality. Choosing the actions is not timed."""
     env, random = BatchedEnvironment(game, games), np.random.default_rng(0)
     step, spent, steps = env.reset(), 0.0, 0

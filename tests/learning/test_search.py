@@ -47,8 +47,10 @@ def test_the_evaluators_values_reach_the_seat_that_they_are_for():
 
     state = game.new_initial_state()
     state.position.play("deal 2,6,13 4,8,11 3,7,12 5,9,10", "invoke")
-    found = search([state], evaluator, simulations=200)
-    assert state.action_to_string(found.actions[0]) == "bid 11"  # only the 12 and the 13 can beat it
+    found = search([state], evaluator, simulations=4, exploration=100)  # one look at each action, from the next seat
+    passing, *bids = found.policies[0, state.legal_actions()]
+    assert bids == pytest.approx([1 / 3] * 3, abs=0.01) and passing < 0.001
+    assert found.values[0] == pytest.approx([0.85, 0.05, 0.05, 0.05], abs=0.01)  # four wins and the root's 0.25
 
 
 def test_an_environment_is_searched_in_batches_and_left_alone():
