@@ -74,7 +74,7 @@ def tune(
     if (agent := load_agent(start, loaded)).name != "heuristic":
         raise InputError(f"only a heuristic has weights to tune, not {start}")
     if not find_spec("cma"):
-        raise InputError("tuning needs cma; install it with: pip install 'durbar[train]'")
+        raise InputError("tuning needs cma; install the extra: pip install '.[train]' in Durbar's clone")
     first, variant = agent.parameters, Variant.of(loaded)
     known = [name for name in first if name != "version"]
     names = list(dict.fromkeys(find("weight", name, known) for name in weights))

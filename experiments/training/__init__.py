@@ -25,7 +25,7 @@ def train(
     """
     check_workers(workers, address)
     if not (find_spec("jax") and find_spec("optax")):
-        raise InputError("training needs JAX and optax; install them with: pip install 'durbar[train]'")
+        raise InputError("training needs JAX and optax; install the extra: pip install '.[train]' in Durbar's clone")
     from durbar.experiments.training.trainer import Trainer
 
     trainer = Trainer(config, Path(out))

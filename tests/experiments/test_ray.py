@@ -11,7 +11,7 @@ import pytest
 from durbar.engine import InputError
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.ra.game import Ra
-from durbar.experiments import BotError, InterruptedRunError, load_table, run, runner
+from durbar.experiments import BotError, InterruptedRunError, load_table, run, runner, train
 from durbar.experiments.launcher import launch, precautions, private_home
 from durbar.experiments.writer import Writer
 
@@ -105,6 +105,20 @@ def test_a_bot_that_crashes_or_hangs_is_named_or_forfeits(cluster, tmp_path, how
         results = run(config(how) | {"on_fault": "forfeit"}, tmp_path / "out")
     pd.testing.assert_frame_equal(results.drop(columns="run_id"), expected)
     assert load_table(tmp_path / "out", "faults")["cause"].str.contains(cause).all()
+
+
+def test_self_play_and_the_network_that_it_makes_run_on_two_nodes(cluster, tmp_path):
+    cluster.add()
+    sizes = {"self_play": {"positions": 200}, "learner": {"batch": 64}, "evaluation": {"games": 4}}
+    training = {"game": "ra(players=2)", "rounds": 3, "warm_start": 1, "network": {"hidden": [16]}, **sizes}
+    results = []
+    for name, place in ("there", {"address": cluster.address}), ("here", {"workers": 0}):
+        train(training, tmp_path / name, **place)
+        agents = [{"name": "net", "spec": f"net(path={tmp_path / name}/network.safetensors,simulations=2)"}, "random"]
+        config = {"game": "ra(players=2)", "agents": agents, "games": 20}
+        results.append(run(config, tmp_path / name / "games", **place).drop(columns="run_id"))
+    cluster.lose()
+    pd.testing.assert_frame_equal(*results)
 
 
 def test_a_run_outlives_its_only_node_when_another_joins(cluster, tmp_path, monkeypatch):

@@ -155,7 +155,7 @@ def test_a_bad_config_is_refused_before_anything_is_written(vault, tmp_path, cha
 
 def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "optax", None)
-    with pytest.raises(InputError, match=r"pip install 'durbar\[train\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[train\]'"):
         train(VAULT, tmp_path / "out", workers=0)
 
 

@@ -94,5 +94,5 @@ def test_the_observation_shows_the_question_and_the_march():
 
 
 def test_the_map_in_the_docs_is_the_one_that_the_game_draws():
-    stored = Path(__file__).parents[2] / "docs" / "maharaja-map.svg"
+    stored = Path(__file__).parents[2] / "docs" / "figures" / "maharaja-map.svg"
     assert stored.read_text("utf-8").strip() == load_game("maharaja").new_initial_state()._repr_svg_()
