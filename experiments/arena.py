@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from durbar.agents.agent import Agent
-from durbar.agents.match import Played, play_games
+from durbar.agents.match import Played, advance, play_games
 from durbar.agents.referee import NOBODY, Fault, Outcome, OutOfTime, Watch, referee
 from durbar.experiments.experiment import Experiment
 from durbar.experiments.schedule import Games
@@ -42,9 +42,7 @@ class Arena:
     def warm_up(self) -> None:
         """Compile all that games will need, so that workers on this machine find it in the cache."""
         if ruleset := getattr(self.game, "ruleset", None):
-            _ = ruleset.kernel, [agent.player for agent in self.agents]
-            if self.is_compiled:
-                self.play_compiled(self.schedule.games(0, 0), 0)
+            _ = ruleset.kernel, advance.address, [agent.player for agent in self.agents]
 
     def play_compiled(self, games: Games, record: int) -> Played:
         players = [agent.player for agent in self.agents if agent.player]
