@@ -1,6 +1,6 @@
 """The compiled match loop: built-in agents play a whole batch of games without returning to Python for each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -131,10 +131,9 @@ def play_games(
     seat_seeds: np.ndarray,
     *,
     record: int = 0,
-    heartbeat: Callable[[], None] = lambda: None,
 ) -> Played:
     """Play one game for each row of `seatings` and `seat_seeds`, both (games, players), and keep the first `record`
-    games' actions. `heartbeat` is called a few times a second."""
+    games' actions."""
     games = len(seatings)
     shape = games, ruleset.players
     if not (seatings.shape == seat_seeds.shape == shape and chance_seeds.shape == (games,)):
@@ -164,6 +163,5 @@ def play_games(
         advance(match, EFFORT_PER_CALL)
         logged.append(log[: match.logged].copy())
         match.logged = 0
-        heartbeat()
     actions = np.split(np.concatenate(logged), np.cumsum(lengths[:record]))[:-1]
     return Played(scores, ranks, lengths, periods, states, actions)
