@@ -8,12 +8,12 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import MAX_SIMULATIONS, Agent
-from durbar.agents.flat_mc import FlatSearch, flat_mc
-from durbar.agents.mcts import Node, TreeSearch, mcts
 from durbar.agents.playbook import Playbook, SearchDefaults, playbook_for
 from durbar.agents.player import Player, random_player
-from durbar.agents.playouts import Playouts
 from durbar.agents.stock import FlatBot, RandomBot, stock_mcts
+from durbar.agents.tree.flat import FlatSearch, flat_mc
+from durbar.agents.tree.mcts import Node, TreeSearch, mcts
+from durbar.agents.tree.playouts import Playouts
 from durbar.engine.compiled import dtype_of
 from durbar.engine.inputs import InputError, Schema
 from durbar.engine.kernel import MAX_CHOICES

@@ -8,8 +8,8 @@ import time
 
 import numpy as np
 
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 
 

@@ -8,7 +8,7 @@ import time
 import numpy as np
 
 from durbar.agents import BatchedEnvironment
-from durbar.agents.catalogue import load_agent
+from durbar.agents.registry import load_agent
 
 
 def guided_simulations_per_second(game: str = "ra(players=4)", simulations: int = 200, seconds: float = 1.0) -> float:

@@ -15,8 +15,8 @@ from open_spiel.python.algorithms import mcts
 from open_spiel.python.games import tic_tac_toe  # noqa: F401 (registers python_tic_tac_toe)
 
 from durbar.agents import make_agent
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 
 ROUNDS, SECONDS = 3, 0.7

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from durbar.agents.agent import Agent
-from durbar.agents.match import Played, advance, play_games
-from durbar.agents.referee import NOBODY, Fault, Outcome, OutOfTime, Watch, referee
+from durbar.agents.playing.match import Played, advance, play_games
+from durbar.agents.playing.referee import NOBODY, Fault, Outcome, OutOfTime, Watch, referee
 from durbar.experiments.experiment import Experiment
 from durbar.experiments.schedule import Games
 

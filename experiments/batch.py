@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from durbar.agents.match import Played
-from durbar.agents.referee import Fault, Outcome
+from durbar.agents.playing.match import Played
+from durbar.agents.playing.referee import Fault, Outcome
 from durbar.engine.compiled import dtype_of
 from durbar.engine.compiled.cache import cache_root
 from durbar.experiments import columns

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.agents.match import Played
-from durbar.agents.referee import Fault
+from durbar.agents.playing.match import Played
+from durbar.agents.playing.referee import Fault
 from durbar.engine.ruleset import Columns, Labelled
 from durbar.experiments.arena import Arena
 from durbar.experiments.schedule import Games

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durbar.agents.match import play_games
 from durbar.agents.player import Player
+from durbar.agents.playing.match import play_games
 from durbar.engine.ruleset import Ruleset
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.catalogue import load_agent
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.inputs import format_spec, parse_spec
 from durbar.experiments.config import Config

@@ -13,8 +13,8 @@ from typing import Any
 
 import pyspiel
 
-from durbar.agents.catalogue import agent_name, load_agent
 from durbar.agents.custom import CustomAgent
+from durbar.agents.registry import agent_name, load_agent
 from durbar.engine import load_game
 from durbar.engine.catalogue import check_playable, rules_version
 from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec, read_toml

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow.compute as pc
 import pyspiel
 
-from durbar.agents.referee import Fault
+from durbar.agents.playing.referee import Fault
 from durbar.engine.catalogue import rules_version
 from durbar.engine.inputs import InputError
 from durbar.experiments.arena import Arena

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from durbar.agents.referee import NOBODY, Fault, Outcome
+from durbar.agents.playing.referee import NOBODY, Fault, Outcome
 from durbar.experiments.arena import Arena, set_alarm, too_slow
 from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.experiment import Experiment

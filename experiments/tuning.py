@@ -9,9 +9,9 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import compiled
-from durbar.agents.catalogue import load_agent
-from durbar.agents.environment import compiled_game
 from durbar.agents.playbook import MAX_WEIGHT
+from durbar.agents.playing.environment import compiled_game
+from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, Schema, find, format_spec, validate
 from durbar.experiments.duels import Duel, duel
 from durbar.experiments.progress import show_progress

@@ -10,10 +10,10 @@ from pydantic import Field
 from durbar.agents.agent import Agent
 from durbar.agents.net.checkpoint import Checkpoint, SearchSettings, load_checkpoint
 from durbar.agents.net.network import MAX_WIDTH, Advisor, Lanes, Network, judge, pack
-from durbar.agents.net.search import GuidedSearch, Node, Tree, guided_search
 from durbar.agents.net.shipped import shipped_networks
 from durbar.agents.playbook import playbook_for
 from durbar.agents.player import Player
+from durbar.agents.tree.search import GuidedSearch, Node, Tree, guided_search
 from durbar.engine.compiled import address_of, dtype_of
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import MAX_CHOICES

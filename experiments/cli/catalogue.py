@@ -26,7 +26,7 @@ def agents(
     game: Annotated[str | None, Argument(help="Also list the weights of this game's heuristic.")] = None,
 ) -> None:
     """List the agents and their parameters."""
-    from durbar.agents.catalogue import AGENTS, installed_agents, load_agent
+    from durbar.agents.registry import AGENTS, installed_agents, load_agent
     from durbar.engine import load_game
 
     weights = load_agent("heuristic", load_game(game)).parameters if game else {}

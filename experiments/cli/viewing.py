@@ -50,7 +50,7 @@ def play(
     """Play against bots in the terminal."""
     import secrets
 
-    from durbar.agents.catalogue import load_agent
+    from durbar.agents.registry import load_agent
     from durbar.engine import InputError, load_game
     from durbar.engine.catalogue import check_playable
     from durbar.experiments.viewing.replay import Replay

@@ -9,10 +9,10 @@ import pyspiel
 from pydantic import Field, model_validator
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.catalogue import load_agent
 from durbar.agents.net.agent import MAX_SIMULATIONS
 from durbar.agents.net.checkpoint import SearchSettings
 from durbar.agents.net.network import MAX_LAYERS, MAX_WIDTH
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_toml, validate
 

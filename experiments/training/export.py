@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspiel
 
-from durbar.agents.catalogue import load_agent
-from durbar.agents.environment import check_seed, compiled_game
 from durbar.agents.net.agent import NetAgent
 from durbar.agents.net.network import LEADS
-from durbar.agents.net.selfplay import ILLEGAL, Style, make_batch
+from durbar.agents.playing.environment import check_seed, compiled_game
+from durbar.agents.playing.selfplay import ILLEGAL, Style, make_batch
+from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.progress import show_progress

@@ -10,7 +10,7 @@ import numpy as np
 import optax
 
 from durbar.agents.net.checkpoint import Layers
-from durbar.agents.net.selfplay import ILLEGAL, Batch
+from durbar.agents.playing.selfplay import ILLEGAL, Batch
 from durbar.experiments.training.config import LearnerConfig
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"

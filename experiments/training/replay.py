@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from durbar.agents.net.selfplay import Batch, Positions, make_batch
+from durbar.agents.playing.selfplay import Batch, Positions, make_batch
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 

@@ -7,10 +7,10 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import compiled
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
 from durbar.agents.net.checkpoint import Checkpoint, Layers, describe, head_size, input_size, read_checkpoint
 from durbar.agents.playbook import playbook_for
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.training.config import TrainingConfig

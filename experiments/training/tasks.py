@@ -10,9 +10,9 @@ from typing import NamedTuple
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.catalogue import load_agent
 from durbar.agents.net.checkpoint import Checkpoint
-from durbar.agents.net.selfplay import Positions, Style, self_play
+from durbar.agents.playing.selfplay import Positions, Style, self_play
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 
 

@@ -17,7 +17,7 @@ import pandas as pd
 from durbar.agents.agent import compiled
 from durbar.agents.net.agent import Memory, net_player
 from durbar.agents.net.checkpoint import Checkpoint, head_size, input_size
-from durbar.agents.net.selfplay import Style, make_batch
+from durbar.agents.playing.selfplay import Style, make_batch
 from durbar.engine.inputs import InputError, format_spec
 from durbar.experiments.duels import duel
 from durbar.experiments.progress import show_progress

@@ -8,7 +8,7 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.referee import Fault, Outcome, referee
+from durbar.agents.playing.referee import Fault, Outcome, referee
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import fold
 from durbar.experiments.errors import BotError

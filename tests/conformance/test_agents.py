@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from durbar.agents import make_agent
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
 from durbar.agents.playbook import playbook_for
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from tests.playing import decision_near, replayed
 
 SPECS = ["random", "baseline", "heuristic", "flat_mc(simulations=4)", "mcts(simulations=8,expand_after=1)"]

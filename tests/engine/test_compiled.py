@@ -114,8 +114,8 @@ def test_search_and_the_match_loop_play_the_same_game_uncompiled(tmp_path):
     (tmp_path / "limits.py").write_text("TOP = 0")
     code = """
 import numpy as np
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.registry import load_agent
+from durbar.agents.playing.match import play_games
 from durbar.engine import load_game
 game = load_game("ra(players=3,ra_limit=2)")
 specs = "random", "baseline", "mcts(simulations=5,playouts=random,expand_after=1)"

@@ -9,12 +9,12 @@ import pytest
 import safetensors.numpy
 
 from durbar.agents import make_agent
-from durbar.agents.catalogue import load_agent
 from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint
 from durbar.agents.net.network import LEADS, Judgement, judge
-from durbar.agents.net.selfplay import ILLEGAL, Style, make_batch, self_play
 from durbar.agents.net.shipped import shipped_networks
+from durbar.agents.playing.selfplay import ILLEGAL, Style, make_batch, self_play
+from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments.duels import duel
 from durbar.experiments.training.learner import forward

@@ -13,11 +13,11 @@ import pytest
 from typer.testing import CliRunner
 
 from durbar.agents import make_agent
-from durbar.agents.catalogue import load_agent
 from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
 from durbar.agents.net.network import Judgement, judge
-from durbar.agents.net.selfplay import Style, self_play
+from durbar.agents.playing.selfplay import Style, self_play
+from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments import train
 from durbar.experiments.cli.main import app

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine.compiled import dtype_of
 from durbar.engine.position import Position
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from durbar.agents.catalogue import load_agent
 from durbar.agents.maharaja.knowledge import battle_odds
 from durbar.agents.maharaja.playbook import MaharajaPlaybook
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.kernel import CHANCE
 from durbar.engine.maharaja import stages

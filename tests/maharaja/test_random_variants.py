@@ -13,8 +13,8 @@ import tomli_w
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL

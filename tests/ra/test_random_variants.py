@@ -5,8 +5,8 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.position import Position
 from durbar.engine.ra.state import TILES

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from durbar.agents import make_agent
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import play_games
 from durbar.agents.playbook import playbook_for
+from durbar.agents.playing.match import play_games
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from tests.rajas.scripting import Table
 

@@ -1,6 +1,6 @@
 """Flat Monte Carlo: play each legal action out equally often, on the same luck, and take the best mean."""
 
-from durbar.agents.playouts import Playouts, begin, play_out
+from durbar.agents.tree.playouts import Playouts, begin, play_out
 from durbar.engine.compiled import Array, Int64, Record, entry, floats, scramble
 from durbar.engine.kernel import MAX_SEATS, apply, period, to_move
 from durbar.engine.randomness import Random, below, next_bits

@@ -8,7 +8,8 @@ import numpy as np
 from durbar.agents.net.agent import Memory, make_search
 from durbar.agents.net.checkpoint import Checkpoint, input_size
 from durbar.agents.net.network import LEADS, VALUES
-from durbar.agents.net.search import (
+from durbar.agents.player import Player, decide
+from durbar.agents.tree.search import (
     ROOT,
     GuidedSearch,
     best_action,
@@ -19,7 +20,6 @@ from durbar.agents.net.search import (
     judge_leaf,
     plant,
 )
-from durbar.agents.player import Player, decide
 from durbar.engine.compiled import (
     Address,
     Array,

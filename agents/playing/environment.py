@@ -7,9 +7,9 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import compiled
-from durbar.agents.catalogue import load_agent
-from durbar.agents.match import EFFORT_PER_CALL
 from durbar.agents.player import Player, decide
+from durbar.agents.playing.match import EFFORT_PER_CALL
+from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.compiled import (
     Address,

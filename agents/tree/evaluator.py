@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from durbar.agents.environment import BatchedEnvironment, check_seed, point
 from durbar.agents.net.agent import Memory, NetParameters, make_tree
 from durbar.agents.net.checkpoint import SearchSettings
 from durbar.agents.net.network import Judgement, softmax
-from durbar.agents.net.search import ROOT, Tree, absorb, best_action, descend, improved_policy, plant, root_option
+from durbar.agents.playing.environment import BatchedEnvironment, check_seed, point
+from durbar.agents.tree.search import ROOT, Tree, absorb, best_action, descend, improved_policy, plant, root_option
 from durbar.engine.compiled import (
     Address,
     Array,

@@ -7,7 +7,7 @@ to all of the root's actions meet the same luck, and a position is played out a 
 
 import math
 
-from durbar.agents.playouts import Playouts, begin, play_out
+from durbar.agents.tree.playouts import Playouts, begin, play_out
 from durbar.engine.compiled import (
     Address,
     Array,

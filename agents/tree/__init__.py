@@ -1,0 +1,1 @@
+"""The one tree search, and the judges of its leaves that need no network."""
