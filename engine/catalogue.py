@@ -1,14 +1,12 @@
 """Finding games by name: ours, those that other packages add, and OpenSpiel's own."""
 
-import contextlib
-import os
-import sys
-from collections.abc import Iterator, Mapping
-from importlib.metadata import entry_points, version
+from collections.abc import Mapping
+from importlib.metadata import entry_points
 from typing import Any
 
 import pyspiel
 
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, find, match_keys, parse_spec
 from durbar.engine.openspiel import GAMES, register
 
@@ -33,9 +31,10 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None) -> pyspiel.
     for key, value in parameters.items():
         if isinstance(defaults[key], float) and type(value) is int:
             parameters[key] = float(value)
+        elif type(value) is not type(defaults[key]):  # OpenSpiel would print its own message as well as raise it
+            raise InputError(f"OpenSpiel cannot load {spec!r}: {key} takes a value like {defaults[key]!r}")
     try:
-        with _silenced_stderr():
-            game = pyspiel.load_game(name, parameters)
+        game = pyspiel.load_game(name, parameters)
     except (pyspiel.SpielError, TypeError, ValueError) as error:
         raise InputError(f"OpenSpiel cannot load {spec!r}: {' '.join(str(error).split())}") from None
     least, most = game.get_type().min_num_players, game.get_type().max_num_players
@@ -45,32 +44,8 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None) -> pyspiel.
 
 
 def rules_version(game: pyspiel.Game) -> int | str:
-    return game.ruleset.version if hasattr(game, "ruleset") else version("open_spiel")
+    return any_game(game).rules_version
 
 
 def check_playable(game: pyspiel.Game) -> None:
-    kind, types = game.get_type(), pyspiel.GameType
-    reasons = {
-        "is a solo game": game.num_players() < 2,
-        "is cooperative": kind.utility == types.Utility.IDENTICAL,
-        "is not played in turns": kind.dynamics != types.Dynamics.SEQUENTIAL,
-        "draws on a generator of its own, so its games could not be repeated": (
-            kind.chance_mode == types.ChanceMode.SAMPLED_STOCHASTIC
-        ),
-    }
-    if reason := next((reason for reason, holds in reasons.items() if holds), None):
-        raise InputError(f"{kind.short_name} {reason}; choose a competitive, sequential game")
-
-
-@contextlib.contextmanager
-def _silenced_stderr() -> Iterator[None]:
-    """OpenSpiel prints each error as well as raising it."""
-    sys.stderr.flush()
-    saved, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(sink, 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        os.close(sink)
+    any_game(game).check_playable()

@@ -1,7 +1,7 @@
 """Reading what users write: TOML files, and strings such as `ra(players=4)`. Each mistake is one `InputError`."""
 
-import codecs
 import difflib
+import json
 import re
 import tomllib
 import unicodedata
@@ -113,13 +113,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    encoding = "utf-8-sig"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        return re.sub("\r\n?", "\n", data.decode(encoding))
+        return re.sub("\r\n?", "\n", data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}: line {line} is not UTF-8 or UTF-16 text; save the file as UTF-8") from None

@@ -71,8 +71,8 @@ class Game(pyspiel.Game):
             utility_sum=0.0,
             max_game_length=ruleset.max_decisions,
         )
-        parameters = {key: _escape(value) for key, value in ruleset.parameters.model_dump().items()}
-        super().__init__(self.game_type, info, parameters)
+        parameters = ruleset.given | ({"components": ruleset.source.parameter} if ruleset.source else {})
+        super().__init__(self.game_type, info, {key: _escape(value) for key, value in parameters.items()})
 
     def new_initial_state(self) -> "State":
         return State(self)
@@ -90,7 +90,7 @@ class Game(pyspiel.Game):
         return HistoryObserver(iig_obs_type.public_info)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (self.ruleset_type, self.ruleset.parameters.model_dump())
+        return _rebuild, (self.ruleset_type, self.ruleset.given)
 
 
 class State(pyspiel.State):

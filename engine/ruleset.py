@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import Field
 
 from durbar.engine.compiled import Entry, Record, address_of, size_of
-from durbar.engine.inputs import Schema, format_spec, read_toml, validate
+from durbar.engine.components import ComponentSource
+from durbar.engine.inputs import Schema, fold, format_spec, validate
 from durbar.engine.kernel import Kernel
 
 State = TypeVar("State", bound=Record)
@@ -66,7 +67,11 @@ class Ruleset(ABC, Generic[State, Rules]):
     max_chance_events: int
 
     def __init__(self, given: Mapping[str, Any]) -> None:
-        self.parameters: Any = validate(self.parameter_type, given, self.name)
+        """`components` may be given as a path or as a table."""
+        key = next((key for key in given if fold(str(key)) == "components" and given[key] != ""), None)
+        self.source = None if key is None else ComponentSource.of(given[key])  # None for the built-in components
+        named = {key: self.source.name} if self.source else {}
+        self.parameters: Any = validate(self.parameter_type, {**given, **named}, self.name)
         self.players: int = self.parameters.players
         self.observation_size = size_of(self.observation_type) // 4  # a game may cut off what absent seats would fill
 
@@ -112,8 +117,13 @@ class Ruleset(ABC, Generic[State, Rules]):
         return Path(inspect.getfile(cls)).with_name("components.toml")
 
     def read_components(self, schema: type[S]) -> S:
-        path = Path(self.parameters.components or self.builtin_components())
-        return validate(schema, read_toml(path), str(path))
+        source = self.source or ComponentSource.of(self.builtin_components())
+        return validate(schema, source.table, source.name)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """What makes this variant again in any process, with no file to read."""
+        return self.parameters.model_dump() | ({"components": self.source} if self.source else {})
 
     @property
     def spec(self) -> str:
@@ -129,16 +139,7 @@ class Ruleset(ABC, Generic[State, Rules]):
     @cached_property
     def kernel(self) -> Kernel:
         """This variant for compiled code, compiling it if need be. It is valid for as long as the ruleset lives."""
-        names = (
-            "to_move",
-            "legal_actions",
-            "chance_outcomes",
-            "sample_chance",
-            "apply",
-            "standings",
-            "period",
-            "observe",
-        )
+        names = "to_move legal_actions chance_outcomes sample_chance apply standings period observe"
         return Kernel(
             players=self.players,
             state_size=size_of(self.state_type),
@@ -146,8 +147,8 @@ class Ruleset(ABC, Generic[State, Rules]):
             observation_size=self.observation_size,
             rules=address_of(self.rules),
             initial_state=address_of(self.initial_state),
-            **{name: getattr(self, name).address for name in names if getattr(self, name)},
+            **{name: getattr(self, name).address for name in names.split() if getattr(self, name)},
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.parameters.model_dump(),)
+        return type(self), (self.given,)

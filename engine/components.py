@@ -1,0 +1,41 @@
+"""Where a variant's components come from: a file, a table in memory, or the text of a game string."""
+
+import base64
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from durbar.engine.inputs import InputError, read_toml
+
+INLINE = "inline:"  # in a game string, this starts the table itself, packed into characters that OpenSpiel allows
+
+
+class ComponentSource(NamedTuple):
+    name: str  # the file's path, or INLINE and a digest of the table
+    table: dict[str, Any]
+
+    @classmethod
+    def of(cls, given: "ComponentSource | Mapping[str, Any] | str | Path") -> "ComponentSource":
+        if isinstance(given, ComponentSource):
+            return given
+        if not isinstance(given, Mapping) and not str(given).startswith(INLINE):
+            return cls(str(given).strip(), read_toml(Path(str(given).strip())))
+        try:
+            text = json.dumps(given if isinstance(given, Mapping) else _unpack(str(given)))
+        except (TypeError, ValueError, zlib.error) as error:
+            raise InputError(f"components: give a file, or a table of what TOML can hold ({error})") from None
+        return cls(INLINE + hashlib.sha256(text.encode()).hexdigest()[:8], json.loads(text))
+
+    @property
+    def parameter(self) -> str:
+        """The value of `components` in a game string that loads again."""
+        if not self.name.startswith(INLINE):
+            return self.name
+        return INLINE + base64.urlsafe_b64encode(zlib.compress(json.dumps(self.table).encode())).decode().rstrip("=")
+
+
+def _unpack(parameter: str) -> Any:
+    return json.loads(zlib.decompress(base64.urlsafe_b64decode(parameter.removeprefix(INLINE) + "==")))
