@@ -9,6 +9,7 @@ import pyspiel
 
 from durbar.agents.player import Player, ask
 from durbar.engine.compiled import address_of
+from durbar.engine.games import any_game, position_of
 from durbar.engine.inputs import InputError, Schema, format_spec, validate
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
@@ -26,8 +27,8 @@ class Agent:
     parameter_type: ClassVar[type[Schema]] = Schema
 
     def __init__(self, game: pyspiel.Game, given: Mapping[str, Any]) -> None:
-        self.game = game
-        self.ruleset: Ruleset[Any, Any] | None = getattr(game, "ruleset", None)
+        self.game, self.about = game, any_game(game)
+        self.ruleset = self.about.ruleset
         self.parameters = self.resolve(given)
         self._kept: list[object] = []
 
@@ -39,7 +40,7 @@ class Agent:
         return None
 
     def python_bot(self, seat: int, seed: int) -> Any:
-        raise InputError(f"{self.name} cannot play {self.game.get_type().short_name}")
+        raise InputError(f"{self.name} cannot play {self.about.name}")
 
     def keep(self, memory: Any) -> int:
         """The address of a record or an array, which will live as long as this agent."""
@@ -59,10 +60,9 @@ class Agent:
         return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
 
     def require_perfect_information(self) -> None:
-        kind = self.game.get_type()
-        if kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION:
+        if self.about.hidden_information:
             raise InputError(
-                f"{self.name} would see the hidden information of {kind.short_name}; use random or a bot of your own"
+                f"{self.name} would see the hidden information of {self.about.name}; use random or a bot of your own"
             )
 
 
@@ -84,7 +84,7 @@ class CompiledBot(pyspiel.Bot):
         """It remembers nothing between moves."""
 
     def step(self, state: pyspiel.State) -> int:
-        ruleset, position = self._agent.game.ruleset, getattr(state, "position", None)
+        ruleset, position = self._agent.about.compiled(), position_of(state)
         if position is None or (position.ruleset is not ruleset and position.ruleset.spec != ruleset.spec):
             raise InputError(f"this {self._agent.name} was made for {ruleset.spec}, not for {state.get_game()}")
         if position.mover < 0:

@@ -31,6 +31,7 @@ from durbar.engine.compiled import (
     scramble,
     tail,
 )
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import (
     CHANCE,
@@ -62,7 +63,7 @@ class Step(NamedTuple):
     scores: np.ndarray  # (games, players), by seat: the final points where `done`, else 0
 
 
-class Table(Record):
+class Streams(Record):
     """The randomness of one game under way."""
 
     played: Int64
@@ -70,13 +71,15 @@ class Table(Record):
     choices: Array[Random] = array(MAX_SEATS)
 
 
-class Hall(Record):
+class Environment(Record):
+    """A `BatchedEnvironment` as compiled code sees it."""
+
     game: Kernel
     players: Array[Player] = array(MAX_SEATS)  # an `effort` of 0 marks a seat that the caller plays
     seed: Int64
     games: Int64
     states: Address
-    tables: Array[Table] = pointer()
+    streams: Array[Streams] = pointer()
     actions: Array[Int64] = pointer()
     # The fields of `Step`.
     observations: Array[Float32] = pointer()
@@ -88,56 +91,56 @@ class Hall(Record):
 
 
 @entry
-def advance(hall: Hall, first: int, is_reset: int) -> int:
+def advance(env: Environment, first: int, is_reset: int) -> int:
     """Step games from `first` on, for a while. Returns the next one to step."""
-    game, effort, actions = hall.game, 0, ints(MAX_CHOICES)
-    for row in range(first, hall.games):
+    game, effort, actions = env.game, 0, ints(MAX_CHOICES)
+    for row in range(first, env.games):
         if effort > EFFORT_PER_CALL:
             return row
-        state, table = hall.states + row * game.state_size, hall.tables[row]
-        mover = deal(hall, row) if is_reset else apply(game, state, hall.actions[row])
-        while mover < 0 or hall.players[mover].effort:
+        state, streams = env.states + row * game.state_size, env.streams[row]
+        mover = deal(env, row) if is_reset else apply(game, state, env.actions[row])
+        while mover < 0 or env.players[mover].effort:
             if mover == TERMINAL:
-                if not (is_reset or hall.done[row]):  # a game in which the caller had no move is not its concern
-                    pay(hall, row)
-                mover = deal(hall, row)
+                if not (is_reset or env.done[row]):  # a game in which the caller had no move is not its concern
+                    pay(env, row)
+                mover = deal(env, row)
             elif mover == CHANCE:
-                mover = apply(game, state, sample_chance(game, state, table.chance))
+                mover = apply(game, state, sample_chance(game, state, streams.chance))
             else:
-                player, count = hall.players[mover], legal_actions(game, state, actions)
-                mover = apply(game, state, decide(player, game, state, actions, count, table.choices[mover]))
+                player, count = env.players[mover], legal_actions(game, state, actions)
+                mover = apply(game, state, decide(player, game, state, actions, count, streams.choices[mover]))
                 effort += player.effort
-        hall.movers[row] = mover
-        observe(game, state, mover, tail(hall.observations, row * game.observation_size))
-        legal = tail(hall.legal, row * game.action_count)
+        env.movers[row] = mover
+        observe(game, state, mover, tail(env.observations, row * game.observation_size))
+        legal = tail(env.legal, row * game.action_count)
         clear_bytes(legal, game.action_count)
         for index in range(legal_actions(game, state, actions)):
             legal[actions[index]] = True
-    return hall.games
+    return env.games
 
 
 @rule
-def deal(hall: Hall, row: int) -> int:
+def deal(env: Environment, row: int) -> int:
     """Start the next game in `row`. Its luck depends only on the seed, the row and the games before it there."""
-    game, table = hall.game, hall.tables[row]
-    table.played += 1
-    luck = scramble(scramble(hall.seed, row), table.played)
-    reseed(table.chance, luck)
+    game, streams = env.game, env.streams[row]
+    streams.played += 1
+    luck = scramble(scramble(env.seed, row), streams.played)
+    reseed(streams.chance, luck)
     for seat in range(game.players):
-        reseed(table.choices[seat], scramble(~luck, seat))
-    copy_bytes(hall.states + row * game.state_size, game.initial_state, game.state_size)
+        reseed(streams.choices[seat], scramble(~luck, seat))
+    copy_bytes(env.states + row * game.state_size, game.initial_state, game.state_size)
     return to_move(game, game.initial_state)
 
 
 @rule
-def pay(hall: Hall, row: int) -> None:
-    game, shares, scores = hall.game, floats(MAX_SEATS), floats(MAX_SEATS)
-    hall.done[row] = True
-    win_shares(game, hall.states + row * game.state_size, shares)
-    standings(game, hall.states + row * game.state_size, scores, ints(MAX_SEATS))
+def pay(env: Environment, row: int) -> None:
+    game, shares, scores = env.game, floats(MAX_SEATS), floats(MAX_SEATS)
+    env.done[row] = True
+    win_shares(game, env.states + row * game.state_size, shares)
+    standings(game, env.states + row * game.state_size, scores, ints(MAX_SEATS))
     for seat in range(game.players):
-        hall.rewards[row * game.players + seat] = shares[seat] - 1 / game.players
-        hall.scores[row * game.players + seat] = scores[seat]
+        env.rewards[row * game.players + seat] = shares[seat] - 1 / game.players
+        env.scores[row * game.players + seat] = scores[seat]
 
 
 def point(record: Record, **arrays: np.ndarray) -> None:
@@ -149,8 +152,7 @@ def point(record: Record, **arrays: np.ndarray) -> None:
 def compiled_game(game: str | pyspiel.Game) -> pyspiel.Game:
     """One of Durbar's games, given as itself or by its string."""
     loaded = load_game(game) if isinstance(game, str) else game
-    if not hasattr(loaded, "ruleset"):
-        raise InputError(f"{game} has no compiled rules, which this needs; `durbar games` lists those that have")
+    any_game(loaded).compiled()
     return loaded
 
 
@@ -181,18 +183,20 @@ class BatchedEnvironment:
             raise InputError("agents: every seat is taken; leave one out to play it yourself, or use `durbar run`")
         self._agents = {spec: load_agent(spec, self.game) for spec in dict.fromkeys(agents.values())}
         self._states = np.zeros(games, dtype_of(ruleset.state_type))
-        self._tables = np.zeros(games, dtype_of(Table))
-        self._hall = Hall(game=ruleset.kernel, games=games, states=address_of(self._states), tables=self._tables)
-        self._hall.seed = check_seed(seed)
+        self._streams = np.zeros(games, dtype_of(Streams))
+        self._record = Environment(
+            game=ruleset.kernel, games=games, states=address_of(self._states), streams=self._streams
+        )
+        self._record.seed = check_seed(seed)
         for seat, spec in agents.items():
-            self._hall.players[int(seat)] = compiled(self._agents[spec])
+            self._record.players[int(seat)] = compiled(self._agents[spec])
         self._legal: np.ndarray | None = None
 
     def reset(self, seed: int | None = None) -> Step:
         """Start new games everywhere: the next ones, or those that `seed` always begins with."""
         if seed is not None:
-            self._hall.seed = check_seed(seed)
-            self._tables["played"] = 0
+            self._record.seed = check_seed(seed)
+            self._streams["played"] = 0
         return self._advance(is_reset=True)
 
     def step(self, actions: Any) -> Step:
@@ -208,7 +212,7 @@ class BatchedEnvironment:
                 f"game {row}: action {actions[row]} is illegal; legal now: {np.flatnonzero(legal[row]).tolist()}. "
                 "No game has moved"
             )
-        self._hall.actions = actions
+        self._record.actions = actions
         return self._advance(is_reset=False)
 
     def state(self, index: int) -> pyspiel.State:
@@ -238,9 +242,9 @@ class BatchedEnvironment:
             done=np.zeros(games, bool),
             scores=np.zeros((games, self.players), np.float32),
         )
-        point(self._hall, **step._asdict())
+        point(self._record, **step._asdict())
         row = 0
         while row < games:
-            row = advance(self._hall, row, int(is_reset))
+            row = advance(self._record, row, int(is_reset))
         self._legal = step.legal.copy()  # kernels check nothing, so the check must not rest on the caller's array
         return step

@@ -4,7 +4,6 @@ Given the same seeds it plays the same games as the compiled loop.
 """
 
 import operator
-import random
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,9 +14,6 @@ import pyspiel
 
 from durbar.agents.agent import Agent
 from durbar.agents.custom import CustomAgent
-from durbar.engine import kernel
-from durbar.engine.compiled import address_of, entry
-from durbar.engine.randomness import Random
 
 NOBODY = -1
 Watch = Callable[[int, int], None]  # told (seat, move) before a user's code runs, and (NOBODY, move) after
@@ -48,21 +44,6 @@ class OutOfTime(BaseException):
     """Raised into a bot by whoever watches it. It is no `Exception`, so that the bot does not catch it by accident."""
 
 
-@entry
-def _sample_chance(game: kernel.Kernel, state: int, random: Random) -> int:
-    return kernel.sample_chance(game, state, random)
-
-
-def _dealer(game: pyspiel.Game, seed: int) -> Callable[[pyspiel.State], int]:
-    if hasattr(game, "ruleset"):
-        stream = Random(seed=seed)
-        return lambda state: _sample_chance.native(
-            *map(address_of, (game.ruleset.kernel, state.position.state, stream))
-        )
-    generator = random.Random(seed)
-    return lambda state: generator.choices(*zip(*state.chance_outcomes(), strict=True))[0]
-
-
 def referee(
     game: pyspiel.Game,
     agents: Sequence[Agent],
@@ -72,7 +53,8 @@ def referee(
     announce: Callable[[pyspiel.State, int], None] | None = None,
 ) -> Outcome:
     """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it."""
-    state, deal = game.new_initial_state(), _dealer(game, chance_seed)
+    about = agents[0].about
+    state, deal = game.new_initial_state(), about.dealer(chance_seed)
     custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, CustomAgent)]
     actions: list[int] = []
 
@@ -116,7 +98,7 @@ def referee(
             announce(state, action)
         state.apply_action(action)
         actions.append(action)
-    return outcome_of(state, actions)
+    return Outcome(*about.standings(state), about.period(state), about.record(state), actions)
 
 
 def _checked(choice: Any, state: pyspiel.State, move: int) -> int:
@@ -129,12 +111,3 @@ def _checked(choice: Any, state: pyspiel.State, move: int) -> int:
     options = ", ".join(f"{action} ({state.action_to_string(action)})" for action in legal[:12])
     cause = f"played the illegal move {choice!r:.60}; legal were {options}{', ...' if len(legal) > 12 else ''}"
     raise Fault(state.current_player(), move, cause)
-
-
-def outcome_of(state: pyspiel.State, actions: list[int]) -> Outcome:
-    """OpenSpiel's own games are scored and ranked by their returns."""
-    if position := getattr(state, "position", None):
-        scores, ranks = position.standings()
-        return Outcome(scores, ranks, position.period(), bytes(position.state), actions)
-    returns = state.returns()
-    return Outcome(returns, [1 + sum(other > own for other in returns) for own in returns], 1, b"", actions)
