@@ -36,7 +36,7 @@ class Maharaja(Ruleset[State, Rules]):
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         super().__init__(given)
-        self.scenario = scenario = self.read_components(components.Components)
+        self.components = scenario = self.read_components(components.Components)
         self.rules = packed = pack(scenario, self.parameters)
         self.narrator = Narrator(scenario, packed)
         self.observation_size -= (EDGE - packed.place_count) * size_of(observation.PlaceObservation) // 4
@@ -62,17 +62,17 @@ class Maharaja(Ruleset[State, Rules]):
         return self.narrator.view(state)
 
     def draw(self, state: State) -> str:
-        return Picture(self.scenario, self.rules).draw(state)
+        return Picture(self.components, self.rules).draw(state)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)
 
     def table(self, name: str, states: np.ndarray) -> Columns:
-        return measures.TABLES[name](states, self.scenario, self.rules)
+        return measures.TABLES[name](states, self.components, self.rules)
 
     @property
     def caveat(self) -> str:
-        items = self.scenario.items
+        items = self.components.items
         return (
             f"This scenario is partly a stand-in: {sum(item.basis == 'reconstructed' for item in items)} of the "
             f"{len(items)} entries of its map, nations, turn track and cards are reconstructed, and so are some rules. "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.compiled import bit_count, highest_bit, size_of
-from durbar.engine.ra import components, measures, observation, picture, rules, scoring, text
+from durbar.engine.ra import components, measures, observation, packing, picture, rules, scoring, text
 from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
 from durbar.engine.ruleset import Columns, Ruleset
 
@@ -33,7 +33,8 @@ class Ra(Ruleset[State, Rules]):
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         super().__init__(given)
-        self.rules = packed = components.pack(self.read_components(components.Components), self.parameters)
+        self.components = self.read_components(components.Components)
+        self.rules = packed = packing.pack(self.components, self.parameters)
         self.observation_size -= (MAX_PLAYERS - self.players) * size_of(observation.SeatObservation) // 4
         suns, tiles = sum(packed.sun_sets), sum(packed.bag)
         self.action_count = BID + max(highest_bit(suns), packed.center_sun) + 1

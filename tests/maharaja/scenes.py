@@ -36,7 +36,7 @@ class Scene:
         self.nation = ruleset.narrator.nations.index
         self.place = {name: place for place, name in ruleset.narrator.places.items()}.__getitem__
         state.holder = [NOBODY] * len(state.holder)
-        for forces, entry in zip(state.nations, ruleset.scenario.nations, strict=False):
+        for forces, entry in zip(state.nations, ruleset.components.nations, strict=False):
             forces.limit, forces.overlord = entry.counters, NOBODY
             forces.leader_place = forces.armed_area = NOWHERE
         for name, text in board.items():
@@ -60,7 +60,7 @@ class Scene:
             submit(state, self.nation(name), self.nation(overlord))
         for name, (leader, place) in dict(leaders).items():
             forces = state.nations[self.nation(name)]
-            forces.leader, forces.leader_place = ruleset.scenario.leaders.index(leader), self.place(place)
+            forces.leader, forces.leader_place = ruleset.components.leaders.index(leader), self.place(place)
         for name, text in dict(factories).items():
             areas = sum(1 << self.place(area) for area in armies(text))
             state.nations[self.nation(name)].factories = areas

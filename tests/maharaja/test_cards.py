@@ -10,7 +10,7 @@ EMPIRE = "Sind, Punjab, Lahore, Gujarat"
 
 
 def names(test):
-    return ", ".join(area.name for area in ruleset_with().scenario.areas if test(area))
+    return ", ".join(area.name for area in ruleset_with().components.areas if test(area))
 
 
 ANY, PLAIN = names(lambda area: True), names(lambda area: area.terrain == "plain")

@@ -23,7 +23,7 @@ def altered(tmp_path):
 
 def test_the_built_in_scenario_has_the_stated_counts():
     ruleset = load_game("maharaja").ruleset
-    scenario = ruleset.scenario
+    scenario = ruleset.components
     assert [len(part) for part in (scenario.areas, scenario.foreign_areas, scenario.seas)] == [36, 6, 3]
     assert sum(len(area.borders + area.straits) for area in scenario.areas) == 2 * 80
     assert (len(scenario.nations), ruleset.rules.last_turn, ruleset.action_count) == (30, 27, 75)

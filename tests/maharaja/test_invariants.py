@@ -18,7 +18,7 @@ def bits(masks, count):
 
 
 def check(ruleset, states):
-    scenario, rules, stage = ruleset.scenario, ruleset.rules, states["stage"]
+    scenario, rules, stage = ruleset.components, ruleset.rules, states["stage"]
     forces, areas, rows = states["nations"][:, : rules.nation_count], rules.area_count, np.arange(len(states))
     armies = forces["armies"]
     land, totals = armies[..., :areas], armies.sum(axis=2)
@@ -73,7 +73,7 @@ def happenings(ruleset, states):
     found |= {f"{names[nation]} submit" for nation in np.flatnonzero((overlords >= 0).any(axis=0))}
     freed = (overlords[:-1] >= 0) & (overlords[1:] < 0) & (forces["total"][1:, : rules.nation_count] > 0)
     found |= {f"{names[nation]} go free" for nation in np.flatnonzero(freed.any(axis=0))}
-    found |= {ruleset.scenario.leaders[leader] for leader in set(forces["leader"][forces["leader_place"] >= 0])}
+    found |= {ruleset.components.leaders[leader] for leader in set(forces["leader"][forces["leader_place"] >= 0])}
     found |= {f"{name} appear" for name, turn in zip(names, log["appeared"], strict=False) if turn}
     march, bactrians = states["march"], forces[:, names.index("Bactrians")]
     beyond = (states["stage"] == stages.STEP) & (march["steps"] >= 1) & (march["path"][:, 1] < rules.area_count)
@@ -105,11 +105,11 @@ TOO_RARE = {"shift", "defy"}  # MH-23 needs a subject of two areas in every way 
 
 
 def expected(ruleset):
-    subjects = [nation.name for nation in ruleset.scenario.nations if nation.submission]
+    subjects = [nation.name for nation in ruleset.components.nations if nation.submission]
     return {
         *stages.NAMES[: stages.NEXT_TURN],
         *SOURCES,
-        *ruleset.scenario.leaders,
+        *ruleset.components.leaders,
         *(f"{nation} appear" for nation in ruleset.narrator.nations),
         *(f"{nation} submit" for nation in subjects),
         *("Cholas go free", "Aryans-3 go free", "Rajputs go free"),
