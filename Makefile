@@ -20,7 +20,7 @@ lint: .venv/dev
 	PYTHONPATH=build/types $(BIN)/lint-imports
 
 test-bounds: .venv/dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/*/test_random_variants.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/engine/*/test_random_variants.py
 
 test-long: .venv/dev
 	$(BIN)/pytest -m long

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from speed import match_loop, show
 
-from durbar.experiments.shards import spans_in
+from durbar.experiments.storage.shards import spans_in
 
 DURBAR = str(Path(sys.executable).with_name("durbar"))
 

@@ -5,12 +5,12 @@ from typing import Any
 
 # Each name is imported on first use, so that the command line and workers do not wait for pandas.
 _HOMES = {
-    "run": "runner",
-    "load_results": "store",
-    "load_table": "store",
+    "run": "tournament.runner",
+    "load_results": "storage.runs",
+    "load_table": "storage.runs",
     "train": "training",
     "export_self_play": "training.export",
-    "tune": "tuning",
+    "tune": "studies.tuning",
     "BotError": "errors",
     "InterruptedRunError": "errors",
     "seat_advantage": "analysis.seats",
@@ -24,9 +24,9 @@ _HOMES = {
     "game_summary": "analysis.games",
     "point_sources": "analysis.games",
     "winners_and_losers": "analysis.games",
-    "analyse": "analysis.catalogue",
+    "analyse": "analysis.by_name",
     "write_report": "report",
-    "balance": "balancing",
+    "balance": "studies.balancing",
 }
 __all__ = list(_HOMES)
 

@@ -82,7 +82,7 @@ def _start(stack: ExitStack, workers: int) -> Any:
             logging_level=logging.ERROR,
         )
         ours = [str(process.pid) for process in set(psutil.Process().children(recursive=True)) - others]
-        command = [sys.executable, "-P", str(Path(__file__).with_name("undertaker.py")), str(folder), *ours]
+        command = [sys.executable, "-P", str(Path(__file__).parent / "cluster/cleanup.py"), str(folder), *ours]
         afterwards.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))
     return ray
 

@@ -38,17 +38,17 @@ def analyse(
 ) -> None:
     """Print one analysis of a run, and save its table or chart."""
     from durbar.engine.inputs import InputError, find
-    from durbar.experiments.analysis import catalogue, display, seats
-    from durbar.experiments.store import Run
+    from durbar.experiments.analysis import by_name, display, seats
+    from durbar.experiments.storage.runs import Run
 
-    what = find("analysis", what, catalogue.ANALYSES)
+    what = find("analysis", what, by_name.ANALYSES)
     given = {"by": by or None, "of": of, "fit": fit, "anchor": anchor, "alpha": alpha, "baseline": baseline}
     options = {name: value for name, value in given.items() if value is not None}
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
     run, console = Run(folder), display.console()
-    table = catalogue.analyse(folder, what, variant=variant, **options)
+    table = by_name.analyse(folder, what, variant=variant, **options)
     if table.empty:
         console.print("There are none.")
     else:
@@ -64,7 +64,7 @@ def analyse(
     if plot and not table.empty:
         from durbar.experiments.analysis import plots
 
-        plots.save(getattr(plots, catalogue.ANALYSES[what].plot)(table), plot)
+        plots.save(getattr(plots, by_name.ANALYSES[what].plot)(table), plot)
 
 
 _HIDDEN = {"seats": ("blocks", "p_value", "confounded"), "wins": ("blocks", "seats"), "variants": ("p_value",)}
@@ -84,7 +84,7 @@ def balance(
     """Search game parameters for the most even seats, and confirm the choice on fresh seeds."""
     from durbar.engine.inputs import InputError
     from durbar.experiments.analysis import display
-    from durbar.experiments.balancing import balance as search
+    from durbar.experiments.studies.balancing import balance as search
 
     if config and (game or agent or vary or games is not None or seed is not None):
         raise InputError("give a config, or --game with --vary, but not both")

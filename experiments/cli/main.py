@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, catalogue, tournament, training, viewing
+from durbar.experiments.cli import analysis, listing, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -27,9 +27,9 @@ for command in (
     training.train,
     training.self_play,
     training.tune,
-    catalogue.games,
-    catalogue.agents,
-    catalogue.components,
+    listing.games,
+    listing.agents,
+    listing.components,
 ):
     app.command()(command)
 

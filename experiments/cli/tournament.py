@@ -28,7 +28,7 @@ def run(
     from rich.console import Console
 
     from durbar.engine.inputs import InputError
-    from durbar.experiments.runner import play
+    from durbar.experiments.tournament.runner import play
 
     flags = {"game": game, "agents": agent or None, "games": games, "seed": seed, "schedule": schedule}
     if config is None and not (game and agent and games is not None):

@@ -58,7 +58,7 @@ def tune(
     address: Address = None,
 ) -> None:
     """Tune the weights of a game's heuristic by tournament."""
-    from durbar.experiments import tuning
+    from durbar.experiments.studies import tuning
 
     tuned = tuning.tune(
         game,

@@ -16,11 +16,11 @@ def replay(
 ) -> None:
     """Write a page that steps through one game."""
     from durbar.engine import InputError
-    from durbar.experiments.replays import stored_game
-    from durbar.experiments.shards import write_for_user
-    from durbar.experiments.store import Run
-    from durbar.experiments.viewing.page import replay_page
-    from durbar.experiments.viewing.replay import Replay
+    from durbar.experiments.replay.file import Replay
+    from durbar.experiments.replay.page import replay_page
+    from durbar.experiments.replay.recover import stored_game
+    from durbar.experiments.storage.files import write_for_user
+    from durbar.experiments.storage.runs import Run
 
     if source.is_file() and game_id is None:
         found, title, page = Replay.read(source), source.name, source.with_name(f"{source.stem}.html")
@@ -53,8 +53,8 @@ def play(
     from durbar.agents.registry import load_agent
     from durbar.engine import InputError, load_game
     from durbar.engine.catalogue import check_playable
-    from durbar.experiments.viewing.replay import Replay
-    from durbar.experiments.viewing.terminal import Person, play_at_terminal
+    from durbar.experiments.cli.terminal import Person, play_at_terminal
+    from durbar.experiments.replay.file import Replay
 
     loaded, specs = load_game(game), agent or ["mcts"]
     check_playable(loaded)

@@ -7,8 +7,8 @@ import jinja2
 import tomli_w
 
 from durbar.experiments.report.sections import build_page
-from durbar.experiments.shards import write_for_user
-from durbar.experiments.store import Run
+from durbar.experiments.storage.files import write_for_user
+from durbar.experiments.storage.runs import Run
 
 __all__ = ["write_report"]
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import games, plots, replays, stored, tables, words
+from durbar.experiments.analysis import games, moves, plots, stored, tables, words
 from durbar.experiments.analysis.intervals import count_players
 from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
 from durbar.experiments.analysis.ratings import ratings
@@ -16,7 +16,8 @@ from durbar.experiments.analysis.variants import compare_variants
 from durbar.experiments.analysis.win_rates import forfeits, win_rates
 from durbar.experiments.report import findings
 from durbar.experiments.report.page import Exhibit, Page, Section
-from durbar.experiments.store import SUMMARY, Run
+from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.storage.runs import Run
 
 MAX_VARIANTS = 6  # that get sections of their own
 MAX_LEVELS = 12  # of a factor that the seat table is split by
@@ -161,12 +162,12 @@ def _course(game: Any, rows: pd.DataFrame, recorded: pd.DataFrame) -> Section:
         others = [name for name in games.declared_measures(rows) if not name.startswith(games.POINTS)]
         section.exhibits.append(Exhibit("The game's other measures", "", games.winners_and_losers(rows, others)))
     with suppress(InputError):
-        trace = replays.trace(game, rows, recorded)
+        trace = moves.trace(game, rows, recorded)
         sample = f"From {words.count(trace.choices['game_id'].nunique(), 'replayed game')}."
-        use = replays.action_use(trace.choices)
+        use = moves.action_use(trace.choices)
         note = f"{sample} Forced moves are not counted."
         section.exhibits.append(Exhibit("Use of actions", note, use, plots.action_use(use), folded=True))
-        scores, changes = replays.score_over_time(trace.standings), replays.lead_changes(trace.standings)
+        scores, changes = moves.score_over_time(trace.standings), moves.lead_changes(trace.standings)
         note = f"{sample} A game that has ended keeps its final scores."
         section.exhibits.append(Exhibit("Score over time", note, scores, plots.score_over_time(scores, period), True))
         note = f"{sample} The lead is read at the end of each {period}. A comeback is a win after trailing at halfway."

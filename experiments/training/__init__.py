@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.workers import check_workers, start_workers
+from durbar.experiments.cluster.workers import check_workers, start_workers
 
 if TYPE_CHECKING:
     import pandas as pd

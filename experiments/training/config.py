@@ -15,6 +15,7 @@ from durbar.agents.net.network import MAX_LAYERS, MAX_WIDTH
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_toml, validate
+from durbar.experiments.storage.files import locate
 
 FILE_KEYS = "components", "path"
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -91,12 +92,9 @@ def read_config(
         place, folder, table = str(source), Path(source).parent, read_toml(Path(source))
     config = validate(TrainingConfig, table, place)
 
-    def find(name: str) -> Path:
-        return folder / name if (folder / name).exists() else Path(name).expanduser()
-
     def located(spec: str) -> str:
         name, parameters = parse_spec(spec)
-        files = {key: str(find(str(value))) for key, value in parameters.items() if value and fold(key) in FILE_KEYS}
+        files = {key: str(locate(str(v), [folder])) for key, v in parameters.items() if v and fold(key) in FILE_KEYS}
         return format_spec(name, parameters | files)
 
     key = "game"
@@ -111,6 +109,8 @@ def read_config(
         opponents = [load_agent(located(spec), game, [folder]) for spec in config.evaluation.opponents]
         for opponent in opponents:
             compiled(opponent)
+        key = "network, start_from"
+        earlier = locate(config.network.start_from, [folder]) if config.network.start_from else None
     except InputError as error:
         raise InputError(f"{place}: {key}: {error}") from None
-    return config, game, opponents, find(config.network.start_from) if config.network.start_from else None
+    return config, game, opponents, earlier

@@ -18,9 +18,9 @@ from durbar.agents.playing.selfplay import ILLEGAL, Style, make_batch
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
+from durbar.experiments.cluster.workers import check_workers, start_workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.training import tasks
-from durbar.experiments.workers import check_workers, start_workers
 
 FORMAT_VERSION = 1
 GAMES_PER_TASK = 8
@@ -71,10 +71,10 @@ def export_self_play(
                     count = min(GAMES_PER_TASK, games - submitted)
                     pool.submit(tasks.play, variant, shared, style, False, 0, seeds[-1], count)
                     submitted += count
-                for harvest in sorted(pool.collect_all(), key=lambda harvest: seeds.index(harvest.seed)):
-                    columns = _columns(ruleset, harvest, written, network.description.lead_scale)
+                for played in sorted(pool.collect_all(), key=lambda played: seeds.index(played.seed)):
+                    columns = _columns(ruleset, played, written, network.description.lead_scale)
                     writer.write_table(pa.table(columns, schema=schema))
-                    written, rows = written + harvest.games, rows + len(harvest.positions.samples)
+                    written, rows = written + played.games, rows + len(played.positions.samples)
                 show(written, games)
         temporary.replace(path)
     finally:
@@ -100,9 +100,11 @@ def _schema(ruleset: Ruleset[Any, Any]) -> pa.Schema:
     )
 
 
-def _columns(ruleset: Ruleset[Any, Any], harvest: tasks.Harvest, first_game: int, lead_scale: float) -> dict[str, Any]:
-    samples = harvest.positions.samples
-    batch = make_batch(ruleset, harvest.positions, np.arange(len(samples)))
+def _columns(
+    ruleset: Ruleset[Any, Any], played: tasks.PlayedPositions, first_game: int, lead_scale: float
+) -> dict[str, Any]:
+    samples = played.positions.samples
+    batch = make_batch(ruleset, played.positions, np.arange(len(samples)))
     seats = (samples["mover"][:, None] + np.arange(ruleset.players)) % ruleset.players
     columns = {
         "game_id": samples["game"].astype(np.int64) + first_game,

@@ -30,7 +30,7 @@ class Variant:
         return _game(self)
 
 
-class Harvest(NamedTuple):
+class PlayedPositions(NamedTuple):
     seed: int
     positions: Positions
     games: int
@@ -53,10 +53,10 @@ def _teacher(variant: Variant) -> Agent:
 
 def play(
     variant: Variant, network: Checkpoint, style: Style, taught: bool, positions: int, seed: int, games: int = 0
-) -> Harvest:
+) -> PlayedPositions:
     """Games of the network against itself or, if `taught`, of the heuristic against itself."""
     started, teacher = time.process_time(), _teacher(variant).player if taught else None
     kept, games = self_play(
         _game(variant).ruleset, network, style, seed, positions=positions, games=games, teacher=teacher
     )
-    return Harvest(seed, kept, games, time.process_time() - started)
+    return PlayedPositions(seed, kept, games, time.process_time() - started)

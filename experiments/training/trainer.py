@@ -1,7 +1,6 @@
 """The training loop. In each round, workers play while the learner learns from what they played the round before."""
 
 import hashlib
-import json
 import sys
 import time
 from collections.abc import Mapping
@@ -19,13 +18,14 @@ from durbar.agents.net.agent import Memory, net_player
 from durbar.agents.net.checkpoint import Checkpoint, head_size, input_size
 from durbar.agents.playing.selfplay import Style, make_batch
 from durbar.engine.inputs import InputError, format_spec
-from durbar.experiments.duels import duel
+from durbar.experiments.cluster.workers import RayWorkers, Workers
 from durbar.experiments.progress import show_progress
+from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training import learner, start, tasks
+from durbar.experiments.training.buffer import ReplayBuffer
 from durbar.experiments.training.config import read_config
-from durbar.experiments.training.folder import NETWORK, SNAPSHOTS, STATE, SUMMARY, Folder
-from durbar.experiments.training.replay import ReplayBuffer
-from durbar.experiments.workers import RayWorkers, Workers
+from durbar.experiments.training.folder import NETWORK, SNAPSHOTS, STATE, TrainingFolder
 
 SECONDS_BETWEEN_SAVES, SECONDS_BETWEEN_PLOTS = 20, 120
 PROBE_POSITIONS = 4096
@@ -42,7 +42,7 @@ class Trainer:
         self.buffer = ReplayBuffer(self.ruleset, self.config.learner.buffer, self.config.network.advice)
         identity = self.config.model_dump(exclude={"rounds", "evaluation"})
         identity["rules"] = self.ruleset.version, hashlib.sha256(bytes(self.ruleset.rules)).hexdigest()
-        self.folder = Folder(out, identity)
+        self.folder = TrainingFolder(out, identity)
         self._clocks = time.monotonic(), time.process_time()
         self._saved = self._plotted = time.monotonic()
         self._losses: list[Any] = []
@@ -74,10 +74,10 @@ class Trainer:
         with show_progress("rounds") as show:
             while (number := self.progress.round) < config.rounds:
                 show(number, config.rounds)
-                harvests = sorted(pool.collect_all(), key=lambda harvest: harvest.seed)  # whichever came first
+                results = sorted(pool.collect_all(), key=lambda played: played.seed)  # whichever came first
                 if number + 1 < config.rounds:
                     self.submit(pool, number + 1)
-                self.learn(harvests, remote=isinstance(pool, RayWorkers))
+                self.learn(results, remote=isinstance(pool, RayWorkers))
                 done = self.progress.round
                 if is_milestone := done % config.evaluation.every == 0 or done in (config.warm_start, config.rounds):
                     self.evaluate()
@@ -96,13 +96,13 @@ class Trainer:
         for seed in random.integers(2**62, size=config.self_play.tasks).tolist():
             pool.submit(tasks.play, self.variant, network, style, taught, config.self_play.positions, seed)
 
-    def learn(self, harvests: list[tasks.Harvest], remote: bool) -> None:
+    def learn(self, results: list[tasks.PlayedPositions], remote: bool) -> None:
         progress, random = self.progress, self.random(LEARN, self.progress.round)
-        for harvest in harvests:
-            self.buffer.add(harvest.positions)
-            progress.games += harvest.games
-            progress.positions += len(harvest.positions.samples)
-            progress.cpu_seconds += harvest.cpu_seconds * remote
+        for played in results:
+            self.buffer.add(played.positions)
+            progress.games += played.games
+            progress.positions += len(played.positions.samples)
+            progress.cpu_seconds += played.cpu_seconds * remote
         for _ in range(self.config.steps_per_round):
             self.learner, losses = self.step(self.learner, self.buffer.sample(self.config.learner.batch, random))
             self._losses.append(np.asarray(losses))
@@ -144,12 +144,11 @@ class Trainer:
         self.folder.save_curve(curve)
         self.folder.save_plot(curve, self.ruleset.players, self.config.warm_start)
         summary = {
-            "format_version": 1,
             "agent": format_spec("net", {"path": str(self.folder.path / NETWORK)}),
             **self.network().description.training,
             "evaluation": self.progress.curve[-len(self.opponents) :],
         }
-        self.folder.write(SUMMARY, json.dumps(summary, indent=2).encode())
+        self.folder.write_json(SUMMARY, summary)
 
     def curve(self) -> pd.DataFrame:
         return pd.DataFrame(self.progress.curve)

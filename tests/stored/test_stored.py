@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from durbar.experiments import load_results, load_table, write_report
-from durbar.experiments.replays import stored_game
-from durbar.experiments.store import Run
-from durbar.experiments.viewing.replay import Replay
+from durbar.experiments.replay.file import Replay
+from durbar.experiments.replay.recover import stored_game
+from durbar.experiments.storage.runs import Run
 from tests.playing import replayed
 
 FIRST = Path(__file__).with_name("format-1")

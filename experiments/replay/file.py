@@ -1,0 +1,58 @@
+"""A stored replay: a game string, a rules version and a list of actions, in a JSON file that stands alone."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+import pyspiel
+
+from durbar.engine import load_game
+from durbar.engine.catalogue import rules_version
+from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec, read_text, validate
+from durbar.experiments.storage.files import write_for_user
+
+
+class Replay(Schema):
+    format_version: Literal[1] = 1
+    game: str
+    rules_version: int | str
+    actions: list[int]  # chance's too
+    agents: list[str]  # by seat
+    components: str | None = None  # the text of the component file, unless it is the built-in one
+
+    @classmethod
+    def of(cls, game: pyspiel.Game, actions: list[int], agents: list[str]) -> "Replay":
+        name, parameters = parse_spec(game.ruleset.spec if hasattr(game, "ruleset") else str(game))
+        path = parameters.pop("components", None)
+        return cls(
+            game=format_spec(name, parameters),
+            rules_version=rules_version(game),
+            actions=actions,
+            agents=agents,
+            components=path and read_text(Path(path)),
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> "Replay":
+        try:
+            return validate(cls, json.loads(read_text(path)), str(path))
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}: is not a replay ({error}); give a saved replay, or a run's folder") from None
+
+    def write(self, path: Path) -> None:
+        write_for_user(path, self.model_dump_json(exclude_none=True) + "\n")
+
+    def load_game(self) -> pyspiel.Game:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "components.toml")
+            path.write_text(self.components or "", encoding="utf-8")
+            game = load_game(self.game, {"components": str(path)} if self.components else {})
+        if hasattr(game, "ruleset") and self.rules_version != rules_version(game):
+            raise InputError(
+                f"this replay is of version {self.rules_version} of the rules of {self.game}, and this Durbar has "
+                f"version {rules_version(game)}; open it with the Durbar that made it"
+            )
+        if len(self.agents) != game.num_players():
+            raise InputError(f"this replay names {len(self.agents)} agents for the {game.num_players()} seats")
+        return game

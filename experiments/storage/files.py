@@ -1,0 +1,49 @@
+"""Single files: finding one that a config names, and writing one whole."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from durbar.engine.inputs import InputError
+
+TEMPORARY = ".*.tmp"
+
+
+def digest(data: Any) -> str:
+    text = data if isinstance(data, bytes) else json.dumps(data, sort_keys=True, default=str).encode()
+    return hashlib.sha256(text).hexdigest()[:16]
+
+
+def locate(typed: str, folders: Sequence[Path]) -> Path:
+    """A file, looked for in `folders` (beside the config) and then in the current folder."""
+    for folder in *folders, Path.cwd():
+        for candidate in folder / Path(typed).expanduser(), folder / typed.replace("\\", "/"):
+            if candidate.is_file():
+                return candidate.resolve()
+    raise InputError(f"there is no file {typed!r} beside the config or in the current folder; check the path")
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Readers see all of the file or none of it, whenever this process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(TEMPORARY.replace("*", secrets.token_hex(8)))
+    try:
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_for_user(path: Path, text: str) -> None:
+    """Write a page or a file that the user asked for by name."""
+    try:
+        write_whole(path, text.encode())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None

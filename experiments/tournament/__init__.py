@@ -1,0 +1,1 @@
+"""Playing a tournament: config, plan, schedule, batches, summary."""

@@ -1,0 +1,114 @@
+"""A worker's task: play a stretch of one variant's games, and return them as Parquet files' bytes."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from durbar.agents.playing.match import Played
+from durbar.agents.playing.referee import Fault, Outcome
+from durbar.engine.compiled import dtype_of
+from durbar.engine.compiled.cache import cache_root
+from durbar.experiments.storage.files import write_whole
+from durbar.experiments.storage.shards import Span
+from durbar.experiments.tournament import columns
+from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.tournament.loaded import LoadedVariant
+from durbar.experiments.tournament.sandbox import Sandbox
+from durbar.experiments.tournament.schedule import Games
+
+
+@dataclass
+class PlayedBatch:
+    span: Span  # cut short, perhaps to nothing, by a fault that stops the run
+    files: dict[str, bytes]  # by table
+    seconds: float
+    fault: str = ""
+
+
+class _Loaded:
+    """The variant that this process played last, since the next task will most likely want it too."""
+
+    key: object = None
+    loaded: LoadedVariant
+    sandbox: Sandbox | None = None
+
+
+def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVariant:
+    key = experiment.run_id, experiment.config, variant, root
+    if _Loaded.key != key:
+        if _Loaded.sandbox:
+            _Loaded.sandbox.close()
+        _Loaded.key, _Loaded.sandbox = None, None
+        _Loaded.loaded = loaded = LoadedVariant(experiment, variant, root or _unpack(experiment))
+        if root is None and loaded.has_custom_bots:
+            _Loaded.sandbox = Sandbox(loaded)
+        else:
+            loaded.warm_up()
+        _Loaded.key = key
+    return _Loaded.loaded
+
+
+def _unpack(experiment: Experiment) -> Path:
+    root = cache_root() / "runs" / experiment.run_id
+    for name, data in experiment.files.items():
+        write_whole(root / name, data)
+    return root
+
+
+def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedBatch:
+    """`root` is the run's folder when this is the driver's own process. A worker has no folder in common with it."""
+    loaded = _load(experiment, span.variant, root)
+    started, games = time.perf_counter(), loaded.schedule.games(span.start, span.stop)
+    record = max(0, experiment.recorded(span.variant) - span.start)
+    faults: dict[int, Fault] = {}
+    message = ""
+    if loaded.is_compiled:
+        played = loaded.play_compiled(games, record)
+    else:
+        outcomes: list[Outcome] = []
+        for outcome in _referee(loaded, games):
+            if isinstance(outcome, Fault):
+                if experiment.config.on_fault == "stop":
+                    message = _blame(loaded, games[len(outcomes) :], outcome)
+                    break
+                faults[len(outcomes)], outcome = outcome, _forfeit(loaded, outcome)
+            outcomes.append(outcome)
+        games, played = games[: len(outcomes)], _gather(loaded, outcomes, record)
+    files = columns.encode(loaded, games, played, faults) if len(games) else {}
+    return PlayedBatch(
+        Span(span.variant, span.start, span.start + len(games)), files, time.perf_counter() - started, message
+    )
+
+
+def _referee(loaded: LoadedVariant, games: Games) -> Iterator[Outcome | Fault]:
+    return _Loaded.sandbox.referee(games) if _Loaded.sandbox else loaded.referee_here(games)
+
+
+def _blame(loaded: LoadedVariant, games: Games, fault: Fault) -> str:
+    name = loaded.variant.agents[games.seatings[0, fault.seat]].name
+    game_id = loaded.experiment.game_id(loaded.index, games.index[0])
+    return (
+        f"{name}, in seat {fault.seat} of game {game_id} of {loaded.variant.label}, at move {fault.move}, {fault.cause}"
+    )
+
+
+def _forfeit(loaded: LoadedVariant, fault: Fault) -> Outcome:
+    """The bot at fault comes last, and nobody has a score."""
+    players, ruleset = loaded.variant.players, getattr(loaded.game, "ruleset", None)
+    ranks = [players if seat == fault.seat else 1 for seat in range(players)]
+    return Outcome([np.nan] * players, ranks, 0, bytes(ruleset.initial_state) if ruleset else b"", [])
+
+
+def _gather(loaded: LoadedVariant, outcomes: list[Outcome], record: int) -> Played:
+    ruleset, states = getattr(loaded.game, "ruleset", None), b"".join(outcome.state for outcome in outcomes)
+    return Played(
+        scores=np.array([outcome.scores for outcome in outcomes], np.float64),
+        ranks=np.array([outcome.ranks for outcome in outcomes]),
+        lengths=np.array([len(outcome.actions) for outcome in outcomes], np.int32),
+        periods=np.array([outcome.periods for outcome in outcomes], np.int16),
+        states=np.frombuffer(states, dtype_of(ruleset.state_type)) if ruleset else None,
+        actions=[np.array(outcome.actions, np.int32) for outcome in outcomes[:record]],
+    )

@@ -1,0 +1,103 @@
+"""Played games as tables: the results, with one row per game and seat, and the side tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from durbar.agents.playing.match import Played
+from durbar.agents.playing.referee import Fault
+from durbar.engine.ruleset import Columns, Labelled
+from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS
+from durbar.experiments.tournament.loaded import LoadedVariant
+from durbar.experiments.tournament.schedule import Games
+
+
+def encode(loaded: LoadedVariant, games: Games, played: Played, faults: Mapping[int, Fault]) -> dict[str, bytes]:
+    """A Parquet file for each table. `faults` are by the game's place in `games`."""
+    experiment, game_ids = loaded.experiment, loaded.experiment.game_id(loaded.index, games.index)
+    forfeit = np.zeros(len(games), bool)
+    forfeit[list(faults)] = True
+    tables = {RESULTS: _table(_results(loaded, games, played, forfeit), played.scores.shape)}
+    if played.actions:
+        actions = pa.array(played.actions).cast(pa.list_(pa.int32()))
+        tables[ACTIONS] = pa.table({"game_id": game_ids[: len(actions)], "actions": actions})
+    if faults:
+        tables[FAULTS] = pa.Table.from_pylist(
+            [
+                {"game_id": game_ids[index], "agent": loaded.variant.agents[games.seatings[index, fault.seat]].name}
+                | {"seat": fault.seat, "move": fault.move, "cause": fault.cause}
+                for index, fault in faults.items()
+            ]
+        )
+    for name in experiment.config.tables:
+        assert played.states is not None  # only Durbar's games have tables
+        table = loaded.game.ruleset.table(name, played.states[~forfeit])
+        rows = game_ids[~forfeit][table.pop("game")]
+        keys = {"run_id": experiment.run_id, "variant": loaded.variant.label, "game_id": rows}
+        tables[name] = _table(keys | table, rows.shape)
+    return {name: _parquet(table) for name, table in tables.items()}
+
+
+def _results(loaded: LoadedVariant, games: Games, played: Played, forfeit: np.ndarray) -> Columns:
+    """Columns that broadcast to (games, players)."""
+    experiment, variant, first = loaded.experiment, loaded.variant, played.ranks == 1
+    names = [agent.name for agent in variant.agents]
+    lineups = [" | ".join(names[agent] for agent in lineup) for lineup in loaded.schedule.lineups]
+    return {
+        "run_id": experiment.run_id,
+        "game": loaded.game.get_type().short_name,
+        "variant": variant.label,
+        "schedule": experiment.config.schedule,
+        "lineup": Labelled(games.lineup[:, None], lineups),
+        "game_id": experiment.game_id(loaded.index, games.index)[:, None],
+        "block": games.block[:, None],
+        "chance_seed": games.chance_seeds[:, None],
+        "status": Labelled(forfeit[:, None], ["finished", "forfeit"]),
+        "players": np.int16(variant.players),
+        "seat": np.arange(variant.players, dtype=np.int16),
+        "agent": Labelled(games.seatings, names),
+        "score": played.scores,
+        "rank": played.ranks.astype(np.int16),
+        "win": first / (first @ np.ones(variant.players))[:, None],
+        "length": played.lengths[:, None],
+        "periods": played.periods[:, None],
+        **({} if played.states is None else loaded.game.ruleset.measures(played.states)),
+    }
+
+
+def _table(columns: Columns, shape: Sequence[int]) -> pa.Table:
+    def flat(values: Any, dtype: Any) -> np.ndarray:
+        if np.shape(values)[1:] == (1,):  # much faster than a broadcast copy
+            return values.astype(dtype, copy=False).repeat(shape[1])
+        return np.ascontiguousarray(np.broadcast_to(values, shape), dtype).ravel()
+
+    def column(values: Any) -> pa.Array:
+        if isinstance(values, str):
+            values = Labelled(np.array(0), [values])
+        if isinstance(values, Labelled):
+            codes = flat(values.codes, np.int16)
+            blank = codes < 0 if values.codes.size and values.codes.min() < 0 else None
+            return pa.DictionaryArray.from_arrays(pa.array(codes, mask=blank), values.labels, safe=False)
+        # A byte would overflow in users' own arithmetic.
+        return pa.array(flat(values, np.int16 if values.dtype in (np.int8, np.uint8) else values.dtype))
+
+    return pa.table({name: column(values) for name, values in columns.items()})
+
+
+def _parquet(table: pa.Table) -> bytes:
+    """These encodings with LZ4 are as compact as Zstandard alone, and quicker, which shows with the fastest agents."""
+    counts = [field.name for field in table.schema if pa.types.is_integer(field.type) and field.name != "chance_seed"]
+    sink = pa.BufferOutputStream()
+    parquet.write_table(
+        table,
+        sink,
+        use_dictionary=[name for name in table.column_names if name not in (*counts, "chance_seed")],
+        column_encoding=dict.fromkeys(counts, "DELTA_BINARY_PACKED"),
+        compression="lz4",
+        write_statistics=False,
+        write_batch_size=2**16,
+    )
+    return sink.getvalue().to_pybytes()

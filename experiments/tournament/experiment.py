@@ -1,0 +1,85 @@
+"""An experiment: a config with every name, default and file resolved, so that any process can play its games."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+from durbar.agents.agent import Agent
+from durbar.agents.registry import load_agent
+from durbar.experiments.storage.files import digest
+from durbar.experiments.storage.manifest import BOTS, Variant, under
+from durbar.experiments.storage.runs import Run
+from durbar.experiments.tournament.config import Config
+from durbar.experiments.tournament.schedule import Schedule
+
+
+@dataclass
+class Experiment:
+    config: Config
+    variants: list[Variant]
+    files: dict[str, bytes] = field(repr=False)  # by their paths in the run's folder
+
+    @classmethod
+    def of(cls, run: Run) -> "Experiment":
+        paths = {name: run.folder / name for name in run.manifest["files"]}
+        files = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+        return cls(Config.model_validate(run.manifest["config"]), run.variants, files)
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """All that decides what is stored for a game. Runs that agree on it can share a folder."""
+        return {
+            "the variants": [variant.label for variant in self.variants],
+            "the game": [variant.game for variant in self.variants],
+            "the rules version": [variant.rules_version for variant in self.variants],
+            "the agents": [[(agent.name, agent.spec) for agent in v.agents] + [v.listed] for v in self.variants],
+            "a bot's source": [[agent.source_hash for agent in variant.agents] for variant in self.variants],
+            **{key: getattr(self.config, key) for key in ("seed", "schedule", "tables", "record_actions")},
+        }
+
+    @cached_property
+    def run_id(self) -> str:
+        return digest(self.identity)[:12]
+
+    def schedule(self, variant: int) -> Schedule:
+        chosen = self.variants[variant]
+        return Schedule(self.config.schedule, chosen.listed, chosen.players, self.config.seed)
+
+    def game_id(self, variant: int, index: Any) -> Any:
+        """Variants take turns, so that no number changes when a run is extended."""
+        return index * len(self.variants) + variant
+
+    def recorded(self, variant: int) -> int:
+        """How many of a variant's first games have their actions stored."""
+        return -(-(self.config.record_actions - variant) // len(self.variants))
+
+    def load_agents(self, variant: int, game: pyspiel.Game, root: Path) -> list[Agent]:
+        """`root` holds this experiment's files."""
+        agents = []
+        for entrant in self.variants[variant].agents:
+            folders = [self._home(Path(entrant.origin), root)] if entrant.origin else []
+            agents.append(
+                load_agent(entrant.spec if entrant.source_hash else under(root, entrant.spec, "path"), game, folders)
+            )
+        return agents
+
+    def _home(self, origin: Path, root: Path) -> Path:
+        """A bot runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
+        found = [
+            (origin / name.removeprefix(f"{BOTS}/"), source)
+            for name, source in self.files.items()
+            if name.startswith(BOTS)
+        ]
+        same = [path.read_bytes() == source for path, source in found if path.is_file()]
+        return origin if same and all(same) else root / BOTS
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "run_id": self.run_id,
+            "config": self.config.model_dump(mode="json"),
+            "variants": [asdict(variant) for variant in self.variants],
+            "files": sorted(self.files),
+        }

@@ -1,0 +1,172 @@
+"""From a config to an experiment. Every mistake is found here, before a game is played or a file is written."""
+
+import inspect
+import marshal
+import math
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+from durbar.agents.custom import CustomAgent
+from durbar.agents.registry import agent_name, load_agent
+from durbar.engine import load_game
+from durbar.engine.catalogue import check_playable, rules_version
+from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec, read_toml
+from durbar.experiments.storage.files import digest, locate
+from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
+from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, load_config
+from durbar.experiments.tournament.experiment import Experiment
+
+MAX_SHIPPED_BYTES = 500 * 2**20
+
+
+def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experiment:
+    config, path = load_config(source, overrides)
+    with _place(str(path or "")):
+        return _Planner(config, [path.parent] if path else []).experiment()
+
+
+@contextmanager
+def _place(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}" if name else str(error)) from None
+
+
+class _Planner:
+    def __init__(self, config: Config, folders: list[Path]) -> None:
+        self.config, self.folders = config, [*folders, Path.cwd()]
+        self.files: dict[str, bytes] = {}
+
+    def experiment(self) -> Experiment:
+        config = self.config
+        if (size := math.prod(map(len, config.sweep.values()))) > MAX_VARIANTS:
+            raise InputError(f"sweep: its grid has {size:,} variants, and the limit is {MAX_VARIANTS:,}")
+        variants = [self.variant(dict(zip(config.sweep, row, strict=True))) for row in product(*config.sweep.values())]
+        labels = [variant.label for variant in variants]
+        if repeated := next((label for label in labels if labels.count(label) > 1), None):
+            raise InputError(f"sweep: it gives {repeated} twice; remove the repeated value")
+        with _place("tables"):
+            ruleset = getattr(self.game({})[0], "ruleset", None) if config.tables else None
+            tables = {find("table", name, ruleset.table_names if ruleset else ()) for name in config.tables}
+        experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.files)
+        for index, variant in enumerate(variants):
+            with _place("schedule"):
+                experiment.schedule(index)
+            with _place("stop"):
+                if config.stop:
+                    config.stop.check([agent.name for agent in variant.agents])
+        return experiment
+
+    def variant(self, settings: dict[str, Any]) -> Variant:
+        changes: dict[str, dict[str, Any]] = {}
+        for key, value in settings.items():
+            owner, _, parameter = key.rpartition(".")
+            with _place(f"sweep: {key}"):
+                changes.setdefault(self.owner(owner), {})[parameter.strip()] = value
+        with _place("game"):
+            game, label, spec = self.game(changes.pop("game", {}))
+        with _place("agents"):
+            listed = [self.entrant(entry, game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
+        agents = list(dict.fromkeys(listed))
+        names = [agent.name for agent in agents]
+        if shared := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"agents: two different bots are called {shared!r}; give each a name of its own")
+        swept = [f"{owner}.{fold(key)}={value}" for owner in changes for key, value in changes[owner].items()]
+        return Variant(
+            label=" ".join([label, *swept]),
+            game=spec,
+            rules_version=rules_version(game),
+            players=game.num_players(),
+            agents=agents,
+            listed=[agents.index(agent) for agent in listed],
+            settings=settings,
+        )
+
+    def owner(self, name: str) -> str:
+        """What a sweep's key refers to: the game, or an agent by its name or by its kind, such as `mcts`."""
+        names = dict.fromkeys(["game", *map(_name_of, self.config.agents)])
+        unnamed = {_name_of(entry) for entry in self.config.agents if not entry.name}
+        of_kind = [other for other in unnamed if fold(other.partition("(")[0]) == fold(name)]
+        return of_kind[0] if len(of_kind) == 1 else find("agent", name, names)
+
+    def game(self, changes: Mapping[str, Any]) -> tuple[pyspiel.Game, str, str]:
+        """The game, its label and its full spec."""
+        name, parameters = parse_spec(self.config.game)
+        parameters = _folded(parameters) | _folded(changes)
+        typed = str(parameters.get("components", ""))
+        game = load_game(name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}))
+        name = game.get_type().short_name
+        if not hasattr(game, "ruleset"):
+            check_playable(game)
+            given = {key: value for key, value in game.get_parameters().items() if fold(key) in parameters}
+            return game, format_spec(name, given), format_spec(name, game.get_parameters())
+        shown, full = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
+        if typed:  # known by what it says, so that saving it again in another way changes nothing
+            path = locate(typed, self.folders)
+            shown["components"], full["components"] = typed, self.copy(path, digest(read_toml(path)))
+        return game, format_spec(name, shown), format_spec(name, full)
+
+    def entrant(self, entry: AgentEntry, game: pyspiel.Game, changes: Mapping[str, Any]) -> Entrant:
+        kind, parameters = _parse_agent(entry.spec)
+        parameters |= changes if ":" in kind else _folded(changes)
+        name = entry.name or format_spec(kind, parameters)
+        if ":" not in kind and parameters.get("path"):
+            parameters["path"] = str(locate(str(parameters["path"]), self.folders))
+        agent = load_agent(format_spec(kind, parameters), game, [*self.folders, *_uninstalled_paths()])
+        if isinstance(agent, CustomAgent):
+            self.files |= {f"{BOTS}/{path}": source for path, source in agent.sources.items()}
+            return Entrant(name, agent.spec, _source_hash(agent), str(agent.folder or ""))
+        resolved = dict(agent.parameters)
+        if resolved.get("path"):
+            resolved["path"] = self.copy(Path(resolved["path"]))
+        return Entrant(name, format_spec(agent.name, resolved))
+
+    def copy(self, path: Path, key: str | None = None) -> str:
+        if path.stat().st_size > MAX_SHIPPED_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_SHIPPED_BYTES // 2**20} MB")
+        data = path.read_bytes()
+        name = f"{FILES}/{key or digest(data)}{'.toml' if key else '.safetensors'}"
+        self.files[name] = data
+        return name
+
+
+def _folded(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    folded = {fold(key): value for key, value in parameters.items()}
+    if len(folded) < len(parameters):
+        raise InputError(f"a parameter is given twice among {', '.join(parameters)}; keep one")
+    return folded
+
+
+def _parse_agent(spec: str) -> tuple[str, dict[str, Any]]:
+    """Built-in agents' names and parameters come in any letter case; a user's are Python's."""
+    kind, parameters = parse_spec(spec)
+    return (kind, parameters) if ":" in kind else (agent_name(kind), _folded(parameters))
+
+
+def _name_of(entry: AgentEntry) -> str:
+    return entry.name or format_spec(*_parse_agent(entry.spec))
+
+
+def _uninstalled_paths() -> list[Path]:
+    """Where else Python would find a bot that workers on other machines would not."""
+    installed = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "platstdlib", "purelib")]
+    paths = [Path(entry).resolve() for entry in sys.path if "-packages" not in entry]
+    return [path for path in paths if path.is_dir() and not any(map(path.is_relative_to, installed))]
+
+
+def _source_hash(agent: CustomAgent) -> str:
+    if agent.sources:
+        return digest({path: digest(source.replace(b"\r\n", b"\n")) for path, source in agent.sources.items()})
+    if file := getattr(agent.module, "__file__", None):
+        return digest(Path(file).read_bytes())
+    with suppress(OSError, TypeError):  # a notebook's cell
+        return digest(inspect.getsource(agent.factory))
+    return digest(marshal.dumps(getattr(agent.factory, "__code__", agent.reference)))

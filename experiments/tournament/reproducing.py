@@ -1,0 +1,59 @@
+"""Playing a stored game again from its seeds."""
+
+from typing import Any
+
+import pyarrow.compute as pc
+import pyspiel
+
+from durbar.agents.playing.referee import Fault
+from durbar.engine.inputs import InputError
+from durbar.experiments.storage.runs import Run
+from durbar.experiments.storage.shards import RESULTS, Span, spans_in
+from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.tournament.loaded import LoadedVariant
+
+_CHECKED_GAMES = 8
+
+
+def check_reproducible(run: Run) -> None:
+    """Before another build of Durbar adds to a run, it must get the run's first games right."""
+    experiment = Experiment.of(run)
+    for variant in range(min(len(run.variants), _CHECKED_GAMES)):
+        loaded = LoadedVariant(experiment, variant, run.folder)
+        span = next((span for span in spans_in(run.folder) if span.variant == variant), None)
+        if span is None or loaded.has_custom_bots:  # their sources are compared instead
+            continue
+        for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
+            try:
+                rows = game_rows(run, span, experiment.game_id(variant, index))
+            except InputError:  # a damaged shard, which will be played again
+                break
+            if final_scores(loaded.game, play_again(loaded, index)) != [row["score"] for row in rows]:
+                raise InputError(
+                    f"{run.folder} was played with Durbar {run.manifest['versions']['durbar']}, and this one plays "
+                    "its games differently; use another folder"
+                )
+
+
+def game_rows(run: Run, span: Span, game_id: int) -> list[dict[str, Any]]:
+    shard = run.shard(RESULTS, span, ["game_id", "status", "agent", "score"])
+    return shard.filter(pc.equal(shard["game_id"], game_id)).to_pylist()
+
+
+def play_again(loaded: LoadedVariant, index: int) -> list[int]:
+    games = loaded.schedule.games(index, index + 1)
+    if loaded.is_compiled:
+        return loaded.play_compiled(games, 1).actions[0].tolist()
+    (outcome,) = loaded.referee_here(games)
+    if isinstance(outcome, Fault):
+        raise InputError(f"when the game was played again, the bot in seat {outcome.seat} {outcome.cause}")
+    return outcome.actions
+
+
+def final_scores(game: pyspiel.Game, actions: list[int]) -> list[float] | None:
+    state = game.new_initial_state()
+    for action in actions:
+        if action not in state.legal_actions():
+            return None
+        state.apply_action(action)
+    return state.scores() if hasattr(state, "scores") else state.returns()

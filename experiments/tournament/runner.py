@@ -1,0 +1,157 @@
+"""Running a tournament: deal out batches, store each as it comes back, and stop when enough is known."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from durbar.engine.inputs import InputError
+from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
+from durbar.experiments.errors import BotError, InterruptedRunError
+from durbar.experiments.progress import show_progress
+from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.storage.runs import Run, load_results
+from durbar.experiments.storage.shards import Span, gaps
+from durbar.experiments.tournament import stopping
+from durbar.experiments.tournament.batch import PlayedBatch, play_batch
+from durbar.experiments.tournament.config import Source
+from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.tournament.loaded import LoadedVariant
+from durbar.experiments.tournament.planning import plan
+from durbar.experiments.tournament.writer import Writer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from durbar.experiments.tournament.summary import Summary
+
+MAX_BATCH_GAMES = 50_000  # which bounds a worker's memory
+WORKERS_PER_SECOND = 25  # batches last a second, and longer on a large cluster, so that the driver sees this many
+
+
+def run(
+    config: Source, out: str | PathLike[str], workers: int | None = None, address: str | None = None
+) -> "pd.DataFrame":
+    """Play the tournament that `config` (a path or a dict) describes, or what is left of it, into the folder `out`.
+
+    Returns one row per game and seat. `workers` defaults to every core, and 0 plays in this process, without Ray.
+    """
+    play(config, out, workers, address)
+    return load_results(out)
+
+
+def play(
+    config: Source | Experiment,
+    out: str | PathLike[str],
+    workers: int | None = None,
+    address: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> "Summary":
+    """`run`, without loading the results. `overrides` replace keys of the config."""
+    check_workers(workers, address)
+    experiment = config if isinstance(config, Experiment) else plan(config, overrides)
+    if workers != 0 and (local := _bot_in_main(experiment)):
+        raise InputError(f"workers cannot import {local}; move it to a file of its own, or use workers = 0")
+    started = time.monotonic()
+    with Writer(Path(out), experiment).claim() as writer:
+        before = writer.games
+
+        def record(status: str, **details: Any) -> None:
+            counts = {"games": writer.games, "played": writer.games - before}
+            seconds = round(time.monotonic() - started, 2)
+            writer.write_json(
+                SUMMARY, {"run_id": experiment.run_id, "status": status, **counts, "seconds": seconds, **details}
+            )
+
+        try:
+            record("running")
+            with ExitStack() as stack:
+                verdicts = _Tournament(writer, stack, workers, address).play()
+        except BaseException as error:
+            resumable = isinstance(error, KeyboardInterrupt | InterruptedRunError)
+            with suppress(InterruptedRunError):
+                record("interrupted" if resumable else "failed", message=str(error))
+            raise
+        from durbar.experiments.tournament.summary import summarise  # pandas loads only now, so that games start sooner
+
+        summary = summarise(Run(out), writer.games - before, time.monotonic() - started, verdicts)
+        record("finished", **summary.for_scripts())
+    return summary
+
+
+def _bot_in_main(experiment: Experiment) -> str | None:
+    agents = (agent for variant in experiment.variants for agent in variant.agents)
+    return next((agent.spec for agent in agents if agent.spec.startswith("__main__:")), None)
+
+
+class _Tournament:
+    def __init__(self, writer: Writer, stack: ExitStack, workers: int | None, address: str | None) -> None:
+        self.writer, self.experiment, self.config = writer, writer.experiment, writer.experiment.config
+        self._stack, self._workers, self._address = stack, workers, address
+        self.schedules = [self.experiment.schedule(variant) for variant in range(len(self.experiment.variants))]
+        self.speeds: dict[int, tuple[int, float]] = {}  # for each variant, a batch's games and seconds
+
+    @cached_property
+    def crew(self) -> tuple[Workers, Any, Callable[[int, int], None]]:
+        """The workers, the experiment as they get it, and the progress bar: not needed if nothing is left to play."""
+        if self._address is None:
+            LoadedVariant(self.experiment, 0, self.writer.path).warm_up()
+        workers = self._stack.enter_context(start_workers(self._workers, self._address, self.config.wait_seconds))
+        return workers, workers.share(self.experiment), self._stack.enter_context(show_progress())
+
+    def play(self) -> dict[str, dict[str, Any]]:
+        """Returns the stopping rule's verdicts, by variant."""
+        stop, verdicts = self.config.stop, {}
+        looks = {
+            variant: stopping.looks(self.config.games, schedule.cycle)
+            if stop
+            else iter([schedule.whole_cycles(self.config.games)])
+            for variant, schedule in enumerate(self.schedules)
+        }
+        while wanted := [Span(variant, 0, look) for variant in looks if (look := next(looks[variant], 0))]:
+            self.fill(deque(gap for span in wanted for gap in gaps(span, self.writer.spans)))
+            for span in wanted:
+                if stop and (verdict := stopping.decide(stop, Run(self.writer.path).results(stopping.COLUMNS, span))):
+                    verdicts[self.experiment.variants[span.variant].label] = {**asdict(verdict), "games": span.stop}
+                    del looks[span.variant]
+        return verdicts
+
+    def fill(self, missing: deque[Span]) -> None:
+        if not missing:
+            return
+        (workers, experiment, show), done, left = self.crew, self.writer.games, sum(span.games for span in missing)
+        total, root = done + left, self.writer.path.resolve() if self._workers == 0 else None
+        while missing or workers.pending:
+            show(done, total)
+            while missing and workers.has_room:
+                span = self.next_batch(missing, left, workers.count)
+                workers.submit(play_batch, experiment, span, root)
+                left -= span.games
+            batches: list[PlayedBatch] = workers.collect()
+            for batch in batches:
+                self.writer.add(batch)
+                self.note_speed(batch)
+                done += batch.span.games
+            if faulty := [batch for batch in batches if batch.fault]:
+                raise BotError(min(faulty, key=lambda batch: batch.span).fault)
+
+    def note_speed(self, batch: PlayedBatch) -> None:
+        """A small batch that came back quickly was mostly overhead, and says less than a larger one did."""
+        if batch.seconds > 1 or batch.span.games >= self.speeds.get(batch.span.variant, (0, 0.0))[0]:
+            self.speeds[batch.span.variant] = batch.span.games, batch.seconds
+
+    def next_batch(self, missing: deque[Span], left: int, workers: int) -> Span:
+        """Whole blocks that take about a second, and less at the end, so that the workers finish together."""
+        variant, start, stop = missing.popleft()
+        games, seconds = self.speeds.get(variant, (0, 1.0))
+        rate = games / max(seconds, 1e-6)
+        size = min(rate * max(1, workers / WORKERS_PER_SECOND), max(left / workers / 2, rate / 4), 50 * games)
+        end = min(stop, self.schedules[variant].end_of_block(start + max(1, min(int(size), MAX_BATCH_GAMES))))
+        if end < stop:
+            missing.appendleft(Span(variant, end, stop))
+        return Span(variant, start, end)

@@ -1,0 +1,41 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from durbar.agents.net.checkpoint import Checkpoint, describe, head_size, input_size
+from durbar.engine import load_game, register
+from durbar.engine.openspiel import GAMES
+from tests.vault import Vault
+
+
+@pytest.fixture(scope="module")
+def vault():
+    """The game for three. It is registered only for as long as it is needed."""
+    register(Vault)
+    yield load_game("vault")
+    del GAMES["vault"]
+
+
+@pytest.fixture
+def network_for():
+    """Makes a network with random weights, or with `scale=0` one that knows nothing."""
+
+    def make(game, hidden=(8,), scale=1.0, **details):
+        random, sizes = np.random.default_rng(0), [input_size(game.ruleset), *hidden, head_size(game.ruleset)]
+        layers = [
+            (random.normal(0, scale / rows**0.5, (rows, columns)), random.normal(0, scale / 4, columns))
+            for rows, columns in pairwise(sizes)
+        ]
+        return Checkpoint(describe(game.ruleset, **details), [tuple(map(np.float32, layer)) for layer in layers])
+
+    return make
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(network, name="network.safetensors"):
+        (tmp_path / name).write_bytes(network.to_bytes())
+        return tmp_path / name
+
+    return save

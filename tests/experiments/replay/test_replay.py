@@ -1,0 +1,81 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from typer.testing import CliRunner
+
+from durbar.engine import InputError
+from durbar.engine.ra.game import Ra
+from durbar.experiments import run
+from durbar.experiments.cli.main import app
+from durbar.experiments.replay.file import Replay
+from tests.playing import replayed
+
+CHROMIUM = shutil.which("chromium")
+NAME = "<b>bold</b> & </script>"
+
+
+def durbar(*arguments, typed=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=typed, catch_exceptions=False).stdout
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    (folder / "ra.toml").write_text(Ra.builtin_components().read_text().replace("gold = 3", "gold = 9"))
+    agents = ["baseline", {"name": NAME, "spec": "heuristic"}]
+    config = {
+        "game": f"ra(players=2,components={folder / 'ra.toml'})",
+        "agents": agents,
+        "games": 4,
+        "record_actions": 1,
+    }
+    results = run(config, folder, workers=0)
+    (folder / "ra.toml").unlink()
+    return folder, results[results["game_id"] == 3]
+
+
+def test_a_saved_replay_stands_alone(stored, tmp_path):
+    folder, rows = stored
+    durbar("replay", folder, 3, "--save", tmp_path / "game.json")
+    replay = Replay.read(tmp_path / "game.json")
+    assert (replay.game, replay.agents) == ("ra(players=2)", rows["agent"].tolist())
+    assert replayed(replay.load_game(), replay.actions).scores() == rows["score"].tolist()
+    assert "game.html" in durbar("replay", tmp_path / "game.json")
+    for change, message in (
+        ({"rules_version": 0}, "version 0 of the rules"),
+        ({"actions": [23, 99]}, "action 2 .* illegal"),
+    ):
+        (tmp_path / "game.json").write_text(json.dumps(replay.model_dump() | change))
+        with pytest.raises(InputError, match=message):
+            durbar("replay", tmp_path / "game.json")
+    with pytest.raises(InputError, match="has no game 4"):
+        durbar("replay", folder, 4)
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium")
+def test_the_page_shows_the_last_position_in_a_browser(stored, tmp_path):
+    folder, rows = stored
+    durbar("replay", folder, 3)
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    flags += [f"--user-data-dir={tmp_path}", "--virtual-time-budget=10000", "--dump-dom"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    address = (folder / "replay-3.html").as_uri() + "#99999"
+    page = subprocess.run([CHROMIUM, *flags, address], capture_output=True, text=True, timeout=120).stdout
+    assert re.findall(r'class="score">(\d+)<', page) == [f"{score:.0f}" for score in rows["score"]]
+    assert f"After action {rows['length'].iloc[0]} of" in page and "The game is over</text>" in page
+    assert "&lt;b&gt;bold&lt;/b&gt;" in page and "<b>bold" not in page
+
+
+def test_a_person_plays_a_whole_game_with_a_hint_and_a_slip(tmp_path):
+    arguments = "play", "ra(players=2,ra_limit=2)", "--agent", "heuristic", "--hints", "baseline", "--seed", 1
+    said = durbar(*arguments, "--save", tmp_path / "mine.json", typed="hint\nbid 99\n Invoke \n" + "1\n" * 200)
+    assert "baseline would play: draw" in said and "'bid 99' is not a legal move" in said
+    assert "Seat 0 (you): invoke" in said
+    replay = Replay.read(tmp_path / "mine.json")
+    state = replayed(replay.load_game(), replay.actions)
+    assert state.is_terminal() and f"Seat 0 (a person): {state.scores()[0]}\n" in said
+    assert "You left the game" in durbar(*arguments, typed="1\nquit\n")

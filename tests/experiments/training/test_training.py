@@ -1,0 +1,191 @@
+"""Training runs, with tiny budgets."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from durbar.agents import make_agent
+from durbar.agents.net.agent import Memory, make_network
+from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
+from durbar.agents.net.network import Judgement, judge
+from durbar.agents.playing.selfplay import Style, self_play
+from durbar.agents.registry import load_agent
+from durbar.engine import InputError, load_game
+from durbar.experiments import train
+from durbar.experiments.cli.main import app
+from durbar.experiments.training import start
+from durbar.experiments.training.buffer import ReplayBuffer
+from durbar.experiments.training.config import TrainingConfig, read_config
+from tests.vault import GAMBLE, JAMMED, ODDS, dealt
+
+CONFIGS = sorted(Path(__file__).parents[3].glob("configs/train_*.toml"))
+VAULT = {
+    "game": "vault",
+    "rounds": 80,
+    "network": {"hidden": [32]},
+    "self_play": {"tasks": 1, "positions": 512, "keep": 1, "simulations": 16, "blunders": 0.02, "trace": 0.2},
+    "learner": {"batch": 128, "reuse": 2, "buffer": 4000, "learning_rate": 0.02},
+    "evaluation": {"opponents": ["random"], "every": 40, "games": 300},
+}
+TINY_RA = """
+game = "ra(players=2,components=tiles.toml)"
+rounds = {rounds}
+warm_start = 2
+network = {{ hidden = [8], advice = true }}
+self_play = {{ positions = 64, simulations = 2 }}
+learner = {{ batch = 32, buffer = 1000 }}
+evaluation = {{ every = {every}, games = 4, simulations = 0 }}
+"""
+
+
+def tiny_ra(folder, rounds, every=2):
+    (folder / "tiles.toml").write_bytes(load_game("ra").ruleset.builtin_components().read_bytes())
+    (folder / "train.toml").write_text(TINY_RA.format(rounds=rounds, every=every))
+    return folder / "train.toml"
+
+
+def steps_taken(folder):
+    """What the optimiser's own counters say."""
+    _, arrays = read_tensors(folder / "state.safetensors")
+    return {int(values) for values in arrays.values() if values.dtype.kind == "i"}
+
+
+@pytest.fixture(scope="module")
+def trained(vault, tmp_path_factory):
+    train(VAULT, folder := tmp_path_factory.mktemp("vault"), workers=0)
+    return folder
+
+
+def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
+    memory, judged, path = Memory(), Judgement(), trained / "network.safetensors"
+    policy = make_agent(f"net(path={path},simulations=0)", vault)
+    network = make_network(vault.ruleset, load_checkpoint(path, vault.ruleset), memory.keep)
+    for thief in range(3):
+        for number in range(JAMMED):
+            state = dealt(vault, thief, number)
+            for digit in range(3):
+                assert policy.step(state) == (number + digit) % 3
+                state.apply_action((number + digit) % 3)
+        jammed = dealt(vault, thief, JAMMED)
+        assert policy.step(jammed) == GAMBLE
+        for observer in range(3):
+            judge(network, jammed.position.state, observer, np.zeros(1, np.int64), 0, judged)
+            assert np.roll(judged.values[:3], -thief) == pytest.approx([ODDS, 1 - ODDS, 0], abs=0.08)
+
+
+def test_a_run_leaves_its_curve_and_a_summary(trained):
+    curve, summary = pd.read_csv(trained / "curve.csv"), json.loads((trained / "summary.json").read_text())
+    assert curve["round"].tolist() == [40, 80] and curve["positions"].iloc[-1] >= 80 * 512
+    assert (curve["ci_low"] > 1 / 3).all() and curve["policy_loss"].is_monotonic_decreasing
+    assert summary["config"]["rounds"] == summary["round"] == 80 and summary["cpu_seconds"] > 0
+    assert (trained / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert len(list((trained / "networks").iterdir())) == 2
+
+
+def test_a_resumed_run_carries_on_with_its_optimiser(vault, trained, tmp_path):
+    (tmp_path / "state.safetensors").write_bytes((trained / "state.safetensors").read_bytes())
+    curve = train(VAULT | {"rounds": 82}, tmp_path, workers=0)
+    assert curve["round"].tolist() == [40, 80, 82] and curve["win_rate"].iloc[-1] > 0.4
+    assert 80 * 8 in steps_taken(trained) and 82 * 8 in steps_taken(tmp_path)
+    assert curve["policy_loss"].iloc[-1] < curve["policy_loss"].iloc[0]
+
+
+def test_a_folder_that_holds_something_else_is_left_alone(vault, trained, tmp_path):
+    before = {path: path.read_bytes() for path in trained.glob("*.*")}
+    with pytest.raises(InputError, match="different experiment, with a change in seed"):
+        train(VAULT | {"seed": 5}, trained, workers=0)
+    assert before == {path: path.read_bytes() for path in trained.glob("*.*")}
+    (tmp_path / "curve.csv").write_text("mine")
+    with pytest.raises(InputError, match="holds no training run"):
+        train(VAULT, tmp_path, workers=0)
+
+
+def test_returns_blend_search_values_with_the_outcome(network_for):
+    game = load_game("ra(players=2)")
+    samples = self_play(game.ruleset, network_for(game), Style(simulations=2, trace=0.9), 1, games=1)[0].samples
+    searched, count = samples["searched"], len(samples)
+    for row in 0, count // 2, count - 1:
+        weights = 0.1 * 0.9 ** np.arange(count - row)
+        expected = weights @ searched[row:] + 0.9 ** (count - row) * samples["outcome"][row]
+        assert samples["target"][row] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_buffer_keeps_the_latest_positions(vault, network_for):
+    buffer, random = ReplayBuffer(vault.ruleset, 50, advised=False), np.random.default_rng(0)
+    for mark, count in (1, 70), (2, 30), (3, 30):
+        positions = self_play(vault.ruleset, network_for(vault), Style(simulations=2), 1, positions=count)[0]
+        positions.samples["target"] = mark
+        buffer.add(positions)
+    assert set(buffer.sample(500, random).values.ravel()) == {2, 3}
+
+
+def test_a_network_can_start_from_one_for_another_player_count(network_for, saved):
+    four, three = load_game("ra(players=4)"), load_game("ra(players=3)").ruleset
+    earlier, config = network_for(four), TrainingConfig(game="ra", rounds=1, network={"hidden": [8]})
+    (inputs, _), (head, _) = start.inherited_layers(saved(earlier), three, config)
+    assert np.array_equal(inputs[:-3], earlier.layers[0][0][: three.observation_size])
+    assert np.array_equal(head, earlier.layers[1][0][:, [0, 1, 2, 4, 5, 6, *range(8, 9 + three.action_count)]])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"game": "pig"}, "game: pig has no compiled rules"),
+        ({"warm_start": 81}, "cannot be 81"),
+        ({"warm_start": 1}, "warm_start: there is no heuristic for vault"),
+        ({"learner": {"learnig_rate": 1}}, "did you mean 'learning_rate'"),
+        ({"network": {"hidden": []}}, "network, hidden"),
+        ({"network": {"start_from": "gone.safetensors"}}, "no file"),
+        ({"evaluation": {"opponents": ["openspiel_mcts"]}}, "opponents: .* runs in Python"),
+    ],
+)
+def test_a_bad_config_is_refused_before_anything_is_written(vault, tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        train(VAULT | changes, tmp_path / "out", workers=0)
+    assert not (tmp_path / "out").exists()
+
+
+def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "optax", None)
+    with pytest.raises(InputError, match=r"pip install '\.\[train\]'"):
+        train(VAULT, tmp_path / "out", workers=0)
+
+
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
+def test_the_configs_are_valid(path):
+    config, game, _, earlier = read_config(path)
+    assert game.get_type().short_name in path.name
+    assert earlier is None or start.inherited_layers(earlier, game.ruleset, config)
+
+
+def test_ray_trains_the_same_network_as_one_process(tmp_path):
+    config, networks = tiny_ra(tmp_path, rounds=4), []
+    for workers in "0", "2":
+        out = tmp_path / workers
+        result = CliRunner().invoke(app, ["train", str(config), "--out", str(out), "--workers", workers])
+        assert result.exit_code == 0 and "Round 4" in result.output and "against heuristic" in result.output
+        networks.append(load_agent(result.output.split(" as ")[-1], load_game("ra(players=2)")).network.layers)
+    for one, other in zip(*networks, strict=True):
+        assert one[0].any() and np.array_equal(one[0], other[0])
+
+
+@pytest.mark.long
+def test_a_killed_run_resumes(tmp_path):
+    out, config = tmp_path / "out", tiny_ra(tmp_path, rounds=100_000, every=10)
+    command = [Path(sys.executable).with_name("durbar"), "train", config, "--out", out, "--workers", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (out / "networks" / "round-000020.safetensors").exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGKILL)
+    reached = read_tensors(out / "state.safetensors")[0]["progress"]["round"]
+    curve = train(tiny_ra(tmp_path, rounds=reached + 10, every=10), out, workers=0)
+    assert curve["round"].tolist() == [2, *range(10, reached + 11, 10)]
+    assert 4 * (reached + 10) in steps_taken(out)
