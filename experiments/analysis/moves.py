@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
 from durbar.engine.position import Position
 from durbar.experiments.analysis import tables
@@ -45,7 +46,7 @@ def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions:
     standings = []
     choices: dict[tuple[int, int], Counter[str]] = {}
     for game_id, actions in recorded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]].to_numpy():
-        periods, kinds = (_replay if hasattr(game, "ruleset") else _replay_openspiel)(game, [int(a) for a in actions])
+        periods, kinds = (_replay if any_game(game).ruleset else _replay_openspiel)(game, [int(a) for a in actions])
         for period, (scores, ranks) in enumerate(periods, 1):
             standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
         choices |= {(game_id, seat): counts for seat, counts in enumerate(kinds)}

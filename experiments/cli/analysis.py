@@ -53,12 +53,12 @@ def analyse(
         console.print("There are none.")
     else:
         console.print(display.terminal_table(table, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
-    ruleset = getattr(run.game(variant or run.variants[0].label), "ruleset", None)
-    names = ruleset.seat_names if ruleset and (variant or len(run.variants) == 1) else ()
+    game = run.game(variant or run.variants[0].label)
+    names = game.seat_names if variant or len(run.variants) == 1 else ()
     for sentence in seats.seat_findings(table, names) if what == "seats" else ():
         console.print(display.plain(sentence))
-    if ruleset and ruleset.caveat:
-        console.print(display.plain(ruleset.caveat))
+    if game.caveat:
+        console.print(display.plain(game.caveat))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:

@@ -45,8 +45,9 @@ def components(
 ) -> None:
     """Write out a game's component file, to edit and play as GAME(components=FILE)."""
     from durbar.engine import InputError, load_game
+    from durbar.engine.games import any_game
 
-    if (ruleset := getattr(load_game(game), "ruleset", None)) is None or not ruleset.builtin_components().exists():
+    if (ruleset := any_game(load_game(game)).ruleset) is None or not ruleset.builtin_components().exists():
         raise InputError(f"{game} has no component file; its parameters are all that can be changed")
     data = ruleset.builtin_components().read_bytes()
     if out is None:

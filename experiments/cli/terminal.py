@@ -10,9 +10,9 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.playing.referee import Fault, Outcome, referee
 from durbar.engine.compiled import scramble
+from durbar.engine.games import any_game
 from durbar.engine.inputs import fold
 from durbar.experiments.errors import BotError
-from durbar.experiments.replay.page import seat_names
 
 
 class _Quit(Exception):
@@ -26,7 +26,7 @@ class Person(Agent):
 
     def __init__(self, game: pyspiel.Game, adviser: Agent) -> None:
         super().__init__(game, {})
-        self.adviser, self.names = adviser, seat_names(game)
+        self.adviser, self.names = adviser, any_game(game).seat_names
         self.actions: list[int] = []
 
     def python_bot(self, seat: int, seed: int) -> Any:

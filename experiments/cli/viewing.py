@@ -52,12 +52,12 @@ def play(
 
     from durbar.agents.registry import load_agent
     from durbar.engine import InputError, load_game
-    from durbar.engine.catalogue import check_playable
+    from durbar.engine.games import any_game
     from durbar.experiments.cli.terminal import Person, play_at_terminal
     from durbar.experiments.replay.file import Replay
 
     loaded, specs = load_game(game), agent or ["mcts"]
-    check_playable(loaded)
+    any_game(loaded).check_playable()
     rivals = loaded.num_players() - 1
     if not 0 <= seat <= rivals:
         raise InputError(f"--seat must be from 0 to {rivals}, not {seat}")
@@ -70,7 +70,7 @@ def play(
     person.require_perfect_information()
     table = [load_agent(spec, loaded, [Path.cwd()]) for spec in specs]
     seed = secrets.randbelow(10**6) if seed is None else seed
-    echo(f"Seed {seed}. {getattr(person.ruleset, 'caveat', '')}")
+    echo(f"Seed {seed}. {any_game(loaded).caveat}")
     actions = play_at_terminal(loaded, [*table[:seat], person, *table[seat:]], person, seed)
     if save:
         Replay.of(loaded, actions, [*specs[:seat], "a person", *specs[seat:]]).write(save)

@@ -1,14 +1,15 @@
 """A stored replay: a game string, a rules version and a list of actions, in a JSON file that stands alone."""
 
 import json
-import tempfile
+import tomllib
 from pathlib import Path
 from typing import Literal
 
 import pyspiel
+import tomli_w
 
 from durbar.engine import load_game
-from durbar.engine.catalogue import rules_version
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec, read_text, validate
 from durbar.experiments.storage.files import write_for_user
 
@@ -23,14 +24,16 @@ class Replay(Schema):
 
     @classmethod
     def of(cls, game: pyspiel.Game, actions: list[int], agents: list[str]) -> "Replay":
-        name, parameters = parse_spec(game.ruleset.spec if hasattr(game, "ruleset") else str(game))
-        path = parameters.pop("components", None)
+        name, parameters = parse_spec(any_game(game).spec)
+        ruleset = any_game(game).ruleset
+        source = ruleset.source if ruleset else None
+        parameters.pop("components", None)
         return cls(
             game=format_spec(name, parameters),
-            rules_version=rules_version(game),
+            rules_version=any_game(game).rules_version,
             actions=actions,
             agents=agents,
-            components=path and read_text(Path(path)),
+            components=tomli_w.dumps(source.table) if source else None,
         )
 
     @classmethod
@@ -44,14 +47,14 @@ class Replay(Schema):
         write_for_user(path, self.model_dump_json(exclude_none=True) + "\n")
 
     def load_game(self) -> pyspiel.Game:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "components.toml")
-            path.write_text(self.components or "", encoding="utf-8")
-            game = load_game(self.game, {"components": str(path)} if self.components else {})
-        if hasattr(game, "ruleset") and self.rules_version != rules_version(game):
+        try:
+            game = load_game(self.game, {"components": tomllib.loads(self.components)} if self.components else {})
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"this replay's components are not valid TOML ({error}); it has been altered") from None
+        if any_game(game).ruleset and self.rules_version != any_game(game).rules_version:
             raise InputError(
                 f"this replay is of version {self.rules_version} of the rules of {self.game}, and this Durbar has "
-                f"version {rules_version(game)}; open it with the Durbar that made it"
+                f"version {any_game(game).rules_version}; open it with the Durbar that made it"
             )
         if len(self.agents) != game.num_players():
             raise InputError(f"this replay names {len(self.agents)} agents for the {game.num_players()} seats")

@@ -9,47 +9,40 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import pyspiel
 
+from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError
 from durbar.experiments.replay.file import Replay
 
 
 def replay_page(replay: Replay, title: str) -> str:
-    game = replay.load_game()
-    ruleset = getattr(game, "ruleset", None)
-    names = seat_names(game)
-    data = json.dumps(_film(game, replay.actions, names), separators=(",", ":")).encode()
+    game = any_game(replay.load_game())
+    data = json.dumps(_film(game, replay.actions), separators=(",", ":")).encode()
     template = jinja2.Environment(autoescape=True).from_string(
         Path(__file__).with_name("replay.html").read_text("utf-8")
     )
     return template.render(
         title=title,
         replay=replay,
-        seats=list(zip(names, replay.agents, strict=True)),
-        period=ruleset.period_name if ruleset else "",
-        caveat=ruleset.caveat if ruleset else "",
+        seats=list(zip(game.seat_names, replay.agents, strict=True)),
+        period=game.period_name if game.ruleset else "",
+        caveat=game.caveat,
         data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
     )
 
 
-def seat_names(game: pyspiel.Game) -> list[str]:
-    return game.ruleset.seat_names if hasattr(game, "ruleset") else [f"Seat {n}" for n in range(game.num_players())]
-
-
-def _film(game: pyspiel.Game, actions: list[int], names: list[str]) -> dict[str, Any]:
+def _film(game: AnyGame, actions: list[int]) -> dict[str, Any]:
     """Successive pictures are much alike, so each is a list of numbered pieces of markup."""
-    state, frames = game.new_initial_state(), []
+    state, names, frames = game.game.new_initial_state(), game.seat_names, []
     pieces: dict[str, int] = {}
 
     def add_frame(said: str) -> None:
-        position = getattr(state, "position", None)
-        picture = (position and state._repr_svg_()) or f"<pre>{escape(str(state))}</pre>"
+        picture = game.picture(state) or f"<pre>{escape(str(state))}</pre>"
         frames.append(
             {
                 "said": said,
-                "period": position.period() if position else 1,
-                "scores": state.scores() if position else state.returns(),
+                "period": game.period(state),
+                "scores": game.scores(state),
                 "picture": [pieces.setdefault(piece, len(pieces)) for piece in re.split(r"(?<=\n)|(?=<g)", picture)],
             }
         )

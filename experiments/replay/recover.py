@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import pyspiel
 
-from durbar.engine.catalogue import rules_version
 from durbar.engine.inputs import InputError
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS, spans_in
@@ -31,10 +30,10 @@ def stored_game(run: Run, game_id: int) -> StoredGame:
     if rows[0]["status"] != "finished":
         raise InputError(f"game {game_id} was forfeited, so it has no replay; the faults table says why")
     loaded = LoadedVariant(Experiment.of(run), variant, run.folder)
-    if hasattr(loaded.game, "ruleset") and rules_version(loaded.game) != loaded.variant.rules_version:
+    if loaded.ruleset and loaded.ruleset.version != loaded.variant.rules_version:
         raise InputError(
             f"game {game_id} was played by version {loaded.variant.rules_version} of the rules, and this is version "
-            f"{rules_version(loaded.game)}; replay it with Durbar {run.manifest['versions']['durbar']}"
+            f"{loaded.ruleset.version}; replay it with Durbar {run.manifest['versions']['durbar']}"
         )
     if index < loaded.experiment.recorded(variant):
         actions = run.shard(ACTIONS, span)["actions"][index - span.start].as_py()

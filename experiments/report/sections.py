@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import games, moves, plots, stored, tables, words
 from durbar.experiments.analysis.intervals import count_players
@@ -28,14 +29,14 @@ def build_page(run: Run) -> Page:
     results = run.results()
     played = results[~lost] if (lost := tables.forfeited(results)).any() else results
     variants = {} if played.empty else {label: rows for (label,), rows in tables.groups(played, ["variant"])}
-    rulesets = {v.label: getattr(run.game(v.label), "ruleset", None) for v in run.variants[:MAX_VARIANTS]}
+    shown = {v.label: run.game(v.label) for v in run.variants[:MAX_VARIANTS]}
     sections = [_variants(played, next(iter(variants)))] if len(variants) > 1 else []
     recorded = run.recorded()
-    for label in [label for label in rulesets if label in variants]:
-        rows, ruleset, baseline = variants[label], rulesets[label], label == next(iter(variants))
-        own = [_seats(results[results["variant"] == label] if lost.any() else rows, ruleset), _agents(rows)]
+    for label in [label for label in shown if label in variants]:
+        rows, game, baseline = variants[label], shown[label], label == next(iter(variants))
+        own = [_seats(results[results["variant"] == label] if lost.any() else rows, game.seat_names), _agents(rows)]
         if baseline:
-            own.append(_course(run.game(label), rows, recorded))
+            own.append(_course(game, rows, recorded))
         else:
             del own[0].findings[1:]  # the verdict on the seats is enough
         for section in own:
@@ -43,14 +44,14 @@ def build_page(run: Run) -> Page:
         sections += own
     sections += [_ladder(run, played), _forfeits(results)]
 
-    first, config = next(iter(rulesets.values())), run.manifest["config"]
+    first, config = next(iter(shown.values())), run.manifest["config"]
     count = results["game_id"].nunique()
-    scope = words.count(len(variants), "variant") if len(variants) > 1 else next(iter(rulesets))
+    scope = words.count(len(variants), "variant") if len(variants) > 1 else next(iter(shown))
     names = [agent.name for agent in run.variants[0].agents]
     field = (", ".join(names) if len(names) < 5 else f"{len(names)} agents") + f" · {config['schedule']}"
     field = f"{names[0]} in every seat" if len(names) == 1 else field
     subtitle = f"{words.count(count, 'game')} · {scope} · {field} · seed {config['seed']}"
-    notices = list(dict.fromkeys(ruleset.caveat for ruleset in rulesets.values() if ruleset and ruleset.caveat))
+    notices = list(dict.fromkeys(game.caveat for game in shown.values() if game.caveat))
     summary = _summary(run)
     if summary.get("status") != "finished":
         notices.append("This run has not finished. The report covers the games played so far.")
@@ -58,9 +59,8 @@ def build_page(run: Run) -> Page:
         notices.append("No game has finished yet, so there is nothing to analyse.")
     if len(variants) > MAX_VARIANTS:
         notices.append(f"Only the first {MAX_VARIANTS} variants have sections of their own; durbar analyse covers all.")
-    title = first.title if first else run.game(next(iter(rulesets))).get_type().long_name
     return Page(
-        title, subtitle, notices, _verdicts(run, summary), [section for section in sections if section.exhibits]
+        first.title, subtitle, notices, _verdicts(run, summary), [section for section in sections if section.exhibits]
     )
 
 
@@ -82,11 +82,10 @@ def _verdicts(run: Run, summary: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def _seats(results: pd.DataFrame, ruleset: Any) -> Section:
-    names = ruleset.seat_names if ruleset else []
+def _seats(results: pd.DataFrame, names: list[str]) -> Section:
     table = seat_advantage(results, warn=False)
     note = "Shared wins count as shares. The verdict rests on a test of the whole table, never on one seat's interval."
-    named = table.rename(index=lambda seat: names[seat] if names else f"Seat {seat}")
+    named = table.rename(index=lambda seat: names[seat])
     section = Section("Seats", findings=[seat_verdict(table, names)])
     section.exhibits.append(
         Exhibit("Win rate by seat", note, named, plots.seat_advantage(table, names), hide=("p_value",))
@@ -143,11 +142,11 @@ def _agents(rows: pd.DataFrame) -> Section:
     return section
 
 
-def _course(game: Any, rows: pd.DataFrame, recorded: pd.DataFrame) -> Section:
-    period = game.ruleset.period_name if hasattr(game, "ruleset") else "turn"
+def _course(game: AnyGame, rows: pd.DataFrame, recorded: pd.DataFrame) -> Section:
+    period = game.period_name
     each = games.per_game(rows)
     each = each.drop(columns=[name for name in ("periods", "winning_score", "margin") if each[name].nunique() == 1])
-    if not hasattr(game, "ruleset"):  # its scores are only returns
+    if not game.has_points:
         each = each.drop(columns=["periods", "winning_score", "margin"], errors="ignore")
     summary, enough = games.summarise(each), len(each) >= findings.ENOUGH_GAMES
     section = Section("How games go", findings=[findings.course(summary, period)] * enough)
@@ -162,7 +161,7 @@ def _course(game: Any, rows: pd.DataFrame, recorded: pd.DataFrame) -> Section:
         others = [name for name in games.declared_measures(rows) if not name.startswith(games.POINTS)]
         section.exhibits.append(Exhibit("The game's other measures", "", games.winners_and_losers(rows, others)))
     with suppress(InputError):
-        trace = moves.trace(game, rows, recorded)
+        trace = moves.trace(game.game, rows, recorded)
         sample = f"From {words.count(trace.choices['game_id'].nunique(), 'replayed game')}."
         use = moves.action_use(trace.choices)
         note = f"{sample} Forced moves are not counted."

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyspiel
 from pyarrow import parquet
 
+from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.manifest import Variant
@@ -34,10 +34,11 @@ class Run:
         except (KeyError, TypeError):
             raise InputError(f"{self.folder / MANIFEST} is damaged; restore it, or use another folder") from None
 
-    def game(self, variant: str) -> pyspiel.Game:
+    def game(self, variant: str) -> AnyGame:
         """A variant's game, with the run's own copy of any component file."""
         by_label = {variant.label: variant for variant in self.variants}
-        return by_label[variant if variant in by_label else find("variant", variant, by_label)].load_game(self.folder)
+        label = variant if variant in by_label else find("variant", variant, by_label)
+        return any_game(by_label[label].load_game(self.folder))
 
     def results(self, columns: Sequence[str] | None = None, within: Span | None = None) -> "pd.DataFrame":
         """One row per game and seat, in that order: of every game, or of the first games of one variant."""

@@ -83,8 +83,8 @@ def balance(
 
         search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
         confirmation = fairness(fresh).drop(columns="p_adjusted")
-        ruleset = getattr(Run(folder / "confirm" / f"{alive[0]:03}").game(best.label), "ruleset", None)
-        findings = _findings(confirmation, best.label) + ([ruleset.caveat] if ruleset and ruleset.caveat else [])
+        caveat = Run(folder / "confirm" / f"{alive[0]:03}").game(best.label).caveat
+        findings = _findings(confirmation, best.label) + ([caveat] if caveat else [])
         seats = seat_advantage(fresh.drop(columns=["score", "rank"]))
         found = Balance(best.label, best.settings, search.drop(columns="p_adjusted"), confirmation, seats, findings)
         _save(found, stored)

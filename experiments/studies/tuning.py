@@ -16,7 +16,6 @@ from durbar.engine.inputs import InputError, Schema, find, format_spec, validate
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.tournament.duels import Duel, duel
-from durbar.experiments.training.tasks import Variant
 
 Weights = Mapping[str, float]
 PROBE, SEARCH, CONFIRM = range(3)  # streams of seeds
@@ -75,14 +74,14 @@ def tune(
         raise InputError(f"only a heuristic has weights to tune, not {start}")
     if not find_spec("cma"):
         raise InputError("tuning needs cma; install the extra: pip install '.[train]' in Durbar's clone")
-    first, variant = agent.parameters, Variant.of(loaded)
+    first = agent.parameters
     known = [name for name in first if name != "version"]
     names = list(dict.fromkeys(find("weight", name, known) for name in weights))
     with start_workers(workers, address) as pool:
-        if not (names := names or _influential(pool, variant, first, known, settings)):
+        if not (names := names or _influential(pool, loaded, first, known, settings)):
             raise InputError(f"no weight changed a move in {settings.games} games; name some, or raise games")
-        found = _evolve(pool, variant, first, names, settings)
-        (result,) = _play(pool, variant, [first | found], first, settings.confirm, [settings.seed, CONFIRM])
+        found = _evolve(pool, loaded, first, names, settings)
+        (result,) = _play(pool, loaded, [first | found], first, settings.confirm, [settings.seed, CONFIRM])
     defaults = load_agent(format_spec("heuristic", {"version": first["version"]}), loaded).parameters
     changed = {name: value for name, value in (first | found).items() if name == "version" or value != defaults[name]}
     return Tuned(
@@ -95,16 +94,16 @@ def _scale(weight: float) -> float:
 
 
 def _influential(
-    pool: Workers, variant: Variant, first: Weights, names: list[str], settings: TuningSettings
+    pool: Workers, game: pyspiel.Game, first: Weights, names: list[str], settings: TuningSettings
 ) -> list[str]:
     """Weights that only search uses would drift at random, so they are left alone."""
     nudged = [{**first, name: first[name] - np.copysign(_scale(first[name]) / 2, first[name])} for name in names]
-    plain, *results = _play(pool, variant, [first, *nudged], first, settings.games, [settings.seed, PROBE])
+    plain, *results = _play(pool, game, [first, *nudged], first, settings.games, [settings.seed, PROBE])
     return [name for name, result in zip(names, results, strict=True) if (result.margins != plain.margins).any()]
 
 
 def _evolve(
-    pool: Workers, variant: Variant, first: Weights, names: list[str], settings: TuningSettings
+    pool: Workers, game: pyspiel.Game, first: Weights, names: list[str], settings: TuningSettings
 ) -> dict[str, float]:
     import cma
 
@@ -123,7 +122,7 @@ def _evolve(
             show(generation, settings.generations)
             points, rival = strategy.ask(), {**first, **weights_at(strategy.mean)}
             candidates = [{**first, **weights_at(point)} for point in points]
-            results = _play(pool, variant, candidates, rival, settings.games, [settings.seed, SEARCH, generation])
+            results = _play(pool, game, candidates, rival, settings.games, [settings.seed, SEARCH, generation])
             strategy.tell(points, (-_soft_wins(results)).tolist())
             means.append(strategy.mean.copy())
     return weights_at(np.mean(means[2 * len(means) // 3 :], axis=0))  # the last mean alone is noisier
@@ -136,16 +135,15 @@ def _soft_wins(results: list[Duel]) -> np.ndarray:
 
 
 def _play(
-    pool: Workers, variant: Variant, candidates: Sequence[Weights], rival: Weights, games: int, seed: list[int]
+    pool: Workers, game: pyspiel.Game, candidates: Sequence[Weights], rival: Weights, games: int, seed: list[int]
 ) -> list[Duel]:
     for index, candidate in enumerate(candidates):
-        pool.submit(_duel, index, variant, candidate, rival, games, seed)
+        pool.submit(_duel, index, game, candidate, rival, games, seed)
     return [result for _, result in sorted(pool.collect_all(), key=lambda reply: reply[0])]
 
 
 def _duel(
-    index: int, variant: Variant, candidate: Weights, rival: Weights, games: int, seed: list[int]
+    index: int, game: pyspiel.Game, candidate: Weights, rival: Weights, games: int, seed: list[int]
 ) -> tuple[int, Duel]:
-    game = variant.game()
     challenger, opponent = (load_agent(format_spec("heuristic", weights), game) for weights in (candidate, rival))
     return index, duel(game.ruleset, compiled(challenger), compiled(opponent), games, seed)

@@ -97,13 +97,13 @@ def _blame(loaded: LoadedVariant, games: Games, fault: Fault) -> str:
 
 def _forfeit(loaded: LoadedVariant, fault: Fault) -> Outcome:
     """The bot at fault comes last, and nobody has a score."""
-    players, ruleset = loaded.variant.players, getattr(loaded.game, "ruleset", None)
+    players, ruleset = loaded.variant.players, loaded.ruleset
     ranks = [players if seat == fault.seat else 1 for seat in range(players)]
     return Outcome([np.nan] * players, ranks, 0, bytes(ruleset.initial_state) if ruleset else b"", [])
 
 
 def _gather(loaded: LoadedVariant, outcomes: list[Outcome], record: int) -> Played:
-    ruleset, states = getattr(loaded.game, "ruleset", None), b"".join(outcome.state for outcome in outcomes)
+    ruleset, states = loaded.ruleset, b"".join(outcome.state for outcome in outcomes)
     return Played(
         scores=np.array([outcome.scores for outcome in outcomes], np.float64),
         ranks=np.array([outcome.ranks for outcome in outcomes]),

@@ -10,6 +10,7 @@ from pathlib import Path
 from durbar.agents.agent import Agent
 from durbar.agents.playing.match import Played, advance, play_games
 from durbar.agents.playing.referee import NOBODY, Fault, Outcome, OutOfTime, Watch, referee
+from durbar.engine.games import any_game
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.schedule import Games
 
@@ -29,6 +30,7 @@ class LoadedVariant:
         self.experiment, self.index, self.root = experiment, variant, root
         self.variant, self.schedule = experiment.variants[variant], experiment.schedule(variant)
         self.game = self.variant.load_game(root)
+        self.ruleset = any_game(self.game).ruleset
         self.has_custom_bots = any(agent.source_hash for agent in self.variant.agents)
 
     @cached_property
@@ -41,8 +43,8 @@ class LoadedVariant:
 
     def warm_up(self) -> None:
         """Compile all that games will need, so that workers on this machine find it in the cache."""
-        if ruleset := getattr(self.game, "ruleset", None):
-            _ = ruleset.kernel, advance.address, [agent.player for agent in self.agents]
+        if self.ruleset:
+            _ = self.ruleset.kernel, advance.address, [agent.player for agent in self.agents]
 
     def play_compiled(self, games: Games, record: int) -> Played:
         players = [agent.player for agent in self.agents if agent.player]

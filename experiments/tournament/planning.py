@@ -16,7 +16,7 @@ import pyspiel
 from durbar.agents.custom import CustomAgent
 from durbar.agents.registry import agent_name, load_agent
 from durbar.engine import load_game
-from durbar.engine.catalogue import check_playable, rules_version
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec, read_toml
 from durbar.experiments.storage.files import digest, locate
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
@@ -54,8 +54,7 @@ class _Planner:
         if repeated := next((label for label in labels if labels.count(label) > 1), None):
             raise InputError(f"sweep: it gives {repeated} twice; remove the repeated value")
         with _place("tables"):
-            ruleset = getattr(self.game({})[0], "ruleset", None) if config.tables else None
-            tables = {find("table", name, ruleset.table_names if ruleset else ()) for name in config.tables}
+            tables = {find("table", name, any_game(self.game({})[0]).table_names) for name in config.tables}
         experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.files)
         for index, variant in enumerate(variants):
             with _place("schedule"):
@@ -83,7 +82,7 @@ class _Planner:
         return Variant(
             label=" ".join([label, *swept]),
             game=spec,
-            rules_version=rules_version(game),
+            rules_version=any_game(game).rules_version,
             players=game.num_players(),
             agents=agents,
             listed=[agents.index(agent) for agent in listed],
@@ -104,8 +103,8 @@ class _Planner:
         typed = str(parameters.get("components", ""))
         game = load_game(name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}))
         name = game.get_type().short_name
-        if not hasattr(game, "ruleset"):
-            check_playable(game)
+        if any_game(game).ruleset is None:
+            any_game(game).check_playable()
             given = {key: value for key, value in game.get_parameters().items() if fold(key) in parameters}
             return game, format_spec(name, given), format_spec(name, game.get_parameters())
         shown, full = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 import pyspiel
 
 from durbar.agents.playing.referee import Fault
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import RESULTS, Span, spans_in
@@ -56,4 +57,4 @@ def final_scores(game: pyspiel.Game, actions: list[int]) -> list[float] | None:
         if action not in state.legal_actions():
             return None
         state.apply_action(action)
-    return state.scores() if hasattr(state, "scores") else state.returns()
+    return any_game(game).scores(state)

@@ -59,16 +59,13 @@ class Summary:
 def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]]) -> Summary:
     variants, experiment = [], Experiment.of(run)
     for index, variant in enumerate(run.variants):
-        rows, ruleset = (
-            tally(run, index, experiment.schedule(index).cycle),
-            getattr(run.game(variant.label), "ruleset", None),
-        )
+        rows, game = tally(run, index, experiment.schedule(index).cycle), run.game(variant.label)
         first_seat = (rows["seat"] == 0).to_numpy()
         games, forfeits = tables.count(rows, first_seat), tables.count(rows, first_seat & tables.forfeited(rows))
         summary = VariantSummary(variant.label, games, forfeits, None, None, [], verdicts.get(variant.label))
         if forfeits < games:
             summary.seats, summary.agents = seat_advantage(rows, warn=False), win_rates(rows)
-            summary.findings.append(seat_verdict(summary.seats, ruleset.seat_names if ruleset else ()))
+            summary.findings.append(seat_verdict(summary.seats, game.seat_names))
         if forfeits:
             summary.findings.append(
                 f"Left out as forfeited: {words.count(forfeits, 'game')}. The faults table says why."
@@ -76,7 +73,7 @@ def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[st
         if run.manifest["config"]["stop"]:
             undecided = "The limit on games was reached before the stopping rule had an answer."
             summary.findings.append(summary.stop["sentence"] if summary.stop else undecided)
-        if ruleset and ruleset.caveat:
-            summary.findings.append(ruleset.caveat)
+        if game.caveat:
+            summary.findings.append(game.caveat)
         variants.append(summary)
     return Summary(played, seconds, variants)

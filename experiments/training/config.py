@@ -14,6 +14,7 @@ from durbar.agents.net.checkpoint import SearchSettings
 from durbar.agents.net.network import MAX_LAYERS, MAX_WIDTH
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_toml, validate
 from durbar.experiments.storage.files import locate
 
@@ -100,8 +101,7 @@ def read_config(
     key = "game"
     try:
         game = load_game(located(config.game))
-        if not hasattr(game, "ruleset"):
-            raise InputError(f"{config.game} has no compiled rules to train on; `durbar games` lists those that have")
+        any_game(game).compiled()
         key = "warm_start" if config.warm_start else "network, advice"
         if config.warm_start or config.network.advice:
             load_agent("heuristic", game)

@@ -49,7 +49,7 @@ def export_self_play(
     about = {"game": ruleset.spec, "rules_version": ruleset.version, "agent": net.spec, "seed": seed}
     schema = _schema(ruleset).with_metadata({"durbar": json.dumps({"format_version": FORMAT_VERSION, **about})})
     style = Style(simulations=net.parameters["simulations"], noise=1.0, search_always=True)
-    temporary, variant = path.with_name(f".{path.name}.{secrets.token_hex(4)}"), tasks.Variant.of(loaded)
+    temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = temporary.open("wb")
@@ -69,7 +69,7 @@ def export_self_play(
                 while pool.has_room and submitted < games:
                     seeds.append(int(random.integers(2**62)))
                     count = min(GAMES_PER_TASK, games - submitted)
-                    pool.submit(tasks.play, variant, shared, style, False, 0, seeds[-1], count)
+                    pool.submit(tasks.play, loaded, shared, style, False, 0, seeds[-1], count)
                     submitted += count
                 for played in sorted(pool.collect_all(), key=lambda played: seeds.index(played.seed)):
                     columns = _columns(ruleset, played, written, network.description.lead_scale)

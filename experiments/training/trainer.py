@@ -37,7 +37,7 @@ class Trainer:
     def __init__(self, source: str | PathLike[str] | Mapping[str, Any], out: Path) -> None:
         """Check all that the user gave, and write nothing."""
         self.config, self.game, self.opponents, earlier = read_config(source)
-        self.ruleset, self.variant = self.game.ruleset, tasks.Variant.of(self.game)
+        self.ruleset = self.game.ruleset
         self.inherited = start.inherited_layers(earlier, self.ruleset, self.config) if earlier else None
         self.buffer = ReplayBuffer(self.ruleset, self.config.learner.buffer, self.config.network.advice)
         identity = self.config.model_dump(exclude={"rounds", "evaluation"})
@@ -51,7 +51,7 @@ class Trainer:
         config, ruleset = self.config, self.ruleset
         self.blank = start.blank_network(self.game, config)
         style, taught = self.style(0), config.warm_start > 0
-        probe = tasks.play(self.variant, self.blank, style, taught, PROBE_POSITIONS, config.seed).positions
+        probe = tasks.play(self.game, self.blank, style, taught, PROBE_POSITIONS, config.seed).positions
         rows = np.arange(len(probe.samples))
         inputs = make_batch(ruleset, probe, rows, rows % ruleset.players).inputs
         optimiser = learner.make_optimiser(config.learner, config.rounds * config.steps_per_round)
@@ -94,7 +94,7 @@ class Trainer:
         config, network = self.config, pool.share(self.network())
         style, taught, random = self.style(number), number < config.warm_start, self.random(PLAY, number)
         for seed in random.integers(2**62, size=config.self_play.tasks).tolist():
-            pool.submit(tasks.play, self.variant, network, style, taught, config.self_play.positions, seed)
+            pool.submit(tasks.play, self.game, network, style, taught, config.self_play.positions, seed)
 
     def learn(self, results: list[tasks.PlayedPositions], remote: bool) -> None:
         progress, random = self.progress, self.random(LEARN, self.progress.round)
