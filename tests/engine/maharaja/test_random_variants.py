@@ -3,13 +3,10 @@
 With NUMBA_BOUNDSCHECK=1 these games also show that no index or stored number leaves its range.
 """
 
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pytest
-import tomli_w
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
@@ -176,15 +173,12 @@ class Designer:
 def random_variant(seed):
     """None for a scenario in which nobody has anything to decide."""
     designer = Designer(seed)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "scenario.toml"
-        path.write_text(tomli_w.dumps(designer.scenario()), "utf-8")
-        try:
-            return load_game("maharaja", {"components": str(path), **designer.parameters()})
-        except InputError as error:
-            if "nobody has anything to decide" not in str(error):
-                raise
-            return None
+    try:
+        return load_game("maharaja", {"components": designer.scenario(), **designer.parameters()})
+    except InputError as error:
+        if "nobody has anything to decide" not in str(error):
+            raise
+        return None
 
 
 def check_replay(ruleset, actions):
