@@ -1,7 +1,7 @@
 """Bots for Durbar's games and OpenSpiel's, and the tools to train your own."""
 
 from durbar.agents.playing.environment import BatchedEnvironment
+from durbar.agents.playing.evaluator import search
 from durbar.agents.registry import make_agent
-from durbar.agents.tree.evaluator import search
 
 __all__ = ["BatchedEnvironment", "make_agent", "search"]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import numpy as np
 import pyspiel
 from pydantic import Field
 
@@ -11,12 +10,12 @@ from durbar.agents.agent import MAX_SIMULATIONS, Agent
 from durbar.agents.playbook import Playbook, SearchDefaults, playbook_for
 from durbar.agents.player import Player, random_player
 from durbar.agents.stock import FlatBot, RandomBot, stock_mcts
-from durbar.agents.tree.flat import FlatSearch, flat_mc
-from durbar.agents.tree.mcts import Node, TreeSearch, mcts
-from durbar.agents.tree.playouts import Playouts
-from durbar.engine.compiled import dtype_of
+from durbar.agents.tree.flat import flat_search
+from durbar.agents.tree.nodes import make_tree
+from durbar.agents.tree.playouts import Playouts, judge_by_playouts
+from durbar.agents.tree.search import Search, tree_search
+from durbar.engine.compiled import Entry
 from durbar.engine.inputs import InputError, Schema
-from durbar.engine.kernel import MAX_CHOICES
 from durbar.engine.ruleset import Ruleset
 
 
@@ -74,11 +73,11 @@ class Baseline(Informed):
         return Player(policy=self.playbook.baseline.address, knowledge=knowledge, effort=2)
 
 
-class Budget(Schema):
+class SearchParameters(Schema):
     simulations: int = Field(200, ge=1, le=MAX_SIMULATIONS, description="Playouts for each decision")
 
 
-class PlayoutParameters(Budget):
+class PlayoutParameters(SearchParameters):
     playouts: Literal["informed", "random"] | None = Field(None, description="informed, or random to the game's end")
     version: int | None = Field(None, description="The version of the heuristic that informs them")
     horizon: int | None = Field(
@@ -117,19 +116,23 @@ class Searcher(Informed):
         return bool(self.parameters["playouts"] == "informed")
 
     def playouts(self, ruleset: Ruleset[Any, Any]) -> Playouts:
-        room, actions = self.keep(ruleset.state_type()), np.zeros(MAX_CHOICES + 1, np.int64)
-        playouts = Playouts(game=ruleset.kernel, player=random_player(), state=room, actions=actions)
+        playouts, parameters = Playouts(game=ruleset.kernel, player=random_player()), self.parameters
         if self.is_informed:
-            knowledge = self.knowledge(ruleset, {"version": self.parameters["version"]})
-            playouts.player = Player(policy=self.playbook.playout.address, knowledge=knowledge)
-            playouts.evaluate = self.playbook.evaluate.address
-            if self.playbook.clock:
-                playouts.game.period = self.playbook.clock.address
-            playouts.horizon, playouts.depth = self.parameters["horizon"], self.parameters["depth"]
+            playbook, knowledge = self.playbook, self.knowledge(ruleset, {"version": parameters["version"]})
+            playouts.player = Player(policy=playbook.playout.address, knowledge=knowledge)
+            playouts.evaluate, playouts.heuristic = playbook.evaluate.address, playbook.heuristic.address
+            playouts.priors = playbook.priors.address if playbook.priors else 0
+            if playbook.clock:
+                playouts.game.period = playbook.clock.address
+            playouts.horizon, playouts.depth = parameters["horizon"], parameters["depth"]
+            playouts.trust = parameters.get("trust", 0)
         return playouts
 
-    def searching(self, policy: int, search: Any) -> Player:
-        return Player(policy=policy, knowledge=self.keep(search), effort=200 * self.parameters["simulations"])
+    def searching(self, ruleset: Ruleset[Any, Any], policy: Entry[..., int]) -> Player:
+        settings = {name: self.parameters.get(name, 0) for name in ("simulations", "exploration", "expand_after")}
+        tree = make_tree(ruleset, self.keep(ruleset.state_type()), is_sampled=True, **settings)
+        search = Search(tree=tree, judge=judge_by_playouts.address, knowledge=self.keep(self.playouts(ruleset)))
+        return Player(policy=policy.address, knowledge=self.keep(search), effort=200 * tree.simulations)
 
 
 class FlatMonteCarlo(Searcher):
@@ -139,8 +142,7 @@ class FlatMonteCarlo(Searcher):
     parameter_type = PlayoutParameters
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        search = FlatSearch(playouts=self.playouts(ruleset), simulations=self.parameters["simulations"])
-        return self.searching(flat_mc.address, search)
+        return self.searching(ruleset, flat_search)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return FlatBot(self.parameters["simulations"], seed)
@@ -159,16 +161,7 @@ class TreeSearcher(Searcher):
         return resolved
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        capacity = 8 * self.parameters["simulations"] + 2 * MAX_CHOICES  # a full tree stops growing
-        search = TreeSearch(
-            playouts=self.playouts(ruleset), nodes=np.zeros(capacity, dtype_of(Node)), capacity=capacity
-        )
-        for name in "simulations", "exploration", "expand_after":
-            setattr(search, name, self.parameters[name])
-        if self.is_informed:
-            search.heuristic, search.trust = self.playbook.heuristic.address, self.parameters["trust"]
-            search.priors = self.playbook.priors.address if self.playbook.priors else 0
-        return self.searching(mcts.address, search)
+        return self.searching(ruleset, tree_search)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return stock_mcts(self.game, self.parameters["simulations"], seed)
@@ -178,7 +171,7 @@ class OpenSpielSearcher(Agent):
     """OpenSpiel's own MCTS, with random playouts."""
 
     name = "openspiel_mcts"
-    parameter_type = Budget
+    parameter_type = SearchParameters
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         self.require_perfect_information()

@@ -13,10 +13,10 @@ from durbar.agents.net.network import MAX_WIDTH, Advisor, Lanes, Network, judge,
 from durbar.agents.net.shipped import shipped_networks
 from durbar.agents.playbook import playbook_for
 from durbar.agents.player import Player
-from durbar.agents.tree.search import GuidedSearch, Node, Tree, guided_search
+from durbar.agents.tree.nodes import make_tree
+from durbar.agents.tree.search import Search, tree_search
 from durbar.engine.compiled import address_of, dtype_of
 from durbar.engine.inputs import InputError
-from durbar.engine.kernel import MAX_CHOICES
 from durbar.engine.ruleset import Ruleset
 
 MAX_SIMULATIONS = 100_000
@@ -85,28 +85,14 @@ def check_advice(ruleset: Ruleset[Any, Any], version: int, place: str) -> None:
 
 def net_player(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Player:
     search = make_search(ruleset, checkpoint, simulations, keep)
-    return Player(policy=guided_search.address, knowledge=keep(search), effort=100 * (simulations + 1))
+    return Player(policy=tree_search.address, knowledge=keep(search), effort=100 * (simulations + 1))
 
 
-def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> GuidedSearch:
-    tree = make_tree(ruleset, simulations, checkpoint.description.search, checkpoint.description.lead_scale, keep)
-    tree.one_view = True
-    return GuidedSearch(tree=tree, network=make_network(ruleset, checkpoint, keep), judge=judge.address)
-
-
-def make_tree(
-    ruleset: Ruleset[Any, Any], simulations: int, settings: SearchSettings, lead_scale: float, keep: Keep
-) -> Tree:
-    capacity = (min(ruleset.action_count, 48) + 16) * simulations + 8 * MAX_CHOICES  # a full tree ends its search
-    return Tree(
-        game=ruleset.kernel,
-        simulations=simulations,
-        lead_scale=lead_scale,
-        nodes=np.empty(capacity, dtype_of(Node)),
-        capacity=capacity,
-        state=keep(ruleset.state_type()),
-        **settings.model_dump(),
-    )
+def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Search:
+    description = checkpoint.description
+    settings = {"lead_scale": description.lead_scale, "one_view": True, **description.search.model_dump()}
+    tree = make_tree(ruleset, keep(ruleset.state_type()), simulations, **settings)
+    return Search(tree=tree, judge=judge.address, knowledge=keep(make_network(ruleset, checkpoint, keep)))
 
 
 def make_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) -> Network:

@@ -16,11 +16,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from durbar.agents.tree.leaf import LEADS, Leaf, softmax
 from durbar.engine.compiled import (
     Address,
     Array,
     Float32,
-    Float64,
     Int32,
     Int64,
     Record,
@@ -41,7 +41,6 @@ from durbar.engine.randomness import Random
 LANES = 64  # outputs that are summed at once, in vector registers
 QUARTER = LANES // 4
 MAX_LAYERS, MAX_WIDTH = 8, 2048
-VALUES, LEADS = 2 * MAX_SEATS, MAX_SEATS  # values are each seat's chance to win, then from LEADS each seat's lead
 # Hints stand for a policy that gives FAVOUR to the heuristic's choice, the rest by its priors, and DOUBT more to all.
 FAVOUR, DOUBT = 0.6, 0.03
 LEAST_CHANCE = 1e-4
@@ -58,13 +57,6 @@ class Advisor(Record):
     heuristic: Address
     priors: Address
     evaluate: Address
-
-
-class Judgement(Record):
-    """What a network or a user's evaluator makes of a position."""
-
-    values: Array[Float32] = array(VALUES)  # by seat, not from the observer's
-    priors: Array[Float64] = array(MAX_CHOICES)  # in the order of the legal actions
 
 
 class Network(Record):
@@ -93,13 +85,12 @@ def pack(layers: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
 
 
 @entry
-def judge(network: Network, state: int, observer: int, actions: Array[int], count: int, judgement: Judgement) -> None:
-    """With a `count` of 0, only the values."""
-    observe(network.game, state, observer, network.inputs)
+def judge(network: Network, leaf: Leaf) -> None:
+    observe(network.game, leaf.state, leaf.observer, network.inputs)
     if network.advisor.knowledge:
-        take_opinions(network, state, observer)
-        if count > 1:
-            take_hints(network, state, actions, count)
+        take_opinions(network, leaf.state, leaf.observer)
+        if leaf.count > 1:
+            take_hints(network, leaf.state, leaf.actions, leaf.count)
     weights, live = network.weights, list_inputs(network)
     for layer in range(network.depth):
         width = network.widths[layer + 1]
@@ -107,7 +98,7 @@ def judge(network: Network, state: int, observer: int, actions: Array[int], coun
             weigh(network, live, weights, tail(network.hidden, group * LANES))
             weights = tail(weights, network.widths[layer] + 1)
         live = rectify(network, width)
-    read_head(network, live, weights, observer, actions, count, judgement)
+    read_head(network, live, weights, leaf)
 
 
 @rule
@@ -153,45 +144,25 @@ def rectify(network: Network, width: int) -> int:
 
 
 @rule
-def read_head(
-    network: Network,
-    live: int,
-    weights: Array[Lanes],
-    observer: int,
-    actions: Array[int],
-    count: int,
-    out: Judgement,
-) -> None:
+def read_head(network: Network, live: int, weights: Array[Lanes], leaf: Leaf) -> None:
     """Of a large head, only the groups that hold a legal action are worked out."""
     players, head, group, chances = network.game.players, tail(network.hidden, 0), 0, floats(MAX_SEATS)
     weigh(network, live, weights, head)
     for place in range(players):
         chances[place] = head[place] + network.inputs[network.game.observation_size + place]
     softmax(chances, players)
-    clear(out.values)
+    clear(leaf.values)
     for place in range(players):
-        seat = (observer + place) % players
-        out.values[seat], out.values[LEADS + seat] = chances[place], head[players + place]
+        seat = (leaf.observer + place) % players
+        leaf.values[seat], leaf.values[LEADS + seat] = chances[place], head[players + place]
     trust = 1 + head[2 * players]
-    for index in range(count):
-        output = 2 * players + 1 + actions[index]
+    for index in range(leaf.count):
+        output = 2 * players + 1 + leaf.actions[index]
         if output // LANES != group:
             group = output // LANES
             weigh(network, live, tail(weights, group * (network.widths[network.depth] + 1)), head)
-        out.priors[index] = head[output % LANES] + trust * network.hints[index]
-    softmax(tail(out.priors, 0), count)
-
-
-@rule
-def softmax(logits: Array[float], count: int) -> None:
-    top, total = logits[0], 0.0
-    for index in range(count):
-        top = max(top, logits[index])
-    for index in range(count):
-        logits[index] = math.exp(max(logits[index] - top, -60.0))
-        total += logits[index]
-    for index in range(count):
-        logits[index] /= total
+        leaf.priors[index] = head[output % LANES] + trust * network.hints[index]
+    softmax(leaf.priors, leaf.count)
 
 
 @rule

@@ -7,19 +7,12 @@ import numpy as np
 
 from durbar.agents.net.agent import Memory, make_search
 from durbar.agents.net.checkpoint import Checkpoint, input_size
-from durbar.agents.net.network import LEADS, VALUES
+from durbar.agents.net.network import Network
 from durbar.agents.player import Player, decide
-from durbar.agents.tree.search import (
-    ROOT,
-    GuidedSearch,
-    best_action,
-    final_values,
-    grow,
-    improved_policy,
-    is_settled,
-    judge_leaf,
-    plant,
-)
+from durbar.agents.tree.improved import improved_policy
+from durbar.agents.tree.leaf import LEADS, VALUES, final_values
+from durbar.agents.tree.nodes import ROOT
+from durbar.agents.tree.search import Search, best_action, grow, is_settled, judge_leaf, plant
 from durbar.engine.compiled import (
     Address,
     Array,
@@ -31,6 +24,7 @@ from durbar.engine.compiled import (
     Record,
     address_of,
     array,
+    at,
     copy,
     copy_bytes,
     dtype_of,
@@ -133,7 +127,7 @@ class Style:
 
 
 class SelfPlay(Record):
-    search: GuidedSearch
+    search: Search
     teacher: Player  # if it has a policy, it moves in place of search and is imitated
     store: Store
     state: Address
@@ -169,13 +163,14 @@ def choose(play: SelfPlay, actions: Array[int], count: int, move: int) -> int:
     tree, random, policy = play.search.tree, play.random, floats(MAX_CHOICES)
     is_kept = uniform(random) < play.keep and play.kept < play.store.capacity
     if is_kept or not play.teacher.policy:
-        plant(tree, play.state, next_bits(random))
+        plant(tree, play.state, actions, count, next_bits(random))
         judge_leaf(play.search)
-    if is_kept and play.search.network.advisor.knowledge:
+    is_advised = at(Network, play.search.knowledge).advisor.knowledge != 0
+    if is_kept and is_advised:
         keep_advice(play, count)
     if play.teacher.policy:
         action = decide(play.teacher, tree.game, play.state, actions, count, random)
-        for index in range(0 if play.search.network.advisor.knowledge else count):  # advice needs no imitating
+        for index in range(0 if is_advised else count):  # advice needs no imitating
             policy[index] = SMOOTHING / count + (1 - SMOOTHING) * (actions[index] == action)
     elif is_kept:
         action = actions[study(play, count, policy)]
@@ -195,7 +190,7 @@ def study(play: SelfPlay, count: int, target: Array[float]) -> int:
     tree.certainty = 1.0 if uniform(play.random) < SECOND_THOUGHTS else play.certainty
     if not is_settled(tree):
         for index in range(count):
-            target[index] = play.search.network.hints[index]
+            target[index] = at(Network, play.search.knowledge).hints[index]
         grow(play.search)
         improved_policy(tree, play.memory, target)
     improved_policy(tree, 1.0, policy)
@@ -205,9 +200,9 @@ def study(play: SelfPlay, count: int, target: Array[float]) -> int:
 @rule
 def keep_advice(play: SelfPlay, count: int) -> None:
     """Search will soon overwrite the root's."""
-    store, network = play.store, play.search.network
+    store, network = play.store, at(Network, play.search.knowledge)
     for place in range(network.game.players):
-        seat = (play.search.tree.observer + place) % network.game.players
+        seat = (play.search.tree.leaf.observer + place) % network.game.players
         store.samples[play.kept].opinions[seat] = network.inputs[network.game.observation_size + place]
     for index in range(count):
         store.hints[play.kept * store.width + index] = network.hints[index]
@@ -229,8 +224,9 @@ def keep(play: SelfPlay, policy: Array[float], count: int, move: int, action: in
 def look_back(play: SelfPlay, first: int) -> None:
     """Give the finished game's samples their outcome and their returns."""
     tree, ahead = play.search.tree, Sample()
-    final_values(tree.game, play.state, tree.lead_scale, ahead.outcome)
-    copy(ahead.target, ahead.outcome)
+    final_values(tree.game, play.state, tree.lead_scale, tree.leaf.values)
+    for index in range(VALUES):
+        ahead.target[index] = ahead.outcome[index] = tree.leaf.values[index]
     for row in range(play.kept - 1, first - 1, -1):
         sample = play.store.samples[row]
         for index in range(VALUES):
@@ -274,7 +270,7 @@ def self_play(
     return Positions(*(column[: play.kept] for column in kept)), play.games
 
 
-class Batch(NamedTuple):
+class Examples(NamedTuple):
     """Examples to learn from. Seats count from the observer, and only the mover has legal actions."""
 
     inputs: np.ndarray  # (examples, observation size + players)
@@ -286,7 +282,7 @@ class Batch(NamedTuple):
 ILLEGAL = -1.0
 
 
-class BatchRecord(Record):
+class ExampleArrays(Record):
     rows: Array[Int64] = pointer()  # of the store
     offsets: Array[Int64] = pointer()  # from the mover to the observer
     inputs: Array[Float32] = pointer()
@@ -296,7 +292,7 @@ class BatchRecord(Record):
 
 
 @entry
-def fill(game: Kernel, store: Store, count: int, batch: BatchRecord) -> None:
+def fill(game: Kernel, store: Store, count: int, batch: ExampleArrays) -> None:
     players, actions = game.players, ints(MAX_CHOICES)
     for example in range(count):
         row = batch.rows[example]
@@ -315,10 +311,10 @@ def fill(game: Kernel, store: Store, count: int, batch: BatchRecord) -> None:
             batch.hints[cell] = store.hints[row * store.width + index] if store.hint_width > 1 else 0.0
 
 
-def make_batch(ruleset: Ruleset[Any, Any], positions: Positions, rows: np.ndarray, offsets: Any = 0) -> Batch:
+def make_examples(ruleset: Ruleset[Any, Any], positions: Positions, rows: np.ndarray, offsets: Any = 0) -> Examples:
     """The positions at `rows`, each seen from the seat that is `offsets` after the mover's."""
     count, offsets = len(rows), np.zeros(len(rows), np.int64) + offsets
-    batch = Batch(
+    batch = Examples(
         np.empty((count, input_size(ruleset)), np.float32),
         np.full((count, ruleset.action_count), ILLEGAL, np.float32),
         np.zeros((count, ruleset.action_count), np.float32),
@@ -328,6 +324,6 @@ def make_batch(ruleset: Ruleset[Any, Any], positions: Positions, rows: np.ndarra
         ruleset.kernel,
         positions.record(),
         count,
-        BatchRecord(rows=rows.astype(np.int64), offsets=offsets, **batch._asdict()),
+        ExampleArrays(rows=rows.astype(np.int64), offsets=offsets, **batch._asdict()),
     )
     return batch

@@ -1,12 +1,16 @@
 """One compiled player against a table of another, in this process, for training and tuning."""
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from durbar.agents.player import Player
 from durbar.agents.playing.match import play_games
+from durbar.engine.compiled import scramble
 from durbar.engine.ruleset import Ruleset
+from durbar.experiments.tournament.schedule import Schedule
 
 
 class Duel(NamedTuple):
@@ -25,14 +29,12 @@ class Duel(NamedTuple):
         return Units(pd.DataFrame({"chance_seed": np.arange(blocks).repeat(seats)})).mean(self.wins.ravel()).clipped()
 
 
-def duel(ruleset: Ruleset[Any, Any], challenger: Player, opponent: Player, games: int, seed: list[int]) -> Duel:
-    """At least `games` games. Duels with the same `seed` meet the same luck."""
-    seats, random = ruleset.players, np.random.default_rng(seed)
-    blocks = -(-games // seats)
-    seatings = np.tile(1 - np.eye(seats, dtype=int), (blocks, 1))
-    luck = random.integers(2**62, size=blocks).repeat(seats)
-    played = play_games(ruleset, [challenger, opponent], seatings, luck, random.integers(2**62, size=seatings.shape))
-    first, mine = played.ranks == 1, seatings == 0
+def duel(ruleset: Ruleset[Any, Any], challenger: Player, opponent: Player, games: int, seed: Sequence[int]) -> Duel:
+    """At least `games` games: those of a gauntlet run, with nothing stored. `seed` is its seed, then any sub-keys."""
+    seats, schedule = ruleset.players, Schedule("gauntlet", [0, 1], ruleset.players, reduce(scramble, seed))
+    dealt = schedule.games(0, schedule.whole_cycles(games))
+    played = play_games(ruleset, [challenger, opponent], dealt.seatings, dealt.chance_seeds, dealt.seat_seeds)
+    first, mine = played.ranks == 1, dealt.seatings == 0
     wins = (first / first.sum(axis=1, keepdims=True))[mine]
     margins = played.scores[mine] - np.where(mine, -np.inf, played.scores).max(axis=1)
-    return Duel(wins.reshape(blocks, seats), margins.reshape(blocks, seats))
+    return Duel(wins.reshape(-1, seats), margins.reshape(-1, seats))

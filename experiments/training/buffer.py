@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from durbar.agents.playing.selfplay import Batch, Positions, make_batch
+from durbar.agents.playing.selfplay import Examples, Positions, make_examples
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 
@@ -26,8 +26,8 @@ class ReplayBuffer:
             column[rows] = fresh[-count:]
         self._added += count
 
-    def sample(self, count: int, random: np.random.Generator) -> Batch:
+    def sample(self, count: int, random: np.random.Generator) -> Examples:
         """Search asks for values from every seat, so some positions are seen by a seat that is not to move."""
         rows = random.integers(min(self._added, self._capacity), size=count)
         offsets = random.integers(self._ruleset.players, size=count) * (random.random(count) < ANY_SEAT)
-        return make_batch(self._ruleset, self._ring, rows, offsets)
+        return make_examples(self._ruleset, self._ring, rows, offsets)

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 import pyspiel
 
 from durbar.agents.net.agent import NetAgent
-from durbar.agents.net.network import LEADS
 from durbar.agents.playing.environment import check_seed, compiled_game
-from durbar.agents.playing.selfplay import ILLEGAL, Style, make_batch
+from durbar.agents.playing.selfplay import ILLEGAL, Style, make_examples
 from durbar.agents.registry import load_agent
+from durbar.agents.tree.leaf import LEADS
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.workers import check_workers, start_workers
@@ -104,7 +104,7 @@ def _columns(
     ruleset: Ruleset[Any, Any], played: tasks.PlayedPositions, first_game: int, lead_scale: float
 ) -> dict[str, Any]:
     samples = played.positions.samples
-    batch = make_batch(ruleset, played.positions, np.arange(len(samples)))
+    batch = make_examples(ruleset, played.positions, np.arange(len(samples)))
     seats = (samples["mover"][:, None] + np.arange(ruleset.players)) % ruleset.players
     columns = {
         "game_id": samples["game"].astype(np.int64) + first_game,

@@ -10,7 +10,7 @@ import numpy as np
 import optax
 
 from durbar.agents.net.checkpoint import Layers
-from durbar.agents.playing.selfplay import ILLEGAL, Batch
+from durbar.agents.playing.selfplay import ILLEGAL, Examples
 from durbar.experiments.training.config import LearnerConfig
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"
@@ -73,10 +73,10 @@ def playing_layers(learner: Learner) -> Layers:
     return [(weights, biases - np.einsum("i,ij", np.asarray(learner.centre), weights)), *rest]
 
 
-def make_step(config: LearnerConfig, optimiser: Any) -> Callable[[Learner, Batch], tuple[Learner, Any]]:
+def make_step(config: LearnerConfig, optimiser: Any) -> Callable[[Learner, Examples], tuple[Learner, Any]]:
     """One step of learning, which also gives the `LOSSES`."""
 
-    def loss(layers: Any, inputs: Any, batch: Batch) -> tuple[Any, Any]:
+    def loss(layers: Any, inputs: Any, batch: Examples) -> tuple[Any, Any]:
         wins, leads = jnp.split(batch.values, 2, axis=1)
         log_policy, log_wins, guesses = forward(layers, inputs, batch.hints, batch.inputs[:, -wins.shape[1] :])
         policy_loss = -(batch.policies * log_policy).sum() / jnp.maximum(batch.policies.sum(), 1)
@@ -85,7 +85,7 @@ def make_step(config: LearnerConfig, optimiser: Any) -> Callable[[Learner, Batch
         return total, jnp.stack([policy_loss, win_loss, lead_loss])
 
     @jax.jit
-    def step(learner: Learner, batch: Batch) -> tuple[Learner, Any]:
+    def step(learner: Learner, batch: Examples) -> tuple[Learner, Any]:
         inputs = (batch.inputs - learner.centre) / learner.spread
         gradients, losses = jax.grad(loss, has_aux=True)(learner.layers, inputs, batch)
         updates, state = optimiser.update(gradients, learner.optimiser, learner.layers)

@@ -16,7 +16,7 @@ import pandas as pd
 from durbar.agents.agent import compiled
 from durbar.agents.net.agent import Memory, net_player
 from durbar.agents.net.checkpoint import Checkpoint, head_size, input_size
-from durbar.agents.playing.selfplay import Style, make_batch
+from durbar.agents.playing.selfplay import Style, make_examples
 from durbar.engine.inputs import InputError, format_spec
 from durbar.experiments.cluster.workers import RayWorkers, Workers
 from durbar.experiments.progress import show_progress
@@ -53,7 +53,7 @@ class Trainer:
         style, taught = self.style(0), config.warm_start > 0
         probe = tasks.play(self.game, self.blank, style, taught, PROBE_POSITIONS, config.seed).positions
         rows = np.arange(len(probe.samples))
-        inputs = make_batch(ruleset, probe, rows, rows % ruleset.players).inputs
+        inputs = make_examples(ruleset, probe, rows, rows % ruleset.players).inputs
         optimiser = learner.make_optimiser(config.learner, config.rounds * config.steps_per_round)
         sizes = [input_size(ruleset), *config.network.hidden, head_size(ruleset)]
         self.learner = learner.new_learner(sizes, inputs, optimiser, config.seed, self.inherited)

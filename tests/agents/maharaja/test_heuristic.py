@@ -5,12 +5,12 @@ import pytest
 
 from durbar.agents.maharaja.knowledge import battle_odds
 from durbar.agents.maharaja.playbook import MaharajaPlaybook
-from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.kernel import CHANCE
 from durbar.engine.maharaja import stages
 from durbar.engine.randomness import Random
+from durbar.experiments.tournament.duels import duel
 from tests.engine.maharaja.games import play, positions
 from tests.engine.maharaja.scenes import Scene
 
@@ -79,14 +79,8 @@ def test_it_does_not_wander():
 
 def test_it_beats_the_greedy_player_from_every_colour():
     game = load_game("maharaja")
-    agents, seatings = (
-        [load_agent(name, game) for name in ("heuristic", "baseline")],
-        np.tile(1 - np.eye(4, dtype=int), (20, 1)),
-    )
-    played = play_games(
-        game.ruleset, [agent.player for agent in agents], seatings, np.arange(80), np.zeros((80, 4), int)
-    )
-    assert ((played.ranks[seatings == 0] == 1).reshape(20, 4).mean(axis=0) > 0.45).all()
+    heuristic, baseline = load_agent("heuristic", game), load_agent("baseline", game)
+    assert (duel(game.ruleset, heuristic.player, baseline.player, 80, [1]).wins.mean(axis=0) > 0.45).all()
 
 
 def test_the_evaluation_favours_the_better_board():

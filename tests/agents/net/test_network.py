@@ -11,11 +11,13 @@ import safetensors.numpy
 from durbar.agents import make_agent
 from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint
-from durbar.agents.net.network import LEADS, Judgement, judge
+from durbar.agents.net.network import judge
 from durbar.agents.net.shipped import shipped_networks
-from durbar.agents.playing.selfplay import ILLEGAL, Style, make_batch, self_play
+from durbar.agents.playing.selfplay import ILLEGAL, Style, make_examples, self_play
 from durbar.agents.registry import load_agent
+from durbar.agents.tree.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
+from durbar.engine.compiled import address_of
 from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training.learner import forward
 from tests.playing import decision_near
@@ -32,13 +34,14 @@ def test_compiled_inference_equals_the_jax_forward_pass(network_for, spec, hidde
     positions, _ = self_play(game.ruleset, checkpoint, Style(simulations=2), seed=1, games=1)
     rows = np.arange(0, len(positions.samples), 3)
     offsets = rows % 2
-    batch = make_batch(game.ruleset, positions, rows, offsets)
+    batch = make_examples(game.ruleset, positions, rows, offsets)
     log_policy, log_wins, leads = map(np.asarray, forward(checkpoint.layers, *batch[:2], batch.inputs[:, -seats:]))
     assert batch.inputs[:, -seats:].any() == (batch.hints > 0).any() == bool(advice)
-    network, judged = make_network(game.ruleset, checkpoint, memory.keep), Judgement()
+    network = make_network(game.ruleset, checkpoint, memory.keep)
     for index, row in enumerate(rows):
         observer, legal = (positions.samples["mover"][row] + offsets[index]) % seats, batch.hints[index] != ILLEGAL
-        judge(network, positions.states[row], observer, np.append(np.flatnonzero(legal), 0), legal.sum(), judged)
+        state, actions = address_of(positions.states[row]), np.flatnonzero(legal).tolist()
+        judge(network, judged := Leaf(state=state, observer=observer, actions=actions, count=len(actions)))
         assert np.roll(judged.values[:seats], -observer) == pytest.approx(np.exp(log_wins[index]), abs=1e-5)
         assert np.roll(judged.values[LEADS : LEADS + seats], -observer) == pytest.approx(leads[index], abs=1e-4)
         assert judged.priors[: legal.sum()] == pytest.approx(np.exp(log_policy[index, legal]), abs=1e-4)

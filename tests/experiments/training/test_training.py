@@ -15,10 +15,12 @@ from typer.testing import CliRunner
 from durbar.agents import make_agent
 from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
-from durbar.agents.net.network import Judgement, judge
+from durbar.agents.net.network import judge
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
+from durbar.agents.tree.leaf import Leaf
 from durbar.engine import InputError, load_game
+from durbar.engine.compiled import address_of
 from durbar.experiments import train
 from durbar.experiments.cli.main import app
 from durbar.experiments.training import start
@@ -65,7 +67,7 @@ def trained(vault, tmp_path_factory):
 
 
 def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
-    memory, judged, path = Memory(), Judgement(), trained / "network.safetensors"
+    memory, path = Memory(), trained / "network.safetensors"
     policy = make_agent(f"net(path={path},simulations=0)", vault)
     network = make_network(vault.ruleset, load_checkpoint(path, vault.ruleset), memory.keep)
     for thief in range(3):
@@ -77,7 +79,7 @@ def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
         jammed = dealt(vault, thief, JAMMED)
         assert policy.step(jammed) == GAMBLE
         for observer in range(3):
-            judge(network, jammed.position.state, observer, np.zeros(1, np.int64), 0, judged)
+            judge(network, judged := Leaf(state=address_of(jammed.position.state), observer=observer))
             assert np.roll(judged.values[:3], -thief) == pytest.approx([ODDS, 1 - ODDS, 0], abs=0.08)
 
 

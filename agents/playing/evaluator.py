@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from durbar.agents.net.agent import Memory, NetParameters, make_tree
+from durbar.agents.net.agent import Memory, NetParameters
 from durbar.agents.net.checkpoint import SearchSettings
-from durbar.agents.net.network import Judgement, softmax
 from durbar.agents.playing.environment import BatchedEnvironment, check_seed, point
-from durbar.agents.tree.search import ROOT, Tree, absorb, best_action, descend, improved_policy, plant, root_option
+from durbar.agents.tree.improved import improved_policy
+from durbar.agents.tree.leaf import softmax
+from durbar.agents.tree.nodes import ROOT, Tree, make_tree, root_option
+from durbar.agents.tree.search import absorb, best_action, descend, plant
 from durbar.engine.compiled import (
     Address,
     Array,
@@ -29,8 +31,9 @@ from durbar.engine.compiled import (
     scramble,
     tail,
 )
+from durbar.engine.games import any_game, position_of
 from durbar.engine.inputs import InputError, validate
-from durbar.engine.kernel import MAX_CHOICES, observe
+from durbar.engine.kernel import MAX_CHOICES, legal_actions, observe
 from durbar.engine.ruleset import Ruleset
 
 # (observations, legal) -> (logits, values), as described under `search`
@@ -44,7 +47,9 @@ class SearchResult(NamedTuple):
     values: np.ndarray  # (positions, players): chances to win, with the mover's first
 
 
-class Forest(Record):
+class Searches(Record):
+    """Trees that grow side by side."""
+
     trees: Array[Int64] = pointer()  # addresses
     size: Int64
     roots: Address
@@ -62,56 +67,57 @@ class Forest(Record):
 
 
 @entry
-def grow_forest(forest: Forest, judged: int) -> int:
+def grow_all(searches: Searches, judged: int) -> int:
     """Take the judgements of a batch, or plant the trees if `judged` is 0. Returns the size of the next batch."""
     waiting = 0
-    for row in range(judged if judged else forest.size):
-        index = forest.growing[row] if judged else row
-        tree = at(Tree, forest.trees[index])
+    for row in range(judged if judged else searches.size):
+        index = searches.growing[row] if judged else row
+        tree = at(Tree, searches.trees[index])
         if judged:
-            take_judgement(forest, row, tree)
+            take_judgement(searches, row, tree)
         else:
-            plant(tree, forest.roots + index * tree.game.state_size, scramble(forest.seed, index))
+            root, actions = searches.roots + index * tree.game.state_size, tree.leaf.actions
+            plant(tree, root, actions, legal_actions(tree.game, root, actions), scramble(searches.seed, index))
         if judged and not descend(tree):
-            report(forest, index, tree)
+            report(searches, index, tree)
         else:
-            forest.growing[waiting] = index
-            show_leaf(forest, waiting, tree)
+            searches.growing[waiting] = index
+            show_leaf(searches, waiting, tree)
             waiting += 1
     return waiting
 
 
 @rule
-def show_leaf(forest: Forest, row: int, tree: Tree) -> None:
-    game, legal = tree.game, tail(forest.legal, row * tree.game.action_count)
-    observe(game, tree.state, tree.observer, tail(forest.observations, row * game.observation_size))
+def show_leaf(searches: Searches, row: int, tree: Tree) -> None:
+    game, legal = tree.game, tail(searches.legal, row * tree.game.action_count)
+    observe(game, tree.leaf.state, tree.leaf.observer, tail(searches.observations, row * game.observation_size))
     clear_bytes(legal, game.action_count)
-    for index in range(tree.count):
-        legal[tree.actions[index]] = True
+    for index in range(tree.leaf.count):
+        legal[tree.leaf.actions[index]] = True
 
 
 @rule
-def take_judgement(forest: Forest, row: int, tree: Tree) -> None:
-    game, judgement, mover = tree.game, Judgement(), tree.nodes[tree.leaf].mover
+def take_judgement(searches: Searches, row: int, tree: Tree) -> None:
+    game, leaf = tree.game, tree.leaf
     for place in range(game.players):
-        judgement.values[(mover + place) % game.players] = forest.judged[row * game.players + place]
-    for index in range(tree.count):
-        judgement.priors[index] = forest.logits[row * game.action_count + tree.actions[index]]
-    softmax(tail(judgement.priors, 0), tree.count)
-    absorb(tree, judgement)
+        leaf.values[(leaf.mover + place) % game.players] = searches.judged[row * game.players + place]
+    for index in range(leaf.count):
+        leaf.priors[index] = searches.logits[row * game.action_count + leaf.actions[index]]
+    softmax(leaf.priors, leaf.count)
+    absorb(tree)
 
 
 @rule
-def report(forest: Forest, index: int, tree: Tree) -> None:
+def report(searches: Searches, index: int, tree: Tree) -> None:
     game, root, policy = tree.game, tree.nodes[ROOT], floats(MAX_CHOICES)
-    forest.actions[index] = best_action(tree)
+    searches.actions[index] = best_action(tree)
     improved_policy(tree, 1.0, policy)
     for choice in range(root.child):
         option = root_option(tree, choice)
-        forest.policies[index * game.action_count + option.action] = policy[choice]
-        forest.visits[index * game.action_count + option.action] = option.visits
+        searches.policies[index * game.action_count + option.action] = policy[choice]
+        searches.visits[index * game.action_count + option.action] = option.visits
     for place in range(game.players):
-        forest.values[index * game.players + place] = root.values[(root.mover + place) % game.players]
+        searches.values[index * game.players + place] = root.values[(root.mover + place) % game.players]
 
 
 def search(
@@ -130,32 +136,31 @@ def search(
     then those of the seats after it. It is called at most `simulations + 1` times.
     """
     given = {"simulations": simulations, "exploration": exploration, "sharpness": sharpness}
-    checked = validate(NetParameters, given, "search")
-    settings = SearchSettings(exploration=checked.exploration, sharpness=checked.sharpness, lead_weight=0, certainty=1)
+    settings = validate(NetParameters, given, "search").model_dump(include=set(given))
     (ruleset, roots), memory = _roots(positions), Memory()
     size, seats, width = len(roots), ruleset.players, ruleset.action_count
-    trees = [memory.keep(make_tree(ruleset, checked.simulations, settings, 1.0, memory.keep)) for _ in range(size)]
+    trees = [memory.keep(make_tree(ruleset, memory.keep(ruleset.state_type()), **settings)) for _ in range(size)]
     result = SearchResult(
         np.zeros(size, np.int64),
         np.zeros((size, width), np.float32),
         np.zeros((size, width), np.int64),
         np.zeros((size, seats), np.float32),
     )
-    forest = Forest(trees=np.array(trees), size=size, roots=address_of(roots), seed=check_seed(seed))
-    point(forest, growing=np.zeros(size, np.int64), **result._asdict())
+    searches = Searches(trees=np.array(trees), size=size, roots=address_of(roots), seed=check_seed(seed))
+    point(searches, growing=np.zeros(size, np.int64), **result._asdict())
     batch = 0
     while True:
         observations, legal = np.empty((size, ruleset.observation_size), np.float32), np.empty((size, width), bool)
-        point(forest, observations=observations, legal=legal)
-        if not (batch := grow_forest(forest, batch)):
+        point(searches, observations=observations, legal=legal)
+        if not (batch := grow_all(searches, batch)):
             return result
-        forest.logits, forest.judged = _ask(evaluator, observations[:batch], legal[:batch], seats)
+        searches.logits, searches.judged = _ask(evaluator, observations[:batch], legal[:batch], seats)
 
 
 def _roots(positions: Sequence[pyspiel.State] | BatchedEnvironment) -> tuple[Ruleset[Any, Any], np.ndarray]:
     if isinstance(positions, BatchedEnvironment):
-        return positions.game.ruleset, positions.records()
-    if not isinstance(positions, Sequence) or not positions or not all(hasattr(one, "position") for one in positions):
+        return any_game(positions.game).compiled(), positions.records()
+    if not isinstance(positions, Sequence) or not positions or not all(map(position_of, positions)):
         raise InputError("search needs a list of states of one of Durbar's games, or a BatchedEnvironment")
     ruleset = positions[0].position.ruleset
     for index, state in enumerate(positions):
