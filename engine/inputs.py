@@ -5,17 +5,27 @@ import json
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 MAX_FILE_BYTES = 1_000_000
 
 
 class InputError(ValueError):
     """A mistake in a config, flag, string or data file. The message names the place, the cause and the mend."""
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put the place before any mistake found there."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def fold(name: str) -> str:
@@ -38,6 +48,11 @@ def find(kind: str, name: str, known: Iterable[str]) -> str:
         if fold(option) == fold(name):
             return option
     raise unknown(kind, name, options)
+
+
+def one_of(kind: str, known: Iterable[str]) -> BeforeValidator:
+    """For a field of a `Schema` that holds one of these names."""
+    return BeforeValidator(lambda given: find(kind, str(given), known))
 
 
 def match_keys(kind: str, table: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:

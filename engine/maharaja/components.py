@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from durbar.engine import ruleset
-from durbar.engine.inputs import InputError, Schema, find
+from durbar.engine.inputs import InputError, Schema, one_of
 from durbar.engine.maharaja.state import (
     COLOURS,
     LEAVING,
@@ -32,10 +32,6 @@ def _in_halves(points: float) -> float:
     return points
 
 
-def _one_of(kind: str, *options: str) -> BeforeValidator:
-    return BeforeValidator(lambda given: find(kind, str(given), options))
-
-
 # With these limits no card value passes an Int8, and no nation's points for one turn an Int16.
 Name = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(_printable)]
 Points = Annotated[float, Field(ge=0, le=50), AfterValidator(_in_halves)]
@@ -54,7 +50,7 @@ class Parameters(ruleset.Parameters):
 
 
 class Item(Schema):
-    basis: Annotated[str, _one_of("basis", "sourced", "reconstructed")] = "reconstructed"
+    basis: Annotated[str, one_of("basis", ("sourced", "reconstructed"))] = "reconstructed"
     note: str = ""
 
 
@@ -67,7 +63,7 @@ class Place(Item):
 
 class Area(Place):
     region: Name
-    terrain: Annotated[str, _one_of("terrain", "plain", "hiland")]
+    terrain: Annotated[str, one_of("terrain", ("plain", "hiland"))]
     straits: list[Name] = Field(default_factory=list)
     coasts: list[Name] = Field(default_factory=list)
 
@@ -104,7 +100,7 @@ class Submission(Schema):
 
 class Nation(Item):
     name: Name
-    colour: Annotated[str, _one_of("colour", *COLOURS)]
+    colour: Annotated[str, one_of("colour", COLOURS)]
     counters: int = Field(ge=1, le=MAX_ARMIES)
     starts_in: list[Name] = Field(default_factory=list)
     colonial: bool = False
@@ -122,7 +118,7 @@ class Arrival(Item):
     armies: Armies
     place: Name = "on map"
     leader: Name | None = None
-    leader_leaves: Annotated[str, _one_of("time", *LEAVING)] = LEAVING[0]
+    leader_leaves: Annotated[str, one_of("time", LEAVING)] = LEAVING[0]
     major: bool = False
 
 
@@ -148,7 +144,7 @@ class Succession(Item):
 
 class Heir(Schema):
     name: Name
-    takes: Annotated[str, _one_of("share", "heartland", "any areas", "connected areas", "zone")]
+    takes: Annotated[str, one_of("share", ("heartland", "any areas", "connected areas", "zone"))]
     center: Name | None = None
     areas: AreaCount = 0
     joined_by: Name | None = None

@@ -1,11 +1,10 @@
 """Checking that the entries of a component file fit together, and packing them into a `Rules` record."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-from durbar.engine.inputs import InputError, fold, unknown
+from durbar.engine.inputs import InputError, fold, naming, unknown
 from durbar.engine.maharaja import components as file
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.board import has, put
@@ -36,15 +35,6 @@ from durbar.engine.maharaja.state import (
 
 NO_LIMIT = 127
 ON_MAP = "on map"
-
-
-@contextmanager
-def naming(entry: str) -> Iterator[None]:
-    """Put the entry's name before any mistake found in it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{entry}: {error}") from None
 
 
 def require(condition: object, mistake: str) -> None:

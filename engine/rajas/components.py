@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from durbar.engine import ruleset
-from durbar.engine.inputs import InputError, Schema, find, match_keys
+from durbar.engine.inputs import InputError, Schema, find, match_keys, one_of
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.rewards import read_reward, reward_string
 
@@ -48,10 +48,6 @@ class Parameters(ruleset.Parameters):
         return self
 
 
-def _one_of(kind: str, names: Iterable[str]) -> AfterValidator:
-    return AfterValidator(lambda name: find(kind, name, names))
-
-
 def _river_reward(text: str) -> str:
     return reward_string(read_reward(text))
 
@@ -80,9 +76,9 @@ def _refuse_repeats(what: str, values: Iterable[Any]) -> None:
             raise InputError(f"{what} {value} is given {count} times; keep one")
 
 
-Colour = Annotated[str, _one_of("colour", s.COLOUR_NAMES)]
-SlotColour = Annotated[str, _one_of("yield tile colour", s.SLOT_NAMES)]
-Side = Annotated[str, _one_of("side", s.SIDE_NAMES)]
+Colour = Annotated[str, one_of("colour", s.COLOUR_NAMES)]
+SlotColour = Annotated[str, one_of("yield tile colour", s.SLOT_NAMES)]
+Side = Annotated[str, one_of("side", s.SIDE_NAMES)]
 RiverReward = Annotated[str, AfterValidator(_river_reward)]
 LandReward = Annotated[str, AfterValidator(_land_reward)]
 Label = Annotated[str, AfterValidator(_label)]
@@ -228,10 +224,10 @@ class YieldTiles(Schema):
 class Tile(Schema):
     id: Label
     colour: Colour
-    back: Annotated[str, _one_of("back", s.BACK_NAMES)]
+    back: Annotated[str, one_of("back", s.BACK_NAMES)]
     cost: int = Field(ge=1, le=30)
-    shape: Annotated[str, _one_of("shape", s.SHAPES)]
-    buildings: list[Annotated[str, _one_of("building", s.BUILDING_NAMES)]] = Field([], max_length=2)
+    shape: Annotated[str, one_of("shape", s.SHAPES)]
+    buildings: list[Annotated[str, one_of("building", s.BUILDING_NAMES)]] = Field([], max_length=2)
     markets: list[Annotated[str, AfterValidator(_market)]] = Field([], max_length=2)
 
     @property

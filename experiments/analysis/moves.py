@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from durbar.engine.games import any_game
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
-from durbar.engine.position import Position
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.games import summarise, winners_and_losers
 from durbar.experiments.analysis.intervals import Units, seen_range
@@ -27,10 +26,10 @@ class Trace(NamedTuple):
     choices: pd.DataFrame  # a row for each game and seat, with a column `chose_KIND` for each kind of action
 
 
-def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions: int = MAX_ACTIONS) -> Trace:
+def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_actions: int = MAX_ACTIONS) -> Trace:
     """Replay the games of `recorded` (`game_id`, `actions`) that `results` holds, up to about `max_actions` in all.
 
-    `results` are the rows of one variant of one run, and `game` is its OpenSpiel game. OpenSpiel's own games keep no
+    `results` are the rows of one variant of one run. OpenSpiel's own games keep no
     running score, so their `standings` are empty.
     """
     rows = tables.finished(results, "game_id")
@@ -46,7 +45,7 @@ def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions:
     standings = []
     choices: dict[tuple[int, int], Counter[str]] = {}
     for game_id, actions in recorded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]].to_numpy():
-        periods, kinds = (_replay if any_game(game).ruleset else _replay_openspiel)(game, [int(a) for a in actions])
+        periods, kinds = _replay(game, [int(a) for a in actions])
         for period, (scores, ranks) in enumerate(periods, 1):
             standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
         choices |= {(game_id, seat): counts for seat, counts in enumerate(kinds)}
@@ -56,29 +55,19 @@ def trace(game: Any, results: pd.DataFrame, recorded: pd.DataFrame, max_actions:
     return Trace(stages.merge(rows, on=keys), rows.merge(counts.add_prefix("chose_").reset_index(), on=keys))
 
 
-def _replay(game: Any, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
-    position, standings = Position(game.ruleset), []
-    kinds: list[Counter[str]] = [Counter() for _ in range(game.ruleset.players)]
-    period = position.period()
+def _replay(game: AnyGame, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
+    state, standings = game.game.new_initial_state(), []
+    kinds: list[Counter[str]] = [Counter() for _ in range(game.players)]
+    period = game.period(state)
     for step, action in enumerate(actions, 1):
-        if position.mover >= 0 and len(position.choices()) > 1:
-            kinds[position.mover][position.string(action).split()[0]] += 1
-        position.apply(action)
-        if (now := position.period()) > period or step == len(actions):
-            standings.append(position.standings())
-            period = now
-    return standings, kinds
-
-
-def _replay_openspiel(game: Any, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
-    state = game.new_initial_state()
-    kinds: list[Counter[str]] = [Counter() for _ in range(game.num_players())]
-    for action in actions:
         if (mover := state.current_player()) >= 0 and len(state.legal_actions()) > 1:
-            word = re.match(r"[A-Za-z]{2,}\b", state.action_to_string(mover, action))  # not a square, such as e4
+            word = re.match(r"[A-Za-z_]{2,}\b", state.action_to_string(mover, action))  # not a square, such as e4
             kinds[mover][word[0].lower() if word else "move"] += 1
         state.apply_action(action)
-    return [], kinds
+        if game.has_points and ((now := game.period(state)) > period or step == len(actions)):
+            standings.append(game.standings(state))
+            period = now
+    return standings, kinds
 
 
 def action_use(choices: pd.DataFrame) -> pd.DataFrame:

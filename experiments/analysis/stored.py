@@ -19,7 +19,7 @@ def from_replays(run: Run, results: pd.DataFrame, analyse: Callable[[moves.Trace
     stored = results[results["game_id"].isin(recorded["game_id"])]
 
     def replay(rows: pd.DataFrame) -> pd.DataFrame:
-        return analyse(moves.trace(run.game(rows["variant"].iloc[0]).game, rows, recorded))
+        return analyse(moves.trace(run.game(rows["variant"].iloc[0]), rows, recorded))
 
     rows = tables.finished(results if stored.empty else stored)
     if not tables.varies(results["variant"]):

@@ -1,6 +1,5 @@
 """Which analyses a report holds. One that a run cannot support raises an `InputError`, and is left out."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +16,7 @@ from durbar.experiments.analysis.variants import compare_variants
 from durbar.experiments.analysis.win_rates import forfeits, win_rates
 from durbar.experiments.report import findings
 from durbar.experiments.report.page import Exhibit, Page, Section
-from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.storage.folder import SUMMARY, read_json
 from durbar.experiments.storage.runs import Run
 
 MAX_VARIANTS = 6  # that get sections of their own
@@ -52,7 +51,7 @@ def build_page(run: Run) -> Page:
     field = f"{names[0]} in every seat" if len(names) == 1 else field
     subtitle = f"{words.count(count, 'game')} · {scope} · {field} · seed {config['seed']}"
     notices = list(dict.fromkeys(game.caveat for game in shown.values() if game.caveat))
-    summary = _summary(run)
+    summary = read_json(run.folder / SUMMARY) or {}
     if summary.get("status") != "finished":
         notices.append("This run has not finished. The report covers the games played so far.")
     if not variants:
@@ -62,13 +61,6 @@ def build_page(run: Run) -> Page:
     return Page(
         first.title, subtitle, notices, _verdicts(run, summary), [section for section in sections if section.exhibits]
     )
-
-
-def _summary(run: Run) -> dict[str, Any]:
-    try:
-        return json.loads((run.folder / SUMMARY).read_text("utf-8"))
-    except (OSError, ValueError):
-        return {}
 
 
 def _verdicts(run: Run, summary: dict[str, Any]) -> list[str]:
@@ -161,7 +153,7 @@ def _course(game: AnyGame, rows: pd.DataFrame, recorded: pd.DataFrame) -> Sectio
         others = [name for name in games.declared_measures(rows) if not name.startswith(games.POINTS)]
         section.exhibits.append(Exhibit("The game's other measures", "", games.winners_and_losers(rows, others)))
     with suppress(InputError):
-        trace = moves.trace(game.game, rows, recorded)
+        trace = moves.trace(game, rows, recorded)
         sample = f"From {words.count(trace.choices['game_id'].nunique(), 'replayed game')}."
         use = moves.action_use(trace.choices)
         note = f"{sample} Forced moves are not counted."

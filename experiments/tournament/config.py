@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from durbar.engine.inputs import InputError, Schema, find, fold, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, find, fold, one_of, read_toml, validate
 
 MAX_GAMES = 10**10
 MAX_AGENTS = 100
@@ -68,12 +68,12 @@ class Config(Schema):
     agents: list[AgentEntry] = Field(min_length=1, max_length=MAX_AGENTS)
     games: int = Field(ge=1, le=MAX_GAMES)
     seed: int = Field(0, ge=0, lt=2**63)
-    schedule: str = "round_robin"
+    schedule: Annotated[str, one_of("schedule", SCHEDULES)] = "round_robin"
     sweep: dict[str, list[bool | int | float | str]] = Field(default_factory=dict)
     stop: Stop | None = None
     tables: list[str] = Field(default_factory=list)
     record_actions: int = Field(1000, ge=0, description="How many games' actions to store; true for all")
-    on_fault: str = "stop"
+    on_fault: Annotated[str, one_of("choice", ("stop", "forfeit"))] = "stop"
     move_seconds: float = Field(60, ge=0, le=10**6, description="A user's bot's time for one call; 0 for no limit")
     wait_seconds: float = Field(300, ge=0, description="How long to wait on a cluster that has no workers")
 
@@ -91,16 +91,6 @@ class Config(Schema):
         if not isinstance(agents, list | tuple):
             raise InputError(f'should be a list, such as ["heuristic", "mcts"], not {agents!r:.60}')
         return [{"spec": agent} if isinstance(agent, str) else agent for agent in agents]
-
-    @field_validator("schedule")
-    @classmethod
-    def _schedule(cls, name: str) -> str:
-        return find("schedule", name, SCHEDULES)
-
-    @field_validator("on_fault")
-    @classmethod
-    def _on_fault(cls, name: str) -> str:
-        return find("choice", name, ("stop", "forfeit"))
 
     @field_validator("sweep", mode="before")
     @classmethod

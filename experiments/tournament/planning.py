@@ -5,8 +5,8 @@ import marshal
 import math
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from durbar.agents.custom import CustomAgent
 from durbar.agents.registry import agent_name, load_agent
 from durbar.engine import load_game
 from durbar.engine.games import any_game
-from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec, read_toml
+from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
 from durbar.experiments.storage.files import digest, locate
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
 from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, load_config
@@ -28,16 +28,8 @@ MAX_SHIPPED_BYTES = 500 * 2**20
 
 def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experiment:
     config, path = load_config(source, overrides)
-    with _place(str(path or "")):
+    with naming(str(path or "")):
         return _Planner(config, [path.parent] if path else []).experiment()
-
-
-@contextmanager
-def _place(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}" if name else str(error)) from None
 
 
 class _Planner:
@@ -53,13 +45,13 @@ class _Planner:
         labels = [variant.label for variant in variants]
         if repeated := next((label for label in labels if labels.count(label) > 1), None):
             raise InputError(f"sweep: it gives {repeated} twice; remove the repeated value")
-        with _place("tables"):
+        with naming("tables"):
             tables = {find("table", name, any_game(self.game({})[0]).table_names) for name in config.tables}
         experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.files)
         for index, variant in enumerate(variants):
-            with _place("schedule"):
+            with naming("schedule"):
                 experiment.schedule(index)
-            with _place("stop"):
+            with naming("stop"):
                 if config.stop:
                     config.stop.check([agent.name for agent in variant.agents])
         return experiment
@@ -68,11 +60,11 @@ class _Planner:
         changes: dict[str, dict[str, Any]] = {}
         for key, value in settings.items():
             owner, _, parameter = key.rpartition(".")
-            with _place(f"sweep: {key}"):
+            with naming(f"sweep: {key}"):
                 changes.setdefault(self.owner(owner), {})[parameter.strip()] = value
-        with _place("game"):
+        with naming("game"):
             game, label, spec = self.game(changes.pop("game", {}))
-        with _place("agents"):
+        with naming("agents"):
             listed = [self.entrant(entry, game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
         agents = list(dict.fromkeys(listed))
         names = [agent.name for agent in agents]

@@ -4,6 +4,7 @@ import pyspiel
 import pytest
 
 import durbar.engine  # noqa: F401
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis.games import game_summary, per_game, point_sources
 from durbar.experiments.analysis.moves import action_use, lead_changes, score_over_time, trace
@@ -59,7 +60,7 @@ def test_a_trace_agrees_with_the_game_as_it_was_played(table, random):
             draws[mover] += 1
         state.apply_action(action)
     recorded = pd.DataFrame({"game_id": [0, 1], "actions": [state.history()] * 2})
-    traced = trace(game, table([state.scores()] * 2), recorded, max_actions=5)
+    traced = trace(any_game(game), table([state.scores()] * 2), recorded, max_actions=5)
     assert traced.choices["chose_draw"].tolist() == draws
     assert traced.standings["period"].tolist() == [1, 1, 1, 2, 2, 2, 3, 3, 3]
     assert traced.standings["score_then"].tolist()[-3:] == state.scores()
@@ -68,7 +69,7 @@ def test_a_trace_agrees_with_the_game_as_it_was_played(table, random):
 def test_openspiels_games_have_actions_but_no_running_score(table):
     roll, stop, one, six = 0, 1, 0, 5
     recorded = pd.DataFrame({"game_id": [0], "actions": [[roll, one, roll, six, roll, six, stop]]})
-    traced = trace(pyspiel.load_game("pig(winscore=12)"), table([[-1, 1]]), recorded)
+    traced = trace(any_game(pyspiel.load_game("pig(winscore=12)")), table([[-1, 1]]), recorded)
     assert action_use(traced.choices).loc["roll", ["winners", "losers"]].tolist() == [2, 1]
     with pytest.raises(InputError, match="no running score"):
         lead_changes(traced.standings)
