@@ -1,12 +1,10 @@
 """A user's own bot, named `module:factory`."""
 
-import ast
 import contextlib
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import import_module, invalidate_caches
-from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,6 +12,7 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
+from durbar.engine.compiled.cache import imported_names
 from durbar.engine.inputs import InputError, format_spec, unknown
 
 # The modules that were found in users' folders and not installed, with each one's folder, file and source.
@@ -77,11 +76,9 @@ def _import(name: str, folder: Path | None) -> tuple[ModuleType, dict[str, bytes
         raise InputError(f"{name} in {folder} has the name of a module that is already in use; rename it")
     sources = {}
     for other in _reachable(name, folder):
-        path = _file_in(folder, other, sys.modules[other])
-        if path is not None:
-            sources[path.relative_to(folder).as_posix()] = _loaded.setdefault(other, (folder, path, path.read_bytes()))[
-                2
-            ]
+        if path := _file_in(folder, other, sys.modules[other]):
+            _, _, source = _loaded.setdefault(other, (folder, path, path.read_bytes()))
+            sources[path.relative_to(folder).as_posix()] = source
     return module, sources
 
 
@@ -101,7 +98,7 @@ def _reachable(name: str, folder: Path) -> list[str]:
     for current in names:
         named = [current.rpartition(".")[0]]
         if _file_in(folder, current, sys.modules[current]):
-            named += _imported_names(sys.modules[current])
+            named += [name for pair in imported_names(sys.modules[current]) for name in pair]
         for other in named:
             if other not in names and other not in sys.modules and (folder / f"{other.replace('.', '/')}.py").exists():
                 with _searching(folder), contextlib.suppress(Exception):  # imported inside a function, so not yet
@@ -109,15 +106,6 @@ def _reachable(name: str, folder: Path) -> list[str]:
             if other not in names and other in sys.modules:
                 names.append(other)
     return names
-
-
-def _imported_names(module: ModuleType) -> Iterator[str]:
-    for node in ast.walk(ast.parse(Path(module.__file__ or "").read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
-            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
-            yield from (parent, *(f"{parent}.{alias.name}" for alias in node.names))
 
 
 def _forget_stale_modules(folder: Path | None) -> None:

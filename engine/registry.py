@@ -6,7 +6,6 @@ from typing import Any
 
 import pyspiel
 
-from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, find, match_keys, parse_spec
 from durbar.engine.openspiel import GAMES, register
 
@@ -41,11 +40,3 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None) -> pyspiel.
     if not least <= game.num_players() <= most:
         raise InputError(f"{name} is for {least} to {most} players, not {game.num_players()}")
     return game
-
-
-def rules_version(game: pyspiel.Game) -> int | str:
-    return any_game(game).rules_version
-
-
-def check_playable(game: pyspiel.Game) -> None:
-    any_game(game).check_playable()

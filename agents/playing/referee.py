@@ -86,11 +86,8 @@ def referee(
         elif len(legal := state.legal_actions()) == 1:
             action = legal[0]
         else:
-            chooser, choice = (
-                mover,
-                guarded(mover, partial(bots[mover].step, state.clone() if mover in custom else state)),
-            )
-            action = _checked(choice, state, len(actions))
+            chooser, shown = mover, state.clone() if mover in custom else state
+            action = _checked(guarded(mover, partial(bots[mover].step, shown)), state, len(actions))
         for seat in listeners:
             if seat != chooser:
                 guarded(seat, partial(bots[seat].inform_action, state.clone(), mover, action))

@@ -8,14 +8,26 @@ import hashlib
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
 import platformdirs
 from numba.core import caching
+
+
+def imported_names(module: ModuleType) -> Iterator[tuple[str, str]]:
+    """For each name in the module's import statements: the module that it comes from, and its own dotted name."""
+    for node in ast.walk(ast.parse(Path(module.__file__ or "").read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
+            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
+            yield from ((parent, f"{parent}.{alias.name}") for alias in node.names)
 
 
 @cache
@@ -25,22 +37,15 @@ def _source(module: str) -> bytes:
 
 @cache
 def _imports(module: str) -> list[str]:
-    """The modules of Durbar, and of the module's own package or folder, that it imports at its top level."""
-    names, importer = [], sys.modules[module]
-    for node in ast.parse(_source(module)).body:
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parent = resolve_name("." * node.level + (node.module or ""), importer.__package__)
-            children = [f"{parent}.{alias.name}" for alias in node.names]
-            names += [child if child in sys.modules else parent for child in children]
+    """The modules of Durbar, and of the module's own package or folder, that it imports."""
+    importer = sys.modules[module]
 
     def is_ours(name: str) -> bool:
         file = getattr(sys.modules.get(name), "__file__", None) or ""
         beside = Path(file).parent == Path(importer.__file__ or "").parent
         return file.endswith(".py") and (beside or name.split(".")[0] in ("durbar", module.split(".")[0]))
 
-    return [name for name in names if is_ours(name)]
+    return list(filter(is_ours, (name if name in sys.modules else home for home, name in imported_names(importer))))
 
 
 def fingerprint(module: str) -> str:
