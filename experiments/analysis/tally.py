@@ -37,7 +37,7 @@ def tally(run: Run, variant: int, cycle: int) -> pd.DataFrame:
             copies[kind] += count
         if new_rows:
             examples.append(rows.take(new_rows))
-    table = stack(examples, len(kinds_kept)).assign(**{COPIES: [copies[kind] for kind in kinds_kept]})
+    table = stack(examples).assign(**{COPIES: [copies[kind] for kind in kinds_kept]})
     names = [agent.name for agent in run.variants[variant].agents]
     return table.assign(agent=table["agent"].cat.set_categories(names))
 

@@ -1,12 +1,12 @@
 """Reading a run's folder, finished or not."""
 
-import json
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -34,6 +34,12 @@ class Run:
         except (KeyError, TypeError):
             raise InputError(f"{self.folder / MANIFEST} is damaged; restore it, or use another folder") from None
 
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        with suppress(InputError):
+            return read_json(self.folder / SUMMARY) or {}
+        return {}
+
     def game(self, variant: str) -> AnyGame:
         """A variant's game, with the run's own copy of any component file."""
         by_label = {variant.label: variant for variant in self.variants}
@@ -60,31 +66,21 @@ class Run:
     ) -> Iterator[pa.Table]:
         """A table piece by piece, for runs too large to hold."""
         for span in self._spans(table, within):
-            yield self.shard(table, span, columns)[: self._rows(table, span, within)]
+            rows = (within.stop - span.start) * self.variants[span.variant].players if within else None
+            yield self.shard(table, span, columns)[:rows]
 
     def shard(self, table: str, span: Span, columns: Sequence[str] | None = None) -> pa.Table:
-        with self._open(table, span) as file:
-            names = file.schema_arrow.names
-            return file.read(columns and [name for name in columns if name in names])
+        path = shard_path(self.folder, table, span)
+        try:
+            with parquet.ParquetFile(path) as file:
+                return file.read(columns and [name for name in columns if name in file.schema_arrow.names])
+        except (OSError, pa.ArrowException):
+            raise InputError(f"{path} is cut off or damaged; {_MEND}") from None
 
     def _spans(self, table: str, within: Span | None) -> list[Span]:
         stored = set(spans_in(self.folder))  # a side table's shard counts only once its results are in place
         spans = sorted(stored.intersection(spans_in(self.folder, table)))
         return [s for s in spans if within is None or (s.variant == within.variant and s.start < within.stop)]
-
-    def _rows(self, table: str, span: Span, within: Span | None) -> int:
-        with self._open(table, span) as file:
-            rows: int = file.metadata.num_rows
-        return min(rows, (within.stop - span.start) * self.variants[span.variant].players) if within else rows
-
-    @contextmanager
-    def _open(self, table: str, span: Span) -> Iterator[parquet.ParquetFile]:
-        path = shard_path(self.folder, table, span)
-        try:
-            with parquet.ParquetFile(path) as file:
-                yield file
-        except (OSError, pa.ArrowException):
-            raise InputError(f"{path} is cut off or damaged; {_MEND}") from None
 
     def _frame(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
         import pandas as pd
@@ -95,9 +91,7 @@ class Run:
         wanted = columns and list(dict.fromkeys([*columns, "game_id"] if interleaved else columns))
         if not (spans := self._spans(table, within)):
             return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
-        sizes = [self._rows(table, span, within) for span in spans]
-        shards = (self.shard(table, span, wanted)[:size] for span, size in zip(spans, sizes, strict=True))
-        frame = stack(shards, sum(sizes), "game_id" if interleaved else None)
+        frame = stack(self.shards(table, wanted, within), "game_id" if interleaved else None)
         if absent := [name for name in columns or () if name not in frame]:
             find("column", absent[0], self.shard(table, spans[0]).column_names)
         self._order_categories(frame)
@@ -113,11 +107,7 @@ class Run:
             frame[name] = column.set_categories(orders.get(str(name)) or sorted(column.categories))
 
     def _warn_of_missing_games(self) -> None:
-        try:
-            expected = json.loads((self.folder / SUMMARY).read_text(encoding="utf-8"))["games"]
-        except (OSError, ValueError, KeyError):
-            return
-        if (missing := expected - sum(span.games for span in spans_in(self.folder))) > 0:
+        if (missing := self.summary.get("games", 0) - sum(span.games for span in spans_in(self.folder))) > 0:
             warnings.warn(f"{missing:,} of the games in {self.folder} have gone missing; {_MEND}", stacklevel=4)
 
 

@@ -8,50 +8,33 @@ import pandas as pd
 import pyarrow as pa
 
 
-class _Column:
-    def __init__(self, rows: int) -> None:
-        self.values: np.ndarray = np.zeros(rows, bool)  # widened as values come; untouched pages cost nothing
-        self.labels: dict[str, int] | None = None
-        self.filled: list[slice] = []
-
-    def put(self, start: int, chunk: pa.Array) -> None:
-        if pa.types.is_dictionary(chunk.type):
-            labels = self.labels = self.labels or {}
-            codes = [labels.setdefault(label, len(labels)) for label in chunk.dictionary.to_pylist()]
-            table = np.array([*codes, -1], np.min_scalar_type(-len(labels) - 2))
-            values = table.take(chunk.indices.fill_null(-1).to_numpy())
-        else:
-            values = chunk.to_numpy(zero_copy_only=False)
-        self._widen(np.promote_types(self.values.dtype, values.dtype))
-        self.filled.append(slice(start, start + len(values)))
-        self.values[self.filled[-1]] = values
-
-    def _widen(self, dtype: np.dtype[Any], blank: float | None = None) -> None:
-        if dtype != self.values.dtype or blank is not None:
-            wider = np.empty(len(self.values), dtype) if blank is None else np.full(len(self.values), blank, dtype)
-            for part in self.filled:
-                wider[part] = self.values[part]
-            self.values = wider
-
-    def finish(self, order: np.ndarray | None) -> Any:
-        if sum(part.stop - part.start for part in self.filled) < len(self.values):  # some variant lacks the column
-            self._widen(*((np.dtype(float), np.nan) if self.labels is None else (self.values.dtype, -1)))
-        values = self.values if order is None else self.values[order]
-        return (
-            values if self.labels is None else pd.Categorical.from_codes(values, pd.Index(list(self.labels), dtype=str))
-        )
+def stack(shards: Iterable[pa.Table], sort_by: str | None = None) -> pd.DataFrame:
+    """The shards, one below the other or else in the stable order of a column. Some may lack a column."""
+    columns: dict[str, np.ndarray] = {}
+    labels: dict[str, dict[str, int]] = {}
+    rows = 0
+    for batch in (b for shard in shards for b in shard.to_batches() or [pa.RecordBatch.from_pylist([], shard.schema)]):
+        if columns and not len(batch):
+            continue
+        given = {name: _values(batch[name], labels, name) for name in batch.schema.names}
+        for name in dict.fromkeys([*columns, *given]):
+            blank = np.int8(-1) if name in labels else np.nan
+            column = columns[name] if name in columns else np.full(rows, blank) if rows else given[name][:0].copy()
+            values = given[name] if name in given else np.full(len(batch), blank)
+            columns[name] = column = column.astype(np.result_type(column, values), copy=False)
+            column.resize(rows + len(batch), refcheck=False)  # the system moves a large array without copying it
+            column[rows:] = values
+        rows += len(batch)
+    order = np.argsort(columns[sort_by], kind="stable") if sort_by else slice(None)
+    frame: dict[str, Any] = {name: columns.pop(name)[order] for name in list(columns)}
+    for name, known in labels.items():
+        frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(list(known), dtype=str))
+    return pd.DataFrame(frame, copy=False)
 
 
-def stack(shards: Iterable[pa.Table], rows: int, sort_by: str | None = None) -> pd.DataFrame:
-    """The shards, which hold `rows` rows in all, one below the other or else in the stable order of a column."""
-    columns: dict[str, _Column] = {}
-    start = 0
-    for shard in shards:
-        for batch in shard.to_batches() or [pa.RecordBatch.from_pylist([], shard.schema)]:
-            for name, chunk in zip(batch.schema.names, batch.columns, strict=True):
-                if name not in columns:
-                    columns[name] = _Column(rows)
-                columns[name].put(start, chunk)
-            start += len(batch)
-    order = np.argsort(columns[sort_by].values, kind="stable") if sort_by and rows else None
-    return pd.DataFrame({name: columns.pop(name).finish(order) for name in list(columns)}, copy=False)
+def _values(chunk: pa.Array, labels: dict[str, dict[str, int]], name: str) -> np.ndarray:
+    if not pa.types.is_dictionary(chunk.type):
+        return chunk.to_numpy(zero_copy_only=False)
+    known = labels.setdefault(name, {})
+    codes = [known.setdefault(label, len(known)) for label in chunk.dictionary.to_pylist()]
+    return np.array([*codes, -1], np.min_scalar_type(-len(known) - 2)).take(chunk.indices.fill_null(-1).to_numpy())

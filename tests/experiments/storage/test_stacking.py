@@ -17,7 +17,7 @@ def test_stacking_agrees_with_arrows_own_conversion():
         pa.table({"id": range(200), "name": labels(*many), "count": [70_000] * 200, "late": [3] * 200}),
     ]
     expected = pa.concat_tables(shards, promote_options="permissive").to_pandas()
-    pd.testing.assert_frame_equal(stack(shards, 202), expected)
+    pd.testing.assert_frame_equal(stack(shards), expected)
     by_id = expected.sort_values("id", kind="stable", ignore_index=True)
-    pd.testing.assert_frame_equal(stack(shards, 202, "id"), by_id)
-    assert list(stack([shards[0][:0]], 0, "id").columns) == ["id", "name", "count", "tag"]
+    pd.testing.assert_frame_equal(stack(shards, "id"), by_id)
+    assert list(stack([shards[0][:0]], "id").columns) == ["id", "name", "count", "tag"]
