@@ -4,27 +4,10 @@ import math
 
 from durbar.agents.ra.knowledge import MAX_LEAD, Knowledge, Outlook
 from durbar.engine.compiled import Array, Bool, Float64, Int8, Int64, Record, bit_count, entry, lowest_bit, rule
+from durbar.engine.ra import state as s
 from durbar.engine.ra.rules import TILES_PER_DISASTER, group_end, suffer_funerals_and_droughts
 from durbar.engine.ra.scoring import kinds_held
-from durbar.engine.ra.state import (
-    CIVILIZATIONS,
-    DISASTERS,
-    DROUGHT,
-    EARTHQUAKE,
-    EPOCHS,
-    FLOOD,
-    FUNERAL,
-    GOD,
-    GOLD,
-    MONUMENTS,
-    NILE,
-    PHARAOH,
-    RA,
-    WAR,
-    Player,
-    Rules,
-    State,
-)
+from durbar.engine.ra.state import Player, Rules, State
 
 
 class Stake(Record):
@@ -47,16 +30,16 @@ def outlook_with(state: State, rules: Rules, knowledge: Knowledge, suns: int) ->
 @rule
 def worth(state: State, rules: Rules, knowledge: Knowledge, outlook: Outlook, seat: int, tiles: Array[Int8]) -> float:
     """The points that `seat` can expect from `tiles`, in this epoch and later ones."""
-    points = tiles[GOD] * outlook.god + tiles[GOLD] * rules.scoring.gold + tiles[FLOOD] * rules.scoring.flood
-    if tiles[FLOOD]:
-        points += outlook.first_flood + tiles[NILE] * outlook.nile_with_flood
+    points = tiles[s.GOD] * outlook.god + tiles[s.GOLD] * rules.scoring.gold + tiles[s.FLOOD] * rules.scoring.flood
+    if tiles[s.FLOOD]:
+        points += outlook.first_flood + tiles[s.NILE] * outlook.nile_with_flood
     else:
-        points += tiles[NILE] * outlook.nile_without_flood
-    points += outlook.civilization_kinds[kinds_held(tiles, CIVILIZATIONS, MONUMENTS)]
-    points += outlook.monument_kinds[kinds_held(tiles, MONUMENTS, DISASTERS)]
-    for tile in range(MONUMENTS, DISASTERS):
+        points += tiles[s.NILE] * outlook.nile_without_flood
+    points += outlook.civilization_kinds[kinds_held(tiles, s.CIVILIZATIONS, s.MONUMENTS)]
+    points += outlook.monument_kinds[kinds_held(tiles, s.MONUMENTS, s.DISASTERS)]
+    for tile in range(s.MONUMENTS, s.DISASTERS):
         points += outlook.monument_copies[min(tiles[tile], 5)]
-    return points + pharaoh_worth(state, rules, knowledge, seat, tiles[PHARAOH])
+    return points + pharaoh_worth(state, rules, knowledge, seat, tiles[s.PHARAOH])
 
 
 @rule
@@ -64,7 +47,7 @@ def pharaoh_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int, p
     over_best, over_worst = MAX_LEAD, -MAX_LEAD
     for rival in range(rules.players):
         if rival != seat:
-            lead = max(-MAX_LEAD, min(pharaohs - state.players[rival].tiles[PHARAOH], MAX_LEAD))
+            lead = max(-MAX_LEAD, min(pharaohs - state.players[rival].tiles[s.PHARAOH], MAX_LEAD))
             over_best, over_worst = min(over_best, lead), max(over_worst, lead)
     epoch, left = state.epoch - 1, rules.ra_limit - state.ra_count
     most, fewest = knowledge.most_pharaohs[epoch][left], knowledge.fewest_pharaohs[epoch][left]
@@ -78,9 +61,9 @@ def lot_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int) -> fl
         return 0.0
     player, richer = state.players[seat], Player()
     outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up) - 1)
-    for tile in range(RA):
+    for tile in range(s.RA):
         richer.tiles[tile] = player.tiles[tile] + state.lot[tile]
-    if state.lot[FUNERAL] | state.lot[DROUGHT] | state.lot[WAR] | state.lot[EARTHQUAKE]:
+    if state.lot[s.FUNERAL] | state.lot[s.DROUGHT] | state.lot[s.WAR] | state.lot[s.EARTHQUAKE]:
         suffer(richer.tiles, outlook)
     before = worth(state, rules, knowledge, outlook, seat, player.tiles)
     return worth(state, rules, knowledge, outlook, seat, richer.tiles) - before
@@ -89,7 +72,7 @@ def lot_worth(state: State, rules: Rules, knowledge: Knowledge, seat: int) -> fl
 @rule
 def suffer(tiles: Array[Int8], outlook: Outlook) -> None:
     suffer_funerals_and_droughts(tiles)
-    for disaster, group in ((WAR, CIVILIZATIONS), (EARTHQUAKE, MONUMENTS)):
+    for disaster, group in ((s.WAR, s.CIVILIZATIONS), (s.EARTHQUAKE, s.MONUMENTS)):
         for _ in range(TILES_PER_DISASTER * tiles[disaster]):
             tile = cheapest_tile(tiles, outlook, group)
             tiles[tile] -= tiles[tile] > 0
@@ -104,7 +87,7 @@ def cheapest_tile(tiles: Array[Int8], outlook: Outlook, group: int) -> int:
         held = tiles[tile]
         if held == 0:
             continue
-        if group == CIVILIZATIONS:
+        if group == s.CIVILIZATIONS:
             loss = -1.0 * held
         else:
             loss = outlook.monument_copies[min(held, 5)] - outlook.monument_copies[min(held - 1, 5)]
@@ -138,7 +121,7 @@ def sun_price(stake: Stake, sun: int) -> float:
 @rule
 def suns_worth(state: State, rules: Rules, knowledge: Knowledge, stake: Stake, total: int) -> float:
     """What suns that add up to `total` are worth beyond this epoch's auctions."""
-    if state.epoch < EPOCHS:
+    if state.epoch < s.EPOCHS:
         return knowledge.pip_worth * total
     doubt = 0.1 + 1.5 * min(bit_count(stake.rival_suns), rules.ra_limit - state.ra_count - 1, 4)
     most, fewest = ahead(total - stake.best_total, doubt), ahead(stake.worst_total - total, doubt)
@@ -167,7 +150,7 @@ def evaluate(state: State, rules: Rules, knowledge: Knowledge, values: Array[flo
             values[seat] += weights.judge_price * sun_price(stake, lowest_bit(suns))
             suns &= suns - 1
         best = max(best, values[seat])
-    spread = 0.1 + abs(weights.judge_spread) * math.sqrt(EPOCHS + 1 - state.epoch - state.ra_count / rules.ra_limit)
+    spread = 0.1 + abs(weights.judge_spread) * math.sqrt(s.EPOCHS + 1 - state.epoch - state.ra_count / rules.ra_limit)
     for seat in range(rules.players):
         values[seat] = math.exp((values[seat] - best) / spread)
         total += values[seat]

@@ -15,26 +15,9 @@ from durbar.agents.ra.evaluation import (
 )
 from durbar.agents.ra.knowledge import Knowledge
 from durbar.engine.compiled import Array, Record, array, bit_count, copy, entry, lowest_bit, rule
+from durbar.engine.ra import state as s
 from durbar.engine.ra.rules import next_active, suns_above
-from durbar.engine.ra.state import (
-    AUCTION,
-    BID,
-    DISCARD,
-    DISCARDING,
-    DONE,
-    DRAW,
-    GOD,
-    INVOKE,
-    MAX_PLAYERS,
-    PASS,
-    RA,
-    SPENDING_GODS,
-    TAKE,
-    VOLUNTARY,
-    Player,
-    Rules,
-    State,
-)
+from durbar.engine.ra.state import MAX_PLAYERS, Player, Rules, State
 from durbar.engine.randomness import Random
 
 NOBODY = -1
@@ -48,16 +31,16 @@ class Appraisal(Record):
 
 @entry
 def heuristic(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, random: Random) -> int:
-    if state.phase == AUCTION:
+    if state.phase == s.AUCTION:
         return choose_bid(state, rules, knowledge, actions, count)
-    if state.phase == DISCARDING:
+    if state.phase == s.DISCARDING:
         player = state.players[state.seat]
         outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
-        return DISCARD + cheapest_tile(player.tiles, outlook, state.discard_group)
+        return s.DISCARD + cheapest_tile(player.tiles, outlook, state.discard_group)
     take = choose_take(state, rules, knowledge, actions, count)
-    if take != DONE or state.phase == SPENDING_GODS:
+    if take != s.DONE or state.phase == s.SPENDING_GODS:
         return take
-    return DRAW if actions[0] == DRAW and not should_invoke(state, rules, knowledge) else INVOKE
+    return s.DRAW if actions[0] == s.DRAW and not should_invoke(state, rules, knowledge) else s.INVOKE
 
 
 @rule
@@ -81,7 +64,7 @@ def finish_auction(
     while seat != last:
         seat = next_active(state, seat)
         suns = suns_above(state.players[seat].suns_up, bid)
-        must_bid = bidder == NOBODY and seat == state.turn and state.auction == VOLUNTARY and state.phase == AUCTION
+        must_bid = bidder == NOBODY and seat == state.turn and state.auction == s.VOLUNTARY and state.phase == s.AUCTION
         if suns and (must_bid or profit(state, rules, knowledge, lot, seat, lowest_bit(suns)) > 0):
             bidder, bid = seat, lowest_bit(suns)
     return bidder, bid
@@ -102,10 +85,10 @@ def payoff(state: State, rules: Rules, knowledge: Knowledge, lot: Appraisal, win
 def choose_bid(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int) -> int:
     lot, best, best_value = Appraisal(), actions[0], -math.inf
     for index in range(count):
-        if actions[index] == PASS:
+        if actions[index] == s.PASS:
             bidder, bid, own = state.high_bidder if state.high_bid else NOBODY, state.high_bid, 0.0
         else:
-            bidder, bid = state.seat, actions[index] - BID
+            bidder, bid = state.seat, actions[index] - s.BID
             own = payoff(state, rules, knowledge, lot, bidder, bid)
         winner, price = finish_auction(state, rules, knowledge, lot, bidder, bid, state.turn)
         # Rivals may not bid as foreseen, so a bid has to be tolerable even if it stands.
@@ -131,7 +114,7 @@ def should_invoke(state: State, rules: Rules, knowledge: Knowledge) -> bool:
         value = max(value, profit(state, rules, knowledge, lot, state.seat, lowest_bit(suns)))
         suns &= suns - 1
     if state.ra_count == rules.ra_limit - 1:  # the next Ra tile sweeps the lot away
-        risk = state.bag[RA] / state.bag_size
+        risk = state.bag[s.RA] / state.bag_size
         return value * risk > weights.next_tile * (1 - risk)
     patience = weights.patience + weights.patience_per_tile * (rules.track_size - state.lot_size)
     return value > patience + weights.patience_top_sun * top_sun + weights.patience_alone * (last_rival == state.seat)
@@ -139,18 +122,18 @@ def should_invoke(state: State, rules: Rules, knowledge: Knowledge) -> bool:
 
 @rule
 def choose_take(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int) -> int:
-    """The tile that is most worth a god, or DONE if none is."""
-    player, best, best_gain = state.players[state.seat], DONE, knowledge.weights.spend_god
-    if actions[count - 1] <= DONE:
-        return DONE
+    """The tile that is most worth a god, or s.DONE if none is."""
+    player, best, best_gain = state.players[state.seat], s.DONE, knowledge.weights.spend_god
+    if actions[count - 1] <= s.DONE:
+        return s.DONE
     outlook = outlook_with(state, rules, knowledge, bit_count(player.suns_up))
     before = worth(state, rules, knowledge, outlook, state.seat, player.tiles)
     for index in range(count):
-        if actions[index] > DONE:
+        if actions[index] > s.DONE:
             after = Player()
             copy(after, player)
-            after.tiles[GOD] -= 1
-            after.tiles[actions[index] - TAKE] += 1
+            after.tiles[s.GOD] -= 1
+            after.tiles[actions[index] - s.TAKE] += 1
             suffer(after.tiles, outlook)
             gain = worth(state, rules, knowledge, outlook, state.seat, after.tiles) - before
             if gain > best_gain:

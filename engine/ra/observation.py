@@ -13,6 +13,7 @@ from durbar.engine.compiled import (
     lowest_bit,
     rule,
 )
+from durbar.engine.ra import state as s
 from durbar.engine.ra.rules import suffer_funerals_and_droughts, suns_above
 from durbar.engine.ra.scoring import (
     civilization_points,
@@ -21,29 +22,7 @@ from durbar.engine.ra.scoring import (
     monument_points,
     river_points,
 )
-from durbar.engine.ra.state import (
-    AUCTION,
-    AUCTIONS,
-    CIVILIZATIONS,
-    DISASTERS,
-    DISCARDING,
-    EPOCHS,
-    FLOOD,
-    GOD,
-    GOLD,
-    KINDS,
-    MAX_PLAYERS,
-    MAX_RA_LIMIT,
-    MAX_SUN,
-    MONUMENTS,
-    OVER,
-    PHARAOH,
-    PHASES,
-    RA,
-    Player,
-    Rules,
-    State,
-)
+from durbar.engine.ra.state import MAX_PLAYERS, MAX_RA_LIMIT, MAX_SUN, Player, Rules, State
 
 
 class SeatObservation(Record):
@@ -55,7 +34,7 @@ class SeatObservation(Record):
     suns_left: Float32
     sun_total: Float32  # face up and face down, less the table's mean
     best_sun_down: Float32
-    tiles: Array[Float32] = array(RA)
+    tiles: Array[Float32] = array(s.RA)
     civilization_kinds: Float32
     monument_kinds: Float32
     epoch_points: Float32  # if the epoch ended now
@@ -79,9 +58,9 @@ class SeatObservation(Record):
 
 
 class Observation(Record):
-    phase: Array[Float32] = array(len(PHASES))
-    auction: Array[Float32] = array(len(AUCTIONS))
-    epoch: Array[Float32] = array(EPOCHS)
+    phase: Array[Float32] = array(len(s.PHASES))
+    auction: Array[Float32] = array(len(s.AUCTIONS))
+    epoch: Array[Float32] = array(s.EPOCHS)
     ra_left: Array[Float32] = array(MAX_RA_LIMIT + 1)
     ra_share_left: Float32
     center_sun: Float32
@@ -90,26 +69,26 @@ class Observation(Record):
     lot_size: Float32
     high_bidder_points: Float32  # what the lot would add for the high bidder
     high_bidder_pips: Float32  # and what it would gain in suns
-    lot: Array[Float32] = array(RA)
-    bag: Array[Float32] = array(KINDS)  # ten times the chance of each kind
+    lot: Array[Float32] = array(s.RA)
+    bag: Array[Float32] = array(s.KINDS)  # ten times the chance of each kind
     seats: Array[SeatObservation] = array(MAX_PLAYERS)  # last, so that absent seats can be cut off
 
 
 @entry
 def observe(state: State, rules: Rules, observer: int, seen: Observation) -> None:
     seen.phase[state.phase] = 1
-    seen.auction[state.auction] = state.phase == AUCTION
+    seen.auction[state.auction] = state.phase == s.AUCTION
     seen.epoch[state.epoch - 1] = 1
     seen.ra_left[rules.ra_limit - state.ra_count] = 1
     seen.ra_share_left = 1 - state.ra_count / rules.ra_limit
     seen.center_sun = state.center_sun / 10
     seen.high_bid = state.high_bid / 10
-    seen.discards = state.discards / 2 if state.phase == DISCARDING else 0
+    seen.discards = state.discards / 2 if state.phase == s.DISCARDING else 0
     seen.lot_size = state.lot_size / rules.track_size
-    for tile in range(RA):
+    for tile in range(s.RA):
         seen.lot[tile] = state.lot[tile] * 0.5
     per_tile = 10 / max(state.bag_size, 1)
-    for tile in range(KINDS):
+    for tile in range(s.KINDS):
         seen.bag[tile] = state.bag[tile] * per_tile
     mean_suns = mean_prospect = 0.0
     for place in range(rules.players):
@@ -135,17 +114,17 @@ def observe_rivalry(state: State, rules: Rules, seat: int, seen: SeatObservation
     for rival in range(rules.players):
         if rival != seat:
             other = state.players[rival]
-            most_pharaohs = max(most_pharaohs, other.tiles[PHARAOH])
-            fewest_pharaohs = min(fewest_pharaohs, other.tiles[PHARAOH])
+            most_pharaohs = max(most_pharaohs, other.tiles[s.PHARAOH])
+            fewest_pharaohs = min(fewest_pharaohs, other.tiles[s.PHARAOH])
             most_suns, fewest_suns = max(most_suns, other.sun_total), min(fewest_suns, other.sun_total)
             rival_suns |= other.suns_up
-    seen.pharaohs_over_best = squash(player.tiles[PHARAOH] - most_pharaohs, 2)
-    seen.pharaohs_over_worst = squash(player.tiles[PHARAOH] - fewest_pharaohs, 2)
+    seen.pharaohs_over_best = squash(player.tiles[s.PHARAOH] - most_pharaohs, 2)
+    seen.pharaohs_over_worst = squash(player.tiles[s.PHARAOH] - fewest_pharaohs, 2)
     seen.suns_over_best = squash(player.sun_total - most_suns, 4)
     seen.suns_over_worst = squash(player.sun_total - fewest_suns, 4)
     seen.has_top_sun = player.suns_up > rival_suns
     to_bid = (seat - state.seat) % rules.players <= (state.turn - state.seat) % rules.players
-    seen.can_outbid = state.phase == AUCTION and to_bid and suns_above(player.suns_up, state.high_bid) > 0
+    seen.can_outbid = state.phase == s.AUCTION and to_bid and suns_above(player.suns_up, state.high_bid) > 0
 
 
 @rule
@@ -165,7 +144,7 @@ def new_kinds(state: State, player: Player, first: int, end: int) -> int:
 @rule
 def monument_pairs(player: Player) -> int:
     pairs = 0
-    for tile in range(MONUMENTS, DISASTERS):
+    for tile in range(s.MONUMENTS, s.DISASTERS):
         pairs += player.tiles[tile] > 1
     return pairs
 
@@ -183,28 +162,28 @@ def observe_seat(state: State, rules: Rules, seat: int, seen: SeatObservation) -
     seen.suns_left = bit_count(player.suns_up) / 3
     seen.sun_total = player.sun_total / 10
     seen.best_sun_down = max(highest_bit(player.suns_down), 0) / 10
-    for tile in range(RA):
+    for tile in range(s.RA):
         seen.tiles[tile] = player.tiles[tile] * 0.25
-    seen.civilization_kinds = kinds_held(player.tiles, CIVILIZATIONS, MONUMENTS) / 3
-    seen.monument_kinds = kinds_held(player.tiles, MONUMENTS, DISASTERS) / 5
+    seen.civilization_kinds = kinds_held(player.tiles, s.CIVILIZATIONS, s.MONUMENTS) / 3
+    seen.monument_kinds = kinds_held(player.tiles, s.MONUMENTS, s.DISASTERS) / 5
     seen.monument_pairs = monument_pairs(player) / 2
-    seen.has_flood = player.tiles[FLOOD] > 0
+    seen.has_flood = player.tiles[s.FLOOD] > 0
     seen.is_active = player.suns_up > 0
     seen.best_sun_up = max(highest_bit(player.suns_up), 0) / 10
-    if state.phase == OVER:
+    if state.phase == s.OVER:
         return
     seen.epoch_points = epoch_points(state, rules, seat, player) / 10
     seen.monument_points = monument_points(player.tiles, rules.scoring) / 10
     if state.lot_size:
         richer = Player()
         copy(richer, player)
-        for tile in range(RA):
+        for tile in range(s.RA):
             richer.tiles[tile] += state.lot[tile]
         suffer_funerals_and_droughts(richer.tiles)
         seen.epoch_points_in_lot = epoch_points(state, rules, seat, richer) / 10 - seen.epoch_points
         seen.monument_points_in_lot = monument_points(richer.tiles, rules.scoring) / 10 - seen.monument_points
-        seen.civilization_kinds_in_lot = new_kinds(state, player, CIVILIZATIONS, MONUMENTS) / 2
-        seen.monument_kinds_in_lot = new_kinds(state, player, MONUMENTS, DISASTERS) / 2
+        seen.civilization_kinds_in_lot = new_kinds(state, player, s.CIVILIZATIONS, s.MONUMENTS) / 2
+        seen.monument_kinds_in_lot = new_kinds(state, player, s.MONUMENTS, s.DISASTERS) / 2
         seen.monument_pairs_in_lot = monument_pairs(richer) / 2 - seen.monument_pairs
 
 
@@ -213,8 +192,8 @@ def epoch_points(state: State, rules: Rules, seat: int, player: Player) -> int:
     """What `seat` would score with `player`'s tiles, from the items that count in every epoch."""
     scoring, tiles, pharaohs = rules.scoring, player.tiles, ints(MAX_PLAYERS)
     for other in range(rules.players):
-        pharaohs[other] = state.players[other].tiles[PHARAOH]
-    pharaohs[seat] = tiles[PHARAOH]
+        pharaohs[other] = state.players[other].tiles[s.PHARAOH]
+    pharaohs[seat] = tiles[s.PHARAOH]
     points = majority_points(pharaohs, rules.players, seat, scoring.most_pharaohs, scoring.fewest_pharaohs)
-    points += tiles[GOD] * scoring.god + tiles[GOLD] * scoring.gold
+    points += tiles[s.GOD] * scoring.god + tiles[s.GOLD] * scoring.gold
     return points + river_points(tiles, scoring) + civilization_points(tiles, scoring)

@@ -1,32 +1,10 @@
 """Scoring an epoch, and ranking the players."""
 
 from durbar.engine.compiled import Array, Int8, entry, highest_bit, ints, rule
-from durbar.engine.ra.state import (
-    CIVILIZATIONS,
-    DISASTERS,
-    EPOCHS,
-    FLOOD,
-    FROM_CIVILIZATIONS,
-    FROM_GODS,
-    FROM_GOLD,
-    FROM_MONUMENTS,
-    FROM_PHARAOHS,
-    FROM_RIVER,
-    FROM_SUNS,
-    GOD,
-    GOLD,
-    MAX_PLAYERS,
-    MONUMENTS,
-    NILE,
-    PHARAOH,
-    SOURCES,
-    Player,
-    Rules,
-    Scoring,
-    State,
-)
+from durbar.engine.ra import state as s
+from durbar.engine.ra.state import MAX_PLAYERS, Player, Rules, Scoring, State
 
-SOURCE_COUNT = len(SOURCES)
+SOURCE_COUNT = len(s.SOURCES)
 
 
 @rule
@@ -40,19 +18,19 @@ def kinds_held(tiles: Array[Int8], first: int, end: int) -> int:
 @rule
 def river_points(tiles: Array[Int8], scoring: Scoring) -> int:
     """RA-36: niles count only with a flood."""
-    return (tiles[FLOOD] * scoring.flood + tiles[NILE] * scoring.nile) * (tiles[FLOOD] > 0)
+    return (tiles[s.FLOOD] * scoring.flood + tiles[s.NILE] * scoring.nile) * (tiles[s.FLOOD] > 0)
 
 
 @rule
 def civilization_points(tiles: Array[Int8], scoring: Scoring) -> int:
-    return scoring.civilization_kinds[kinds_held(tiles, CIVILIZATIONS, MONUMENTS)]
+    return scoring.civilization_kinds[kinds_held(tiles, s.CIVILIZATIONS, s.MONUMENTS)]
 
 
 @rule
 def monument_points(tiles: Array[Int8], scoring: Scoring) -> int:
     """RA-38: for variety and, on top, for each kind held several times."""
-    points = scoring.monument_kinds[kinds_held(tiles, MONUMENTS, DISASTERS)]
-    for tile in range(MONUMENTS, DISASTERS):
+    points = scoring.monument_kinds[kinds_held(tiles, s.MONUMENTS, s.DISASTERS)]
+    for tile in range(s.MONUMENTS, s.DISASTERS):
         points += scoring.monument_copies[min(tiles[tile], len(scoring.monument_copies) - 1)]
     return points
 
@@ -68,22 +46,24 @@ def majority_points(counts: Array[int], players: int, seat: int, most: int, fewe
 
 @rule
 def score_epoch(state: State, rules: Rules) -> None:
-    scoring, players, last = rules.scoring, rules.players, state.epoch == EPOCHS
+    scoring, players, last = rules.scoring, rules.players, state.epoch == s.EPOCHS
     pharaohs, suns = ints(MAX_PLAYERS), ints(MAX_PLAYERS)
     for seat in range(players):
         player = state.players[seat]
-        pharaohs[seat] = player.tiles[PHARAOH]
+        pharaohs[seat] = player.tiles[s.PHARAOH]
         suns[seat] = player.sun_total
     for seat in range(players):
         tiles, items = state.players[seat].tiles, ints(SOURCE_COUNT)
-        items[FROM_GODS] = tiles[GOD] * scoring.god
-        items[FROM_GOLD] = tiles[GOLD] * scoring.gold
-        items[FROM_PHARAOHS] = majority_points(pharaohs, players, seat, scoring.most_pharaohs, scoring.fewest_pharaohs)
-        items[FROM_RIVER] = river_points(tiles, scoring)
-        items[FROM_CIVILIZATIONS] = civilization_points(tiles, scoring)
+        items[s.FROM_GODS] = tiles[s.GOD] * scoring.god
+        items[s.FROM_GOLD] = tiles[s.GOLD] * scoring.gold
+        items[s.FROM_PHARAOHS] = majority_points(
+            pharaohs, players, seat, scoring.most_pharaohs, scoring.fewest_pharaohs
+        )
+        items[s.FROM_RIVER] = river_points(tiles, scoring)
+        items[s.FROM_CIVILIZATIONS] = civilization_points(tiles, scoring)
         if last:
-            items[FROM_MONUMENTS] = monument_points(tiles, scoring)
-            items[FROM_SUNS] = majority_points(suns, players, seat, scoring.most_suns, scoring.fewest_suns)
+            items[s.FROM_MONUMENTS] = monument_points(tiles, scoring)
+            items[s.FROM_SUNS] = majority_points(suns, players, seat, scoring.most_suns, scoring.fewest_suns)
         award(state.players[seat], items)
 
 
