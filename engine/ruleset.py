@@ -5,20 +5,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
-from durbar.engine.inputs import Schema, fold, format_spec, validate
-from durbar.engine.kernel import Kernel
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, validate
+from durbar.engine.kernel import MAX_SEATS, Kernel
 
 State = TypeVar("State", bound=Record)
 Rules = TypeVar("Rules", bound=Record)
 S = TypeVar("S", bound=Schema)
 Columns = dict[str, Any]  # name to NumPy array, or to `Labelled`
+HEAD_START, MAX_HEAD_START = "head_start_", 1000
 
 
 class Labelled(NamedTuple):
@@ -33,6 +34,23 @@ class Parameters(Schema):
 
     players: int
     components: str = Field("", description="A component file, in place of the built-in one")
+
+    @model_validator(mode="after")
+    def _check_head_starts(self) -> Self:
+        for name in (f"{HEAD_START}{seat}" for seat in range(self.players, MAX_SEATS)):
+            if getattr(self, name, 0):
+                raise InputError(f"{name}: {self.players} players have seats 0 to {self.players - 1}; leave it out")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_unused_head_starts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored runs are known by their game strings, and the first release's have no head starts."""
+        return {name: value for name, value in dump(self).items() if value or not name.startswith(HEAD_START)}
+
+
+def head_start(seat: int) -> Any:
+    """The field for the parameter `head_start_SEAT`, which a game may take if its ruleset has `add_points`."""
+    return Field(0, ge=0, le=MAX_HEAD_START, description=f"Points that seat {seat} starts with, beyond the rules'")
 
 
 class Ruleset(ABC, Generic[State, Rules]):
@@ -103,6 +121,16 @@ class Ruleset(ABC, Generic[State, Rules]):
         """One of `table_names`, from finished games: flat columns, among them `game`, the index into `states`."""
         raise KeyError(name)
 
+    def add_points(self, state: State, seat: int, points: int) -> None:
+        """Raise a seat's score, and change nothing else."""
+        raise NotImplementedError(f"{self.name} has a parameter for head starts, so it needs add_points")
+
+    @property
+    def head_starts(self) -> list[int]:
+        """By seat; empty if the game takes none."""
+        names = [f"{HEAD_START}{seat}" for seat in range(self.players)]
+        return [getattr(self.parameters, name) for name in names] if hasattr(self.parameters, names[-1]) else []
+
     @property
     def caveat(self) -> str:
         """What a report on this variant must tell its readers, such as that its components are a stand-in."""
@@ -134,6 +162,9 @@ class Ruleset(ABC, Generic[State, Rules]):
     def initial_state(self) -> State:
         state = self.state_type()
         self.set_up(state, self.rules)
+        for seat, points in enumerate(self.head_starts):
+            if points:
+                self.add_points(state, seat, points)
         return state
 
     @cached_property

@@ -21,7 +21,7 @@ def evaluate(state: State, rules: Rules, knowledge: Knowledge, values: Array[flo
         survey(state, rules, knowledge, seat, outlook)
         plan_dice(state, rules, knowledge, outlook)
         player = state.players[seat]
-        values[seat] = player.fame * (1 + weights.judge_fame * outlook.later) + player.money / 2
+        values[seat] = player.fame * (1 + weights.judge_fame * outlook.later) + player.money / 2 + player.head_start
         values[seat] += hand_worth(knowledge, outlook, player) + workers_worth(state, rules, knowledge, outlook, player)
         values[seat] += province_worth(rules, knowledge, outlook, player)
         if seat == state.seat and state.tile and not state.pips_owed:  # paid for, but not yet laid

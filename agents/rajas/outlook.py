@@ -55,7 +55,7 @@ def survey(state: State, rules: Rules, knowledge: Knowledge, seat: int, outlook:
     outlook.seat = seat
     outlook.later = share * (1 + weights.curve * (share - 1))
     outlook.soon = left / (left + abs(weights.fade) + 0.01)
-    outlook.needed = 2 * rules.track_length - 1 - 2 * player.fame - player.money
+    outlook.needed = 2 * (rules.track_length - player.head_start) - 1 - 2 * player.fame - player.money
     outlook.worker = weights.worker * outlook.later * (player.workers < rules.worker_limit)
     outlook.karma = weights.karma * outlook.soon
     outlook.upgrade = weights.upgrade * outlook.later * (upgradable(player) > 0)

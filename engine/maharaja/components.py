@@ -47,6 +47,10 @@ class Parameters(ruleset.Parameters):
     last_turn: int = Field(0, ge=0, le=MAX_TURNS, description="End after this turn; 0 plays the whole scenario")
     ganges_bonus: int = Field(6, ge=0, le=60, description="Growth points for holding all the Ganges areas")
     arms: bool = Field(False, description="Colonial nations may arm Indian ones")
+    head_start_0: int = ruleset.head_start(0)
+    head_start_1: int = ruleset.head_start(1)
+    head_start_2: int = ruleset.head_start(2)
+    head_start_3: int = ruleset.head_start(3)
 
 
 class Item(Schema):

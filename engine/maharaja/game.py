@@ -49,6 +49,9 @@ class Maharaja(Ruleset[State, Rules]):
         self.max_decisions = phases * (201 + 220 + 100 + 20 + 4 * pieces) + max(2000, 100 * packed.event_count)
         self.max_chance_events = phases * 2 * (220 + pieces)
 
+    def add_points(self, state: State, seat: int, points: int) -> None:
+        state.scores[seat] += 2 * points
+
     def action_string(self, state: State, action: int) -> str:
         return self.narrator.action_string(state, action)
 

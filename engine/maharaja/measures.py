@@ -78,6 +78,7 @@ def turns(states: np.ndarray, scenario: Components, rules: Rules) -> Columns:
     """A row for each turn and seat: its decisions, its points, and its score so far."""
     log, (game, turn, seat) = states["log"], _rows(len(states), rules.last_turn, SEATS)
     points = _by_seat(log["points"], rules) / 2
+    so_far = points.cumsum(axis=1) + (states["scores"] / 2 - points.sum(axis=1))[:, None]  # with any head start
     return {
         "game": game,
         "turn": turn + 1,
@@ -85,7 +86,7 @@ def turns(states: np.ndarray, scenario: Components, rules: Rules) -> Columns:
         "colour": Labelled(seat, list(COLOURS)),
         "decisions": log["decisions"][game, turn, seat],
         "points": points[game, turn, seat],
-        "score_so_far": points.cumsum(axis=1)[game, turn, seat],
+        "score_so_far": so_far[game, turn, seat],
     }
 
 

@@ -20,6 +20,11 @@ class Parameters(ruleset.Parameters):
     starting_score: int = Field(10, ge=0, le=1000, description="Everyone's points at the start")
     track_size: int = Field(8, ge=1, le=30, description="Tiles that the auction track holds")
     ra_limit: int = Field(0, ge=0, le=MAX_RA_LIMIT, description="Ra tiles in an epoch; 0 takes the component file's")
+    head_start_0: int = ruleset.head_start(0)
+    head_start_1: int = ruleset.head_start(1)
+    head_start_2: int = ruleset.head_start(2)
+    head_start_3: int = ruleset.head_start(3)
+    head_start_4: int = ruleset.head_start(4)
 
 
 class Setup(Schema):

@@ -45,6 +45,9 @@ class Ra(Ruleset[State, Rules]):
         auctions = invocations + packed.bag[RA]
         self.max_decisions = 2 * tiles + invocations + self.players * auctions + 2 * packed.bag[GOD]
 
+    def add_points(self, state: State, seat: int, points: int) -> None:
+        state.players[seat].score += points
+
     def action_string(self, state: State, action: int) -> str:
         return text.action_string(action)
 

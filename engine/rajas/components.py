@@ -37,6 +37,10 @@ class Parameters(ruleset.Parameters):
     handicap_1: bool = _handicap(1)
     handicap_2: bool = _handicap(2)
     handicap_3: bool = _handicap(3)
+    head_start_0: int = ruleset.head_start(0)
+    head_start_1: int = ruleset.head_start(1)
+    head_start_2: int = ruleset.head_start(2)
+    head_start_3: int = ruleset.head_start(3)
 
     @model_validator(mode="after")
     def _check_seats(self) -> Self:
@@ -45,6 +49,8 @@ class Parameters(ruleset.Parameters):
                 raise InputError(f"{name}: {self.players} players have seats 0 to {self.players - 1}; leave it out")
             if name.startswith("handicap") and self.navaratnas:
                 raise InputError(f"{name} belongs to the basic game; leave out either it or navaratnas")
+            if name.startswith(ruleset.HEAD_START) and getattr(self, name) >= self.track_length:
+                raise InputError(f"{name} would win before the first turn; keep it under {self.track_length}")
         return self
 
 

@@ -55,6 +55,9 @@ class Rajas(Ruleset[State, Rules]):
         steps = packed.round_limit * MAX_WORKERS * TURN_STEPS + rewards * REWARD_STEPS
         self.max_decisions = self.max_chance_events = SET_UP_STEPS + self.players * steps
 
+    def add_points(self, state: State, seat: int, points: int) -> None:
+        state.players[seat].head_start += points
+
     def action_string(self, state: State, action: int) -> str:
         return self._actions[action]
 

@@ -34,7 +34,7 @@ BEND = SHAPES["bend"]
 @rule
 def margin(player: Player, rules: Rules) -> int:
     """RG-48."""
-    return player.fame + (player.money + 1) // 2 - rules.track_length
+    return player.fame + (player.money + 1) // 2 + player.head_start - rules.track_length
 
 
 @entry

@@ -200,6 +200,8 @@ class Player(Record):
     # For the results only.
     visits: Array[Int16] = array(SPACES + 1)
     half_points: Array[Int16] = array(len(SOURCES))
+    # Counts in the margin, but moves no marker, so that it neither earns nor skips a bonus.
+    head_start: Int16
 
 
 class Pending(Record):

@@ -137,6 +137,7 @@ def _seat_view(state: State, rules: Rules, components: Components, seat: int) ->
 
     return {
         "margin": margin(player, rules),
+        "head_start": player.head_start,
         "fame": player.fame,
         "money": player.money,
         "most_money": player.most_money,

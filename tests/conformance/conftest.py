@@ -9,12 +9,12 @@ VARIANTS = [
     "ra(players=3)",
     "ra(players=4)",
     "ra(players=5)",
-    "ra(players=3,free_deal=True,track_size=3,ra_limit=4,starting_score=0)",
+    "ra(players=3,free_deal=True,track_size=3,ra_limit=4,starting_score=0,head_start_2=3)",
     "rajas(players=2)",
-    "rajas(players=3,handicap_1=True,starting_money_2=14)",
+    "rajas(players=3,handicap_1=True,starting_money_2=14,head_start_0=7)",
     "rajas(players=4)",
     "rajas(players=3,navaratnas=True,ganga=True)",
-    "maharaja(arms=True,ganges_bonus=12)",
+    "maharaja(arms=True,ganges_bonus=12,head_start_3=40)",
     "maharaja(last_turn=5)",
 ]
 

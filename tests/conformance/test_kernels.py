@@ -20,6 +20,8 @@ def test_uncompiled_rules_with_checked_stores_give_the_same_bytes(game):
     ruleset, state = game.ruleset, game.new_initial_state()
     plain, found = ruleset.state_type(), array_type(ctypes.c_int64, MAX_CHOICES)()
     ruleset.set_up.uncompiled(plain, ruleset.rules)
+    for seat, points in enumerate(ruleset.head_starts):
+        ruleset.add_points(plain, seat, points)
     for index, action in enumerate(random_history(game, 1)):
         if not state.is_chance_node():
             assert found[: ruleset.legal_actions.uncompiled(plain, ruleset.rules, found)] == state.legal_actions()
