@@ -1,10 +1,12 @@
 """A user's own bot, named `module:factory`."""
 
+import ast
 import contextlib
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import import_module, invalidate_caches
+from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,7 +14,6 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.engine.compiled.cache import imported_names
 from durbar.engine.inputs import InputError, format_spec, unknown
 
 # The modules that were found in users' folders and not installed, with each one's folder, file and source.
@@ -106,6 +107,16 @@ def _reachable(name: str, folder: Path) -> list[str]:
             if other not in names and other in sys.modules:
                 names.append(other)
     return names
+
+
+def imported_names(module: ModuleType) -> Iterator[tuple[str, str]]:
+    """For each name in the module's import statements: the module that it comes from, and its own dotted name."""
+    for node in ast.walk(ast.parse(Path(module.__file__ or "").read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
+            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
+            yield from ((parent, f"{parent}.{alias.name}") for alias in node.names)
 
 
 def _forget_stale_modules(folder: Path | None) -> None:

@@ -1,11 +1,45 @@
 """Any game, as compiled code sees it. Search and the match loop use only this, so they compile once for all games."""
 
-from durbar.engine.compiled import Address, Array, Float32, Int64, Record, call, clear_bytes, floats, ints, rule
+from durbar.engine.compiled import (
+    Address,
+    Array,
+    Float32,
+    Float64,
+    Int64,
+    Record,
+    array,
+    at,
+    call,
+    clear_bytes,
+    copy_bytes,
+    floats,
+    ints,
+    rule,
+)
+from durbar.engine.inputs import InputError
 from durbar.engine.randomness import Random, uniform
 
 CHANCE, TERMINAL = -1, -4  # who moves when no seat does; OpenSpiel's numbers
 MAX_SEATS = 8
 MAX_CHOICES = 256  # legal actions, or chance outcomes, in one position
+MAX_ACTIONS = 32_767  # action numbers, or outcome numbers, since logs hold them as Int16
+
+
+class RulesError(InputError):
+    """A game's own code has failed, or has broken what `Ruleset` asks of it."""
+
+
+class Room(Record):
+    """Where a user's game writes its answers, to be checked before they reach arrays of the stated sizes."""
+
+    numbers: Array[Int64] = array(4 * MAX_ACTIONS)
+    fractions: Array[Float64] = array(4 * MAX_ACTIONS)
+
+
+ROOM = Room()  # one will do, since compiled code holds the GIL
+_TOO_MANY = f"a position must have from 1 to {MAX_CHOICES} legal actions or outcomes; split a larger choice in two"
+_OUT_OF_RANGE = "legal actions must lie below action_count, and chance outcomes below outcome_count"
+_NO_SUCH_SEAT = "to_move and apply must return a seat below the number of players, CHANCE or TERMINAL"
 
 
 class Kernel(Record):
@@ -25,21 +59,54 @@ class Kernel(Record):
     standings: Address
     period: Address
     observe: Address
+    outcome_count: Int64
+    room: Address  # 0 for a game that runs unchecked
 
 
 @rule
 def to_move(game: Kernel, state: int) -> int:
-    return call(game.to_move, state, game.rules)
+    return _mover(game, call(game.to_move, state, game.rules))
 
 
 @rule
 def legal_actions(game: Kernel, state: int, actions: Array[int]) -> int:
-    return call(game.legal_actions, state, game.rules, actions)
+    if game.room == 0:
+        return call(game.legal_actions, state, game.rules, actions)
+    count = call(game.legal_actions, state, game.rules, at(Room, game.room).numbers)
+    return _take_choices(game, count, game.action_count, actions)
+
+
+@rule
+def chance_outcomes(game: Kernel, state: int, outcomes: Array[int], odds: Array[float]) -> int:
+    if game.room == 0:
+        return call(game.chance_outcomes, state, game.rules, outcomes, odds)
+    room = at(Room, game.room)
+    count = call(game.chance_outcomes, state, game.rules, room.numbers, room.fractions)
+    copy_bytes(odds, room.fractions, 8 * _take_choices(game, count, game.outcome_count, outcomes))
+    return count
+
+
+@rule
+def _take_choices(game: Kernel, count: int, limit: int, choices: Array[int]) -> int:
+    if not 1 <= count <= MAX_CHOICES:
+        raise RulesError(_TOO_MANY)
+    for index in range(count):
+        choices[index] = at(Room, game.room).numbers[index]
+        if not 0 <= choices[index] < limit:
+            raise RulesError(_OUT_OF_RANGE)
+    return count
+
+
+@rule
+def _mover(game: Kernel, mover: int) -> int:
+    if game.room and not (CHANCE <= mover < game.players or mover == TERMINAL):
+        raise RulesError(_NO_SUCH_SEAT)
+    return mover
 
 
 @rule
 def apply(game: Kernel, state: int, action: int) -> int:
-    return call(game.apply, state, game.rules, action)
+    return _mover(game, call(game.apply, state, game.rules, action))
 
 
 @rule
@@ -49,7 +116,15 @@ def period(game: Kernel, state: int) -> int:
 
 @rule
 def standings(game: Kernel, state: int, scores: Array[float], ranks: Array[int]) -> None:
-    call(game.standings, state, game.rules, scores, ranks)
+    if game.room == 0:
+        call(game.standings, state, game.rules, scores, ranks)
+        return
+    room = at(Room, game.room)
+    clear_bytes(room.fractions, 8 * MAX_SEATS)
+    clear_bytes(room.numbers, 8 * MAX_SEATS)
+    call(game.standings, state, game.rules, room.fractions, room.numbers)
+    copy_bytes(scores, room.fractions, 8 * game.players)
+    copy_bytes(ranks, room.numbers, 8 * game.players)
 
 
 @rule
@@ -63,8 +138,7 @@ def sample_chance(game: Kernel, state: int, random: Random) -> int:
     if game.sample_chance:
         return call(game.sample_chance, state, game.rules, random)
     outcomes, odds = ints(MAX_CHOICES), floats(MAX_CHOICES)
-    count = call(game.chance_outcomes, state, game.rules, outcomes, odds)
-    return outcomes[pick(odds, count, random)]
+    return outcomes[pick(odds, chance_outcomes(game, state, outcomes, odds), random)]
 
 
 @rule

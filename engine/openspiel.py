@@ -12,6 +12,7 @@ import pyspiel
 from durbar.engine.compiled import dtype_of
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL
+from durbar.engine.limits import check_limits
 from durbar.engine.position import Position
 from durbar.engine.ruleset import Ruleset
 
@@ -62,6 +63,7 @@ class Game(pyspiel.Game):
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         self.ruleset = ruleset = self.ruleset_type({key: _unescape(value) for key, value in (params or {}).items()})
+        check_limits(ruleset)
         info = pyspiel.GameInfo(
             num_distinct_actions=ruleset.action_count,
             max_chance_outcomes=ruleset.outcome_count,

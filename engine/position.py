@@ -1,11 +1,14 @@
 """A game in progress, for Python callers: a state record, its ruleset, and the legality check that kernels lack."""
 
 import ctypes
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from durbar.engine.compiled import address_of
+from durbar.engine import kernel
+from durbar.engine.compiled import Entry, address_of, entry
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL
 from durbar.engine.ruleset import Ruleset
@@ -13,19 +16,29 @@ from durbar.engine.ruleset import Ruleset
 _Choices, _Odds = ctypes.c_int64 * MAX_CHOICES, ctypes.c_double * MAX_CHOICES
 
 
+def _entry(kernel_rule: Callable[..., Any]) -> Entry[..., Any]:
+    """Python callers go through the kernel too, for its checks of a user's game."""
+    return entry(inspect.unwrap(kernel_rule))
+
+
+_to_move, _apply, _period = _entry(kernel.to_move), _entry(kernel.apply), _entry(kernel.period)
+_legal_actions, _chance_outcomes = _entry(kernel.legal_actions), _entry(kernel.chance_outcomes)
+_standings, _observe = _entry(kernel.standings), _entry(kernel.observe)
+
+
 class IllegalActionError(InputError):
     """The action is not legal in this position, which is left as it was."""
 
 
 class Position:
-    __slots__ = ("_address", "_choices", "_odds", "_rules", "mover", "ruleset", "state")
+    __slots__ = ("_address", "_choices", "_game", "_odds", "mover", "ruleset", "state")
 
     def __init__(self, ruleset: Ruleset[Any, Any], state: Any = None) -> None:
         """Start a game, or go on from a copy of `state` (a record or its bytes)."""
         self.ruleset = ruleset
         self.state = ruleset.state_type.from_buffer_copy(ruleset.initial_state if state is None else state)
-        self._address, self._rules = ctypes.addressof(self.state), ctypes.addressof(ruleset.rules)
-        self.mover: int = ruleset.to_move.native(self._address, self._rules)
+        self._address, self._game = ctypes.addressof(self.state), ctypes.addressof(ruleset.kernel)  # type: ignore[arg-type]
+        self.mover: int = _to_move.native(self._game, self._address)
         self._choices: list[int] | None = None
         self._odds: list[float] = []
 
@@ -41,12 +54,12 @@ class Position:
             found, count = _Choices(), 0
             if self.mover == CHANCE:
                 odds = _Odds()
-                count = self.ruleset.chance_outcomes.native(
-                    self._address, self._rules, ctypes.addressof(found), ctypes.addressof(odds)
+                count = _chance_outcomes.native(
+                    self._game, self._address, ctypes.addressof(found), ctypes.addressof(odds)
                 )
                 self._odds = odds[:count]
             elif self.mover != TERMINAL:
-                count = self.ruleset.legal_actions.native(self._address, self._rules, ctypes.addressof(found))
+                count = _legal_actions.native(self._game, self._address, ctypes.addressof(found))
             self._choices = found[:count]
         return self._choices
 
@@ -56,7 +69,7 @@ class Position:
     def apply(self, action: int) -> None:
         if action not in self.choices():
             raise self._refusal(action)
-        self.mover = self.ruleset.apply.native(self._address, self._rules, action)
+        self.mover = _apply.native(self._game, self._address, action)
         self._choices = None
 
     def play(self, *actions: str) -> None:
@@ -74,17 +87,17 @@ class Position:
     def standings(self) -> tuple[list[float], list[int]]:
         """Scores and ranks by seat."""
         scores, ranks = _Odds(), _Choices()
-        self.ruleset.standings.native(self._address, self._rules, ctypes.addressof(scores), ctypes.addressof(ranks))
+        _standings.native(self._game, self._address, ctypes.addressof(scores), ctypes.addressof(ranks))
         return scores[: self.ruleset.players], ranks[: self.ruleset.players]
 
     def period(self) -> int:
-        return self.ruleset.period.native(self._address, self._rules)
+        return _period.native(self._game, self._address)
 
     def observe(self, seat: int) -> np.ndarray:
         if not 0 <= seat < self.ruleset.players:
             raise InputError(f"there is no seat {seat} in {self.ruleset.spec}")
         tensor = np.zeros(self.ruleset.observation_size, np.float32)
-        self.ruleset.observe.native(self._address, self._rules, seat, address_of(tensor))
+        _observe.native(self._game, self._address, seat, address_of(tensor))
         return tensor
 
     def _refusal(self, action: int | str) -> IllegalActionError:

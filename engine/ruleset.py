@@ -13,7 +13,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, validate
-from durbar.engine.kernel import MAX_SEATS, Kernel
+from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
 
 State = TypeVar("State", bound=Record)
 Rules = TypeVar("Rules", bound=Record)
@@ -171,6 +171,7 @@ class Ruleset(ABC, Generic[State, Rules]):
     def kernel(self) -> Kernel:
         """This variant for compiled code, compiling it if need be. It is valid for as long as the ruleset lives."""
         names = "to_move legal_actions chance_outcomes sample_chance apply standings period observe"
+        points = {name: getattr(self, name) for name in names.split() if getattr(self, name)}
         return Kernel(
             players=self.players,
             state_size=size_of(self.state_type),
@@ -178,7 +179,9 @@ class Ruleset(ABC, Generic[State, Rules]):
             observation_size=self.observation_size,
             rules=address_of(self.rules),
             initial_state=address_of(self.initial_state),
-            **{name: getattr(self, name).address for name in names.split() if getattr(self, name)},
+            outcome_count=self.outcome_count,
+            room=0 if all(point.is_built_in for point in points.values()) else address_of(ROOM),
+            **{name: point.address for name, point in points.items()},
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

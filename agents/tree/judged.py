@@ -10,8 +10,8 @@ import math
 from durbar.agents.tree.improved import mean_worth, tilt
 from durbar.agents.tree.leaf import VALUES
 from durbar.agents.tree.nodes import NONE, ROOT, Node, Tree, child_for, worth
-from durbar.engine.compiled import call, floats, rule, scramble
-from durbar.engine.kernel import CHANCE, apply, legal_actions
+from durbar.engine.compiled import floats, rule, scramble
+from durbar.engine.kernel import CHANCE, apply, chance_outcomes, legal_actions
 from durbar.engine.randomness import uniform
 
 GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1
@@ -46,7 +46,7 @@ def play_on(tree: Tree, action: int) -> int:
 @rule
 def outcome_at(tree: Tree, visit: int) -> int:
     outcomes, odds = tree.leaf.actions, tree.leaf.priors  # neither is in use at a chance node
-    count = call(tree.game.chance_outcomes, tree.leaf.state, tree.game.rules, outcomes, odds)
+    count = chance_outcomes(tree.game, tree.leaf.state, outcomes, odds)
     left = (scramble(tree.luck, 0) >> 10) * 2.0**-53 + visit * GOLDEN
     left -= math.floor(left)
     for index in range(count - 1):

@@ -1,8 +1,9 @@
 """All the Numba machinery: records, the two decorators, and the few builtins that compiled code may call.
 
 Compiled code is plain Python over `Record`s, ints, floats and tuples. It has no heap: `Record()`, `ints(n)` and
-`floats(n)` give zeroed stack memory, which must not be returned. The same code runs uncompiled, with every index and
-store checked, when a `rule` is called from Python or `NUMBA_DISABLE_JIT=1` is set.
+`floats(n)` give zeroed stack memory, and code that would use it after it has gone is refused. Code outside Durbar has
+its indices, stores and arithmetic checked as it runs. The same code runs uncompiled when a `rule` is called from
+Python or `NUMBA_DISABLE_JIT=1` is set.
 """
 
 from durbar.engine.compiled.builtins import (

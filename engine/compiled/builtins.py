@@ -8,10 +8,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from durbar.engine.compiled.lowering import INT64, ArrayType, RecordType, Reference, element_at, loaded_type
+from durbar.engine.compiled.lowering import INT64, ArrayType, Reference, element_at, loaded_type, stored_type
 from durbar.engine.compiled.records import Array, Record, RecordClass, array_type
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Constructor(types.Callable, types.Dummy):
     """A record class as compiled code sees it: calling it makes a zeroed record on the stack."""
 
     def __init__(self, record: Any) -> None:
-        self.instance = RecordType(record)
+        self.instance = stored_type(record)
         super().__init__(f"type[{self.instance}]")
 
     def get_call_type(self, context: Any, args: Any, keywords: Any) -> Any:
@@ -69,13 +70,19 @@ register_model(Constructor)(models.OpaqueModel)
 lower_builtin(Constructor)(_emit_local)
 
 
-@_builtin(lambda length: ArrayType(types.int64, 8, length.literal_value), _emit_local)
+def _type_local(element: Any, length: Any) -> Any:
+    if not isinstance(length, types.IntegerLiteral) or length.literal_value < 0:
+        raise TypingError("ints and floats take a number or a module's constant, not a length that is worked out")
+    return ArrayType(element, 8, length.literal_value)
+
+
+@_builtin(lambda length: _type_local(types.int64, length), _emit_local)
 def ints(length: int) -> Array[int]:
     """A zeroed local array. `length` is a number or a module's constant."""
     return array_type(ctypes.c_int64, length)()
 
 
-@_builtin(lambda length: ArrayType(types.float64, 8, length.literal_value), _emit_local)
+@_builtin(lambda length: _type_local(types.float64, length), _emit_local)
 def floats(length: int) -> Array[float]:
     """A zeroed local array. `length` is a number or a module's constant."""
     return array_type(ctypes.c_double, length)()
@@ -128,7 +135,7 @@ def _emit_clear(context: Any, builder: Any, signature: Any, target: Any, size: A
 
 def _type_whole(target: Any, *others: Any) -> Any:
     if not isinstance(target, Reference) or target.size is None or any(other != target for other in others):
-        raise TypeError("copy and clear take records or arrays of one type and of known length")
+        raise TypingError("copy and clear take records or arrays of one type and of known length")
     return types.none
 
 

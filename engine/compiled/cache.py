@@ -1,66 +1,35 @@
-"""Where compiled code is kept: the user's cache folder, under a hash of everything that went into it.
+"""Where compiled code is kept: one checksummed file for each entry point, named by its fingerprint.
 
-Numba's own key covers one file, so it would go on playing old rules after an edit to a module that this one imports.
+Numba's own cache looks at one source file, so it would go on playing old rules after an edit to another.
 """
 
-import ast
 import hashlib
 import os
+import pickle
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-import numba
 import platformdirs
-from numba.core import caching
+from filelock import FileLock
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 
-def imported_names(module: ModuleType) -> Iterator[tuple[str, str]]:
-    """For each name in the module's import statements: the module that it comes from, and its own dotted name."""
-    for node in ast.walk(ast.parse(Path(module.__file__ or "").read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
-            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
-            yield from ((parent, f"{parent}.{alias.name}") for alias in node.names)
-
-
-@cache
-def _source(module: str) -> bytes:
-    return Path(sys.modules[module].__file__ or "").read_bytes()
-
-
-@cache
-def _imports(module: str) -> list[str]:
-    """The modules of Durbar, and of the module's own package or folder, that it imports."""
-    importer = sys.modules[module]
-
-    def is_ours(name: str) -> bool:
-        file = getattr(sys.modules.get(name), "__file__", None) or ""
-        beside = Path(file).parent == Path(importer.__file__ or "").parent
-        return file.endswith(".py") and (beside or name.split(".")[0] in ("durbar", module.split(".")[0]))
-
-    return list(filter(is_ours, (name if name in sys.modules else home for home, name in imported_names(importer))))
-
-
-def fingerprint(module: str) -> str:
-    """A hash of a module, all that it imports, and the compiler's switches."""
-    modules = [module]
-    for name in modules:
-        modules += [other for other in dict.fromkeys(_imports(name)) if other not in modules]
-    config = numba.config
-    switches = (numba.__version__, sys.version_info[:2], config.BOUNDSCHECK, config.OPT, config.SLP_VECTORIZE)
-    return hashlib.sha256(b"\0".join([repr(switches).encode(), *map(_source, sorted(modules))])).hexdigest()[:20]
+def _chosen_root() -> Path:
+    return Path(os.environ.get("DURBAR_CACHE") or platformdirs.user_cache_dir("durbar"))
 
 
 @cache
 def cache_root() -> Path:
-    root = Path(os.environ.get("DURBAR_CACHE") or platformdirs.user_cache_dir("durbar"))
+    """The cache folder, or a temporary one if that cannot be written."""
+    root = _chosen_root()
     try:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
@@ -70,24 +39,39 @@ def cache_root() -> Path:
     return root
 
 
-def cache_in(folder: Path, function: Any) -> Any:
-    """A Numba cache for `function` that trusts the folder's name, whatever the source's path and date."""
+def cached(name: str, build: Callable[[], Any]) -> Any:
+    """The compiled code in the file `name`, built first if that is missing or damaged. Reading takes no lock."""
+    if found := _load(_chosen_root() / name):
+        return found
+    path = cache_root() / name
+    with ExitStack() as stack:
+        with suppress(OSError):  # the cache only saves time, so a folder that refuses us is no failure
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(path.with_suffix(".lock")))  # of workers that start cold, one compiles
+        if found := _load(path):
+            return found
+        built = build()
+        if not built.library.has_dynamic_globals:  # addresses that hold only in this process
+            with suppress(OSError):
+                _save(path, built)
+        return built
 
-    class Locator(caching.UserProvidedCacheLocator):
-        @classmethod
-        def from_function(cls, function: Any, file: str) -> Any:
-            return cls(function, file)
 
-        def get_cache_path(self) -> str:
-            return str(folder)
+def _load(path: Path) -> Any:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    if data[:32] != hashlib.sha256(path.name.encode() + data[32:]).digest():
+        return None
+    with global_compiler_lock, suppress(ImportError):  # Numba looks up the function's module by name
+        cpu_target.target_context.refresh()
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(data[32:]))
+    return None
 
-        def get_source_stamp(self) -> str:
-            return folder.name
 
-    class Storage(caching.CompileResultCacheImpl):
-        _locator_classes = (Locator,)
-
-    class Cache(caching.FunctionCache):
-        _impl_class = Storage
-
-    return Cache(function)
+def _save(path: Path, built: Any) -> None:
+    """A reader that meets a half-written file takes it for damaged, and waits for the lock."""
+    with global_compiler_lock:
+        data = serialize.dumps(built._reduce())
+    path.write_bytes(hashlib.sha256(path.name.encode() + data).digest() + data)

@@ -7,98 +7,42 @@ from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
-import llvmlite.binding as llvm
 import numba
 import numpy as np
-from filelock import FileLock
 from numba import types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.registry import CPUDispatcher
+from numba.core.registry import cpu_target
 from numba.extending import typeof_impl
 
 from durbar.engine.compiled.builtins import address_of, entry_points
-from durbar.engine.compiled.cache import cache_in, cache_root, fingerprint
+from durbar.engine.compiled.cache import cached
+from durbar.engine.compiled.fingerprint import fingerprint, is_built_in
 from durbar.engine.compiled.lowering import loaded_type, stored_type
+from durbar.engine.compiled.pipeline import CompileError, dispatcher
 from durbar.engine.compiled.records import ctype_of, view_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_TESTED_NUMBA = {(0, 68)}  # the two libraries below lean on internals, so other versions get Numba's own
 
-
-class _Rule(CPUDispatcher):
-    def get_call_template(self, args: Any, keywords: Any) -> Any:
-        """Drop literals, which would each get a compiled copy of the function."""
-        return super().get_call_template(
-            tuple(map(loaded_type, args)), {k: loaded_type(v) for k, v in keywords.items()}
-        )
+class _Rule:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+        self._versions: dict[str, Any] = {}  # a reloaded module may change what the function means
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self.py_func(*args, **keywords)
 
-
-class _WithoutEnvironment:
-    def __init__(self, codegen: Any) -> None:
-        self._codegen = codegen
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._codegen, name)
-
-    def set_env(self, *args: Any) -> None:
-        """There is no machine code yet to hold an environment, and rules use no Python objects."""
-
-
-class _UnassembledLibrary(JITCodeLibrary):
-    """Leaves a rule as LLVM IR, so that it is optimised once per entry point and not once per level of calls."""
-
-    def _optimize_final_module(self) -> None:
-        """Left to the entry point that links this library in."""
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        return _WithoutEnvironment(self._codegen)
-
-
-class _WholeProgramLibrary(JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        """Told that nothing else calls the rules, LLVM drops their status codes and inlines those used once."""
-        for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal
-        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
-        passes.run(self._final_module, builder)
-
-
-@cache
-def _pipeline(library: type[JITCodeLibrary]) -> type[Compiler]:
-    if numba.version_info.short not in _TESTED_NUMBA:
-        return Compiler
-
-    class IntoLibrary(Compiler):
-        def compile_extra(self, function: Any) -> Any:
-            self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
-            self.state.library.enable_object_caching()
-            return super().compile_extra(function)
-
-    return IntoLibrary
+    def numba_type(self) -> Any:
+        key = fingerprint(self.py_func)
+        if key not in self._versions:
+            self._versions[key] = dispatcher(self.py_func, key, is_entry=False)
+        return types.Dispatcher(self._versions[key])
 
 
 def rule(function: Callable[P, T]) -> Callable[P, T]:
     """Compile `function` into the entry points that use it. Called from Python, it runs uncompiled."""
-    if numba.config.DISABLE_JIT:
-        return function
-    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True}
-    return cast(Callable[P, T], _Rule(function, targetoptions=options, pipeline_class=_pipeline(_UnassembledLibrary)))
+    return function if numba.config.DISABLE_JIT else cast(Callable[P, T], _Rule(function))
 
 
 @cache
@@ -106,16 +50,13 @@ def _announce(package: str) -> None:
     print(f"Compiling {package} (once per machine)...", file=sys.stderr, flush=True)
 
 
-class Entry(Generic[P, T]):
+class Entry(_Rule, Generic[P, T]):
     """A function that is compiled on first use, for the types in its annotations, and cached on disk."""
 
     def __init__(self, function: Callable[P, T]) -> None:
-        update_wrapper(self, function)
-        self.uncompiled = function
-        self._as_rule = rule(function)
-        # Taken now, while the files on disk are the ones that were imported. Notebook cells have none.
-        has_file = getattr(sys.modules.get(function.__module__), "__file__", None)
-        self._folder = f"{function.__module__}-{fingerprint(function.__module__)}" if has_file else None
+        super().__init__(function)
+        self.uncompiled, self.is_built_in = function, is_built_in(function)
+        self._built: dict[str, Any] = {}  # by fingerprint; old code is kept, since kernels may hold its address
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> T:
         """Run the compiled code. Arrays may be NumPy's."""
@@ -138,32 +79,55 @@ class Entry(Generic[P, T]):
         entry_points[address] = self.native
         return address
 
+    def refresh(self) -> None:
+        """On the next use, look again at the rules and constants that the function reads."""
+        for name in "native", "address", "_compiled":
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _signature(self) -> Any:
+        """In Numba's types."""
+        *arguments, returned = self._annotated
+        result = types.none if returned is type(None) else stored_type(returned)
+        return result(*(loaded_type(stored_type(ctype)) for ctype in arguments))
+
+    @cached_property
+    def _annotated(self) -> list[Any]:
+        """The arguments' ctypes, and the result's."""
+        function, found = self.uncompiled, []
+        hints = get_type_hints(function, include_extras=True)
+        for name in [*inspect.signature(function).parameters, "return"]:
+            found.append(ctype := ctype_of(hints.get(name)))
+            if not (isinstance(ctype, type) and issubclass(ctype, _ANNOTATIONS)):
+                cause = f"annotate {name} in {function.__name__} with a Record class, Array[...], int, float or None"
+                raise CompileError(function.__code__.co_filename, function.__code__.co_firstlineno, cause)
+        return found
+
     @cached_property
     def _ctypes(self) -> list[Any]:
-        hints = get_type_hints(self.uncompiled, include_extras=True)
-        return [ctype_of(hints[name]) for name in inspect.signature(self.uncompiled).parameters]
+        return self._annotated[:-1]
 
     @cached_property
     def _compiled(self) -> Any:
-        returned = get_type_hints(self.uncompiled)["return"]
-        arguments = [loaded_type(stored_type(ctype)) for ctype in self._ctypes]
-        signature = (types.none if returned is type(None) else stored_type(ctype_of(returned)))(*arguments)
-        dispatcher = numba.njit(**_OPTIONS, pipeline_class=_pipeline(_WholeProgramLibrary))(self.uncompiled)
-        if self._folder is None:
-            dispatcher.compile(signature)
-            return dispatcher.overloads[signature.args]
-        folder = cache_root() / self._folder
-        folder.mkdir(parents=True, exist_ok=True)
-        dispatcher._cache = cache_in(folder, self.uncompiled)
-        with FileLock(folder / "lock"):  # workers that start on a cold cache wait for one of them to fill it
-            if not any(folder.glob(f"*.{self.uncompiled.__name__}-*.nbi")):
-                _announce(self.uncompiled.__module__.rpartition(".")[0] or self.uncompiled.__module__)
-            dispatcher.compile(signature)
-        return dispatcher.overloads[signature.args]
+        function, signature = self.uncompiled, self._signature
+        key = fingerprint(function, str(signature), cpu_target.target_context.codegen().magic_tuple())
+
+        def build() -> Any:
+            _announce(function.__module__.rpartition(".")[0] or function.__module__)
+            self._versions[key] = compiler = dispatcher(function, key, is_entry=True)
+            compiler.compile(signature)
+            return compiler.overloads[signature.args]
+
+        if key not in self._built:
+            self._built[key] = cached(f"{function.__module__}/{function.__name__}-{key}.nbc", build)
+        return self._built[key]
 
     def _interpret(self, *args: Any) -> T:
         function: Callable[..., T] = self.uncompiled
         return function(*map(_from_native, args, self._ctypes))
+
+
+_ANNOTATIONS = ctypes.Structure, ctypes._Pointer, ctypes._SimpleCData, type(None)
 
 
 def _to_native(value: Any, ctype: Any) -> Any:
@@ -183,4 +147,4 @@ def entry(function: Callable[P, T]) -> Entry[P, T]:
     return Entry(function)
 
 
-typeof_impl.register(Entry)(lambda point, context: types.Dispatcher(point._as_rule))
+typeof_impl.register(_Rule)(lambda function, context: function.numba_type())

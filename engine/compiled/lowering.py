@@ -1,17 +1,20 @@
 """Teaches Numba to read and write records.
 
-A record or an array is a bare pointer, and every integer field loads as int64. With `NUMBA_BOUNDSCHECK=1`, indices
-(negative ones too) and the range of every store are checked.
+A record or an array is a bare pointer, and every integer field loads as int64. In checked code, indices (negative
+ones too) and the range of every store are checked.
 """
 
 import ctypes
 import operator
+import zlib
+from functools import cache
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, from_dtype, types
+from numba import from_dtype, types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.core.imputils import RefType, iternext_impl, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
@@ -27,12 +30,17 @@ class Reference(types.Type):
 
 class RecordType(Reference):
     def __init__(self, record: Any) -> None:
-        self.record, self.size = record, ctypes.sizeof(record)
-        super().__init__(f"{record.__module__}.{record.__qualname__}")
+        self.size = ctypes.sizeof(record)
+        self.fields = {name: (getattr(record, name).offset, stored_type(ctype)) for name, ctype in _fields(record)}
+        # Numba takes types of one name for the same, and a reloaded class may have other fields.
+        super().__init__(f"{record.__module__}.{record.__qualname__}#{zlib.crc32(repr(self.fields).encode()):08x}")
 
     def field(self, name: str) -> Any:
-        ctype = dict(self.record._fields_).get(name)
-        return ctype and stored_type(ctype)
+        return self.fields[name][1] if name in self.fields else None
+
+
+def _fields(record: Any) -> list[tuple[str, Any]]:
+    return getattr(record, "_fields_", [])  # a record may have none
 
 
 class ArrayType(Reference, types.IterableType):
@@ -45,7 +53,7 @@ class ArrayType(Reference, types.IterableType):
     @property
     def iterator_type(self) -> "IteratorType":
         if self.length is None:
-            raise TypeError(f"{self} has no length: loop over a range")
+            raise TypingError(f"{self} has no length: loop over a range")
         return IteratorType(self)
 
 
@@ -55,6 +63,7 @@ class IteratorType(types.SimpleIteratorType):
         super().__init__(f"iter({array})", array.dtype)
 
 
+@cache
 def stored_type(ctype: Any) -> Any:
     if issubclass(ctype, ctypes.Structure):
         return RecordType(ctype)
@@ -85,6 +94,12 @@ def _unbox_address(reference: Reference, address: Any, c: Any) -> Any:
     return NativeValue(c.pyapi.long_as_voidptr(address), is_error=c.pyapi.c_api_error())
 
 
+def raise_if(context: Any, builder: Any, condition: Any, error: type[Exception], cause: str) -> None:
+    with cgutils.if_unlikely(builder, condition):
+        place = vars(builder).get("place", "compiled code")  # `CheckingLower` notes the line that it is at
+        context.call_conv.return_user_exc(builder, error, (f"{place}: {cause}",))
+
+
 def _is_inline(stored: Any) -> bool:
     return isinstance(stored, Reference) and stored.size is not None
 
@@ -101,21 +116,21 @@ def _store(context: Any, builder: Any, stored: Any, place: Any, value: Any) -> N
         cgutils.raw_memmove(builder, place, value, INT64(stored.size), 1)
         return
     narrow = context.cast(builder, value, loaded_type(stored), stored)
-    if config.BOUNDSCHECK and isinstance(stored, types.Integer):
+    if context.enable_boundscheck and isinstance(stored, types.Integer):
         wrapped = builder.icmp_signed("!=", context.cast(builder, narrow, stored, types.int64), value)
-        with cgutils.if_unlikely(builder, wrapped):
-            context.call_conv.return_user_exc(builder, OverflowError, (f"a value does not fit its {stored} field",))
+        raise_if(context, builder, wrapped, OverflowError, f"a value does not fit its {stored} field")
     context.pack_value(builder, stored, narrow, builder.bitcast(place, context.get_data_type(stored).as_pointer()))
 
 
 def _field(builder: Any, record: RecordType, base: Any, name: str) -> Any:
-    return builder.gep(base, [INT64(getattr(record.record, name).offset)], inbounds=True)
+    return builder.gep(base, [INT64(record.fields[name][0])], inbounds=True)
 
 
 def element_at(context: Any, builder: Any, array: ArrayType, base: Any, index: Any) -> Any:
-    if config.BOUNDSCHECK:
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, INT64(array.length or 2**62))):
-            context.call_conv.return_user_exc(builder, IndexError, (f"an index is outside {array}",))
+    if context.enable_boundscheck:
+        outside = builder.icmp_unsigned(">=", index, INT64(2**62 if array.length is None else array.length))
+        allowed = "must not be negative" if array.length is None else f"must be from 0 to {array.length - 1}"
+        raise_if(context, builder, outside, IndexError, f"this index {allowed}")
     return builder.gep(base, [builder.mul(index, INT64(array.stride), flags=["nsw"])], inbounds=True)
 
 

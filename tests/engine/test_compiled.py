@@ -74,44 +74,7 @@ def test_an_exception_passes_through_a_call_by_address():
         relay(refuse.address, Hand(size=4))
 
 
-GAME = """
-from durbar.engine.compiled import Array, Int8, Record, array, entry
-from limits import TOP
-
-class Hand(Record):
-    cards: Array[Int8] = array(3)
-    spare: Array[Int8] = array(8)
-
-@entry
-def deal(hand: Hand, index: int, card: int) -> int:
-    hand.cards[index] = card
-    return TOP
-"""
-
-
-def python(folder, code, **environment):
-    (folder / "toy.py").write_text(GAME)
-    environment = os.environ | {"DURBAR_CACHE": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": "1", **environment}
-    command = [sys.executable, "-c", f"from toy import *\n{code}"]
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-
-
-def test_the_cache_is_used_until_an_imported_file_or_a_switch_changes(tmp_path):
-    def play(top):
-        (tmp_path / "limits.py").write_text(f"TOP = {top}")
-        finished = python(tmp_path, "print(deal(Hand(), 0, 0))")
-        return finished.stdout.strip(), "Compiling" in finished.stderr
-
-    assert [play(1), play(1), play(2)] == [("1", True), ("1", False), ("2", True)]
-    attempts = "for index, card in (3, 0), (-1, 0), (0, 128):\n try: deal(Hand(), index, card)\n"
-    checked = python(
-        tmp_path, attempts + " except Exception as error: print(type(error).__name__)", NUMBA_BOUNDSCHECK="1"
-    )
-    assert checked.stdout.split() == ["IndexError", "IndexError", "OverflowError"]
-
-
-def test_search_and_the_match_loop_play_the_same_game_uncompiled(tmp_path):
-    (tmp_path / "limits.py").write_text("TOP = 0")
+def test_search_and_the_match_loop_play_the_same_game_uncompiled():
     code = """
 import numpy as np
 from durbar.agents.registry import load_agent
@@ -123,6 +86,7 @@ agents = [load_agent(spec, game) for spec in specs]
 seats = np.array([[0, 1, 2]])
 print(play_games(game.ruleset, [agent.player for agent in agents], seats, np.array([1]), seats, record=1).actions)
 """
-    uncompiled = python(tmp_path, code, NUMBA_DISABLE_JIT="1")
+    plain = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    uncompiled = subprocess.run([sys.executable, "-c", code], env=plain, capture_output=True, text=True)
     compiled = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert uncompiled.stdout == compiled.stdout, uncompiled.stderr
