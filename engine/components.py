@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from durbar.engine.inputs import InputError, read_toml
 
 INLINE = "inline:"  # in a game string, this starts the table itself, packed into characters that OpenSpiel allows
@@ -24,7 +26,7 @@ class ComponentSource(NamedTuple):
         if not isinstance(given, Mapping) and not str(given).startswith(INLINE):
             return cls(str(given).strip(), read_toml(Path(str(given).strip())))
         try:
-            text = json.dumps(given if isinstance(given, Mapping) else _unpack(str(given)))
+            text = json.dumps(given if isinstance(given, Mapping) else _unpack(str(given)), default=_plain)
         except (TypeError, ValueError, zlib.error) as error:
             raise InputError(f"components: give a file, or a table of what TOML can hold ({error})") from None
         return cls(INLINE + hashlib.sha256(text.encode()).hexdigest()[:8], json.loads(text))
@@ -35,6 +37,12 @@ class ComponentSource(NamedTuple):
         if not self.name.startswith(INLINE):
             return self.name
         return INLINE + base64.urlsafe_b64encode(zlib.compress(json.dumps(self.table).encode())).decode().rstrip("=")
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise TypeError(f"not {value!r:.60}")
+    return value.tolist()
 
 
 def _unpack(parameter: str) -> Any:

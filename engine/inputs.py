@@ -35,7 +35,8 @@ def fold(name: str) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     by_folded = {fold(option): option for option in known}
-    if close := difflib.get_close_matches(fold(name), by_folded, n=1):
+    shuffled = [option for option in by_folded if sorted(option) == sorted(fold(name))]  # as "glod" is of "gold"
+    if close := shuffled or difflib.get_close_matches(fold(name), by_folded, n=1):
         return InputError(f"unknown {kind} {name!r}; did you mean {by_folded[close[0]]!r}?")
     options = ", ".join(by_folded.values())
     return InputError(f"unknown {kind} {name!r}; " + (f"choose from {options}" if options else "there are none here"))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Any
 
+import numpy as np
 import pyspiel
 
 from durbar.engine.inputs import InputError, find, match_keys, parse_spec
@@ -27,6 +28,7 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None) -> pyspiel.
     parameters = match_keys(kind, parameters, defaults) | match_keys(kind, overrides or {}, defaults)
     if name in GAMES:
         return GAMES[name](parameters)
+    parameters = {key: value.item() if isinstance(value, np.generic) else value for key, value in parameters.items()}
     for key, value in parameters.items():
         if isinstance(defaults[key], float) and type(value) is int:
             parameters[key] = float(value)

@@ -12,8 +12,9 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, validate
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, read_toml, validate
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
+from durbar.engine.variants import overlay
 
 State = TypeVar("State", bound=Record)
 Rules = TypeVar("Rules", bound=Record)
@@ -145,8 +146,20 @@ class Ruleset(ABC, Generic[State, Rules]):
         return Path(inspect.getfile(cls)).with_name("components.toml")
 
     def read_components(self, schema: type[S]) -> S:
-        source = self.source or ComponentSource.of(self.builtin_components())
-        return validate(schema, source.table, source.name)
+        return validate(schema, self.component_table, self.source.name if self.source else self.name)
+
+    @cached_property
+    def component_table(self) -> dict[str, Any]:
+        """The components as they are written, with the built-in file filled in where a user's `extends` it."""
+        if self.source is None:
+            return read_toml(self.builtin_components())
+        given = {key: value for key, value in self.source.table.items() if fold(key) != "extends"}
+        with naming(self.source.name):
+            for extended in (value for key, value in self.source.table.items() if key not in given):
+                if fold(str(extended)) != self.name:
+                    raise InputError(f'it extends {extended!r}, not this game; write extends = "{self.name}"')
+                return overlay(read_toml(self.builtin_components()), given)
+        return given
 
     @property
     def given(self) -> dict[str, Any]:

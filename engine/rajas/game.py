@@ -16,6 +16,10 @@ STAND_IN = (
     "The components are a stand-in: the tiles, province, river and worker spaces are reconstructed, "
     "so these results describe this edition and not the published game."
 )
+PARTLY_STAND_IN = (
+    "The components are still partly the built-in stand-in, so these results do not describe the published game."
+)
+RECONSTRUCTED = "tiles", "province", "river", "boards"
 # Generous bounds on the decisions, or the chance events, of the set-up, of a turn's own action, and of a reward that
 # comes once a game: at most 12 dice to pay or reroll, or 9 to make room for and take, and a chamber on top.
 SET_UP_STEPS, TURN_STEPS, REWARD_STEPS = 128, 32, 48
@@ -78,6 +82,7 @@ class Rajas(Ruleset[State, Rules]):
 
     @cached_property
     def caveat(self) -> str:
-        """An unchanged copy of the built-in file is still the stand-in."""
+        """A file is still partly the stand-in for as long as it keeps one of the reconstructed tables."""
         built_in = components.Components.model_validate(read_toml(self.builtin_components()))
-        return STAND_IN if self.components == built_in else ""
+        kept = [getattr(self.components, name) == getattr(built_in, name) for name in RECONSTRUCTED]
+        return STAND_IN if all(kept) else PARTLY_STAND_IN if any(kept) else ""

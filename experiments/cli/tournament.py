@@ -1,13 +1,17 @@
 """`durbar run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 Workers = Annotated[int | None, Option(help="CPUs to use; 0 plays in this process, without Ray.  [default: all]")]
 Address = Annotated[
     str | None, Option(help="Use the Ray cluster at HOST:PORT.  [default: RAY_ADDRESS, or a local Ray]")
+]
+Vary = Annotated[
+    list[str] | None,
+    Option(help="Values to try, baseline first: track_size=8,6 or components.scoring.gold=3,4. May be repeated."),
 ]
 
 
@@ -21,6 +25,7 @@ def run(
     games: Annotated[int | None, Option(help="Games to play, for each variant.")] = None,
     seed: Annotated[int | None, Option(help="All randomness derives from it.  [default: 0]")] = None,
     schedule: Annotated[str | None, Option(help="round_robin, gauntlet or fixed.  [default: round_robin]")] = None,
+    vary: Vary = None,
     workers: Workers = None,
     address: Address = None,
 ) -> None:
@@ -28,9 +33,11 @@ def run(
     from rich.console import Console
 
     from durbar.engine.inputs import InputError
+    from durbar.experiments.tournament.config import read_vary
     from durbar.experiments.tournament.runner import play
 
-    flags = {"game": game, "agents": agent or None, "games": games, "seed": seed, "schedule": schedule}
+    flags: dict[str, Any] = {"game": game, "agents": agent or None, "games": games, "seed": seed, "schedule": schedule}
+    flags["sweep"] = read_vary(vary) if vary else None
     if config is None and not (game and agent and games is not None):
         raise InputError("give a config file, or all of --game, --agent and --games")
     overrides = {key: value for key, value in flags.items() if value is not None}

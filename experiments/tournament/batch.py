@@ -42,7 +42,7 @@ def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVari
         if _Loaded.sandbox:
             _Loaded.sandbox.close()
         _Loaded.key, _Loaded.sandbox = None, None
-        _Loaded.loaded = loaded = LoadedVariant(experiment, variant, root or _unpack(experiment))
+        _Loaded.loaded = loaded = LoadedVariant(experiment, variant, root or unpack(experiment))
         if root is None and loaded.has_custom_bots:
             _Loaded.sandbox = Sandbox(loaded)
         else:
@@ -51,7 +51,7 @@ def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVari
     return _Loaded.loaded
 
 
-def _unpack(experiment: Experiment) -> Path:
+def unpack(experiment: Experiment) -> Path:
     root = cache_root() / "runs" / experiment.run_id
     for name, data in experiment.files.items():
         write_whole(root / name, data)

@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from durbar.engine.inputs import InputError, Schema, find, fold, one_of, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, find, fold, naming, one_of, parse_spec, read_toml, validate
 
 MAX_GAMES = 10**10
 MAX_AGENTS = 100
 MAX_VARIANTS = 1000
 SCHEDULES = "round_robin", "gauntlet", "fixed"
 
+Name = Annotated[str, Field(min_length=1, max_length=200)]
 Source = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -69,7 +70,8 @@ class Config(Schema):
     games: int = Field(ge=1, le=MAX_GAMES)
     seed: int = Field(0, ge=0, lt=2**63)
     schedule: Annotated[str, one_of("schedule", SCHEDULES)] = "round_robin"
-    sweep: dict[str, list[bool | int | float | str]] = Field(default_factory=dict)
+    sweep: dict[str, list[Any]] = Field(default_factory=dict)
+    variants: dict[Name, dict[str, Any]] = Field(default_factory=dict, description="Settings by name, baseline first")
     stop: Stop | None = None
     tables: list[str] = Field(default_factory=list)
     record_actions: int = Field(1000, ge=0, description="How many games' actions to store; true for all")
@@ -94,19 +96,68 @@ class Config(Schema):
 
     @field_validator("sweep", mode="before")
     @classmethod
-    def _flatten(cls, sweep: Any) -> Any:
-        """TOML reads an unquoted `game.players` as a nested table."""
+    def _sweep(cls, sweep: Any) -> Any:
         if not isinstance(sweep, Mapping):
             return sweep
-        flat: dict[str, Any] = {}
-        for key, values in sweep.items():
-            flat |= {f"{key}.{k}": v for k, v in values.items()} if isinstance(values, Mapping) else {key: values}
-        for key, values in flat.items():
-            if not isinstance(values, list | tuple) or not values or "." not in key:
+        for key, values in (flat := _flattened(sweep)).items():
+            if not isinstance(values, list) or not values or "." not in key:
                 raise InputError(f'{key}: write "game.PARAMETER" or "AGENT.PARAMETER" = [baseline, other, ...]')
-            if not all(isinstance(value, bool | int | float | str) for value in values):
-                raise InputError(f"{key}: each value must be a number, a string, true or false")
+            for value in values:
+                _check_setting(key, value)
         return flat
+
+    @field_validator("variants", mode="before")
+    @classmethod
+    def _variants(cls, variants: Any) -> Any:
+        if not isinstance(variants, Mapping) or not all(isinstance(table, Mapping) for table in variants.values()):
+            raise InputError('write a table for each, such as [variants.short] with "game.PARAMETER" = VALUE')
+        flat = {name: _flattened(table) for name, table in variants.items()}
+        for name, settings in flat.items():
+            for key, value in settings.items():
+                with naming(name):
+                    _check_setting(key, value)
+        return flat
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """TOML reads an unquoted `game.players` as a nested table."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return {key: _plain(value) for key, value in flat.items()}
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, tuples and ranges as TOML would give them."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return list(map(_plain, value)) if isinstance(value, list | tuple | range) else value
+
+
+def _check_setting(key: str, value: Any) -> None:
+    if "." not in key:
+        raise InputError(f'{key}: write "game.PARAMETER" or "AGENT.PARAMETER"')
+    if not isinstance(value, bool | int | float | str) and not (isinstance(value, list) and component_path(key)):
+        raise InputError(f"{key}: each value must be a number, a string, true or false")
+
+
+def component_path(key: str) -> str:
+    """The path within the component file that a setting's key names, if it names one."""
+    steps = key.split(".", 2)
+    return steps[2] if list(map(fold, steps[:-1])) == ["game", "components"] else ""
+
+
+def read_vary(flags: Sequence[str]) -> dict[str, list[Any]]:
+    """The sweep that `--vary` flags stand for. A parameter with no owner is the game's."""
+    sweep: dict[str, list[Any]] = {}
+    for flag in flags:
+        name, _, values = flag.partition("=")
+        if not all(value.strip() for value in (name, *values.split(","))):
+            raise InputError(f"--vary {flag}: write PARAMETER=FIRST,SECOND,... with the baseline first")
+        name = name.strip()
+        if (key := f"game.{name}" if "." not in name or component_path(f"game.{name}") else name) in sweep:
+            raise InputError(f"--vary: {name} is given twice; list all its values in one")
+        sweep[key] = [parse_spec(f"vary(value={value})")[1]["value"] for value in values.split(",")]
+    return sweep
 
 
 def load_config(source: Source, overrides: Mapping[str, Any] | None = None) -> tuple[Config, Path | None]:

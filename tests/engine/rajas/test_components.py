@@ -9,6 +9,7 @@ import pytest
 from durbar.engine import InputError, load_game
 from durbar.engine.rajas.game import Rajas
 from durbar.engine.rajas.rewards import read_reward, reward_string
+from durbar.engine.variants import with_values
 from tests.engine.rajas.audit import audit
 from tests.engine.rajas.scripting import Table, variant
 from tests.playing import random_game
@@ -39,13 +40,19 @@ def test_the_tiles_meet_their_checksums():
     assert [variant().components.yield_tiles.count(c) for c in ("white", "yellow", "red", "brown")] == [8, 9, 6, 7]
 
 
-def test_a_users_own_tile_is_played_and_lifts_the_caveat(edited):
+def test_a_users_own_tile_is_played_and_softens_the_caveat(edited):
     assert "stand-in" in variant().caveat and "stand-in" in Rajas({"components": edited()}).caveat
     path = edited((r'("B01".*)cost = 4(.*)"silk 2"', r'\1cost = 1\2"Tea  5"'))
     table = (
         Table(components=path).set(dice="b1").play("quarry", "tile blue snake", "pay blue 1", "cell 0,1", "roads ES")
     )
-    assert table.seat()["money"] == 3 - 1 + 5 and table.ruleset.caveat == ""
+    assert table.seat()["money"] == 3 - 1 + 5 and "still partly" in table.ruleset.caveat
+
+
+def test_the_caveat_goes_once_every_reconstructed_table_is_replaced():
+    changes = {"tiles.faces.B01.cost": 3, "province.yields.Y01.reward": "fame 1", "river.bridge_after": 9}
+    table = with_values(variant().component_table, changes | {"boards.0.terrace": 2})
+    assert Rajas({"components": table}).caveat == ""
 
 
 @pytest.mark.parametrize(
