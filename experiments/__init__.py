@@ -26,6 +26,7 @@ _HOMES = {
     "winners_and_losers": "analysis.games",
     "analyse": "analysis.by_name",
     "write_report": "report",
+    "assess": "studies.assessment",
     "balance": "studies.balancing",
 }
 __all__ = list(_HOMES)

@@ -14,7 +14,7 @@ from rich.text import Text
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import words
 
-_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap")
+_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap", "edge", "before", "after", "fall")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -68,6 +68,20 @@ def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] =
     for line in cells.itertuples(index=False):
         shown.add_row(*map(plain, line))
     return shown
+
+
+class Screen:
+    """What a study tells the terminal."""
+
+    def __init__(self) -> None:
+        self.console = console()
+
+    def say(self, *lines: str) -> None:
+        for line in lines:
+            self.console.print(plain(line))
+
+    def show(self, table: pd.DataFrame, title: str, hide: tuple[str, ...] = ()) -> None:
+        self.console.print(terminal_table(table, f"{title} (95% intervals)", hide))
 
 
 def csv_text(table: pd.DataFrame) -> str:

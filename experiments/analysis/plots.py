@@ -101,6 +101,10 @@ def fairness(table: pd.DataFrame) -> Figure:
     return _intervals(table, "gap", "Best seat's win rate less the worst's", [0] * len(table), percent=True)
 
 
+def edges(table: pd.DataFrame) -> Figure:
+    return _intervals(table, "edge", "One seat's win rate less the other's", [0] * len(table), percent=True)
+
+
 def ratings(table: pd.DataFrame) -> Figure:
     return _intervals(table, "rating", "Rating (Elo)", [0] * len(table))
 

@@ -1,10 +1,26 @@
 """Figures as the sentences and tables show them."""
 
 import math
+from collections.abc import Sequence
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def round_up(number: float) -> int:
+    """To two figures, for a count that is only an estimate."""
+    step = 10 ** max(0, math.floor(math.log10(max(number, 1))) - 1)
+    return int(math.ceil(number / step) * step)
+
+
+def listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def duration(seconds: float) -> str:
+    size, unit = (1, "second") if seconds < 100 else (60, "minute") if seconds < 7200 else (3600, "hour")
+    return count(max(1, round(seconds / size)), unit)
 
 
 def spoken(column: str) -> str:

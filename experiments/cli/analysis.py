@@ -1,13 +1,13 @@
-"""The commands that read results: `report` and `analyse`; and `balance`, which plays games to find them."""
+"""The commands that read results: `report` and `analyse`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from durbar.experiments.cli.tournament import Address, Workers
-
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder", show_default=False)]
+Folder = Annotated[
+    Path, typer.Argument(metavar="DIR", help="A run's folder; for report, also a study's", show_default=False)
+]
 NAMES = (
     "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "
     "scores, leads or forfeits"
@@ -68,53 +68,3 @@ def analyse(
 
 
 _HIDDEN = {"seats": ("blocks", "p_value", "confounded"), "wins": ("blocks", "seats"), "variants": ("p_value",)}
-
-
-def balance(
-    out: Annotated[Path, typer.Option(help="The folder for the search's runs", show_default=False)],
-    config: Annotated[Path | None, typer.Argument(help="A config whose sweep lists the settings to try")] = None,
-    game: Annotated[str | None, typer.Option(help="The game, in place of a config")] = None,
-    agent: Annotated[list[str] | None, typer.Option(help="An agent; may be repeated (default: heuristic)")] = None,
-    vary: Annotated[list[str] | None, typer.Option(help="A game parameter's values: track_size=8,6,10")] = None,
-    games: Annotated[int | None, typer.Option(help="Games for each finalist (default: 10000)")] = None,
-    seed: Annotated[int | None, typer.Option(help="The search's seed; the next one confirms")] = None,
-    workers: Workers = None,
-    address: Address = None,
-) -> None:
-    """Search game parameters for the most even seats, and confirm the choice on fresh seeds."""
-    from durbar.engine.inputs import InputError
-    from durbar.experiments.analysis import display
-    from durbar.experiments.studies.balancing import balance as search
-
-    if config and (game or agent or vary or games is not None or seed is not None):
-        raise InputError("give a config, or --game with --vary, but not both")
-    if not config and not game:
-        raise InputError("give a config with a [sweep], or --game GAME --vary PARAMETER=FIRST,SECOND,...")
-    flags = {
-        "game": game,
-        "agents": agent or ["heuristic"],
-        "games": 10_000 if games is None else games,
-        "seed": seed or 0,
-    }
-    console = display.console()
-    source = config or flags | {"sweep": _sweep(vary or [])}
-    found = search(source, out, workers, address, say=lambda message: console.print(display.plain(message)))
-    hidden = ("blocks", "confounded", "p_value")
-    console.print(display.terminal_table(found.search, "The search, which flatters its winner", hidden))
-    console.print(display.terminal_table(found.seats, "On fresh seeds (95% intervals)", hidden))
-    for finding in found.findings:
-        console.print(display.plain(finding))
-
-
-def _sweep(vary: list[str]) -> dict[str, list[Any]]:
-    from durbar.engine.inputs import InputError, parse_spec
-
-    sweep: dict[str, list[Any]] = {}
-    for flag in vary:
-        name, _, values = flag.partition("=")
-        if not all(value.strip() for value in (name, *values.split(","))):
-            raise InputError(f"--vary {flag}: write PARAMETER=FIRST,SECOND,... with the baseline first")
-        if (key := name.strip() if "." in name else f"game.{name.strip()}") in sweep:
-            raise InputError(f"--vary: {name} is given twice; list all its values in one")
-        sweep[key] = [parse_spec(f"vary(value={value})")[1]["value"] for value in values.split(",")]
-    return sweep

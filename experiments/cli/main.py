@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, listing, tournament, training, viewing
+from durbar.experiments.cli import analysis, listing, studies, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -18,10 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    studies.assess,
     tournament.run,
     analysis.report,
     analysis.analyse,
-    analysis.balance,
+    studies.balance,
     viewing.replay,
     viewing.play,
     training.train,

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -50,3 +51,6 @@ class Page:
     notices: list[str]
     verdicts: list[str]  # of the stopping rule
     sections: list[Section]
+    manifest: dict[str, Any]  # of the run, or of one of a study's runs
+    command: str = ""  # that repeats a study
+    config: str = ""  # that repeats a run

@@ -58,9 +58,8 @@ def build_page(run: Run) -> Page:
         notices.append("No game has finished yet, so there is nothing to analyse.")
     if len(variants) > MAX_VARIANTS:
         notices.append(f"Only the first {MAX_VARIANTS} variants have sections of their own; durbar analyse covers all.")
-    return Page(
-        first.title, subtitle, notices, _verdicts(run, summary), [section for section in sections if section.exhibits]
-    )
+    sections = [section for section in sections if section.exhibits]
+    return Page(first.title, subtitle, notices, _verdicts(run, summary), sections, run.manifest)
 
 
 def _verdicts(run: Run, summary: dict[str, Any]) -> list[str]:

@@ -1,46 +1,56 @@
-"""Searching a config's sweep for the setting with the most even seats, then confirming it on fresh seeds.
+"""Finding the change that evens a game's seats, then confirming it on fresh seeds.
 
-The search is successive halving: all settings play a few games on common seeds, the fairer half plays twice as many,
-and so on. Its winner is flattered by luck, so every figure in the verdict comes from new games.
+A sweep is searched by successive halving: all settings play a few games on common seeds, the fairer half plays twice as
+many, and so on. Head starts are fitted to the scores, and the games are played again, since bots that know of them play
+differently. Either way the choice is flattered by luck, so every figure in the verdict comes from new games.
 """
 
-import json
 import math
-from collections.abc import Callable
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, fold, naming
+from durbar.engine.ruleset import HEAD_START
 from durbar.experiments.analysis import display, tables, words
+from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
+from durbar.experiments.analysis.head_starts import fit_head_starts
 from durbar.experiments.analysis.intervals import LEVEL
 from durbar.experiments.analysis.seats import fairness, seat_advantage
-from durbar.experiments.cluster.workers import check_workers
-from durbar.experiments.launcher import launch
-from durbar.experiments.storage.folder import Folder
+from durbar.experiments.report.studies import BALANCE, BALANCE_VERSION
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.storage.shards import Span
+from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
-from durbar.experiments.tournament.runner import play
 
-FORMAT_VERSION = 1
-MIN_GAMES = 500  # no setting is dropped on fewer, unless the config's own `games` is smaller
+MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
+CHECK_GAMES = 1000
+FITS = 8, 8, 4, 2  # the config's `games` is divided by these, for the rounds in which head starts are fitted
 
 
 @dataclass(frozen=True)
 class Balance:
-    best: str  # the label of the variant that the search chose
+    best: str  # the label of the variant that was chosen; for head starts, its game string
     settings: dict[str, Any]  # its values for the sweep's keys
     search: pd.DataFrame  # `fairness` of every setting when it was last played, finalists first
     confirmation: pd.DataFrame  # `fairness` of the baseline and the best, on fresh seeds
     seats: pd.DataFrame  # their seat tables, from the same games
     findings: list[str]
+    fall: pd.DataFrame | None = None  # `fall_in_gap` on those games, and then on the check's
+    check: pd.DataFrame | None = None  # the two seat tables as the checking agent plays
+
+
+@dataclass(frozen=True)
+class _Choice:
+    candidates: list[Experiment]  # of one variant each, the baseline first
+    best: int
+    search: pd.DataFrame
+    extremes: tuple[int, int]  # the baseline's best and worst seats
 
 
 def balance(
@@ -49,83 +59,168 @@ def balance(
     workers: int | None = None,
     address: str | None = None,
     *,
-    say: Callable[[str], None] = lambda message: None,
+    say: Say = lambda message: None,
+    head_start: bool = False,
+    check: str | None = None,
+    check_games: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
 ) -> Balance:
-    """Find the setting of `config`'s sweep with the smallest gap between its best and worst seats.
+    """Find the setting of `config`'s sweep, or else the `head_start`s, with the smallest gap between the seats.
 
-    The last round of the search, and the confirmation, play the config's `games` for each setting. Every setting's
-    games are an ordinary run under `out`, so the same call resumes. `say` is told of each stage.
+    The confirmation plays the config's `games` for the baseline and for the choice. The agent `check` then plays
+    `check_games` of each. `overrides` replace keys of the config. Every setting's games are an ordinary run under
+    `out`, so the same call resumes.
     """
-    check_workers(workers, address)
-    experiment, folder = plan(config), Path(out)
-    _check(experiment)
-    seed, games, variants = experiment.config.seed, experiment.config.games, experiment.variants
+    source = _Source(config, dict(overrides or {}))
+    experiment = source.plan()
+    _refuse_mistakes(experiment, head_start)
+    games, seed = experiment.config.games, later_seed(experiment.config.seed, 1)
+    checking = {"agents": [check], "games": min(games, CHECK_GAMES) if check_games is None else check_games}
+    if check is not None:
+        with naming("check"):
+            source.alone(experiment.variants[0].settings, **checking)
+    elif check_games is not None:
+        raise InputError("the check's games need an agent to play them; add --check AGENT")
 
-    def results(stage: str, index: int, games: int, seed: int) -> pd.DataFrame:
-        sweep = {key: [value] for key, value in variants[index].settings.items()}
-        alone = experiment.config.model_copy(update={"sweep": sweep, "games": games, "seed": seed})
-        single, home = Experiment(alone, [variants[index]], experiment.files), folder / stage / f"{index:03}"
-        play(single, home, workers, address)
-        return Run(home).results(tables.COLUMNS, Span(0, 0, single.schedule(0).whole_cycles(games)))
-
-    stored = Folder(folder, "balance", {})  # each of its runs checks its own identity
-    with stored.claim(), nullcontext() if workers == 0 else launch(workers, address):
-        alive = list(range(len(variants)))
-        lines: dict[int, pd.DataFrame] = {}
-        for halvings in reversed(range(math.ceil(math.log2(len(variants))))):
-            size = max(games >> halvings, min(games, MIN_GAMES))
-            say(f"Searching: {len(alive)} settings, {words.count(size, 'game')} each.")
-            lines |= {index: fairness(results("search", index, size, seed)) for index in alive}
-            alive = sorted(alive, key=lambda index: lines[index]["gap"].iloc[0])[: math.ceil(len(alive) / 2)]
-        best = variants[alive[0]]
+    with open_study(out, "balance", {"head_start": head_start or None}, workers, address) as study:
+        choice = _fit(study, source, say) if head_start else _search(study, experiment, say)
+        pair = {index: choice.candidates[index] for index in sorted({0, choice.best})}
+        best = pair[choice.best].variants[0]
         say(f"Confirming {best.label} on fresh seeds.")
-        fresh = pd.concat(results("confirm", index, games, (seed + 1) % 2**63) for index in sorted({0, alive[0]}))
-
-        search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
-        confirmation = fairness(fresh).drop(columns="p_adjusted")
-        caveat = Run(folder / "confirm" / f"{alive[0]:03}").game(best.label).caveat
-        findings = _findings(confirmation, best.label) + ([caveat] if caveat else [])
-        seats = seat_advantage(fresh.drop(columns=["score", "rank"]))
-        found = Balance(best.label, best.settings, search.drop(columns="p_adjusted"), confirmation, seats, findings)
-        _save(found, stored)
+        fresh = [study.play(_with(one, games=games, seed=seed), f"confirm/{index:03}") for index, one in pair.items()]
+        confirmation = fairness(pd.concat(fresh)).drop(columns="p_adjusted")
+        players = ", ".join(agent.name for agent in best.agents)
+        falls = {players: fall_in_gap(fresh[0], fresh[1], choice.extremes)} if choice.best else {}
+        findings, checked = _findings(confirmation, falls.get(players)), None
+        if check is not None:
+            say(f"Checking it with {check}.")
+            rerun = [
+                study.play(source.alone(one.variants[0].settings, **checking, seed=seed), f"check/{index:03}").assign(
+                    variant=one.variants[0].label
+                )
+                for index, one in pair.items()
+            ]
+            falls |= {f"{check} (check)": fall_in_gap(rerun[0], rerun[1])} if choice.best else {}
+            findings.append(_check_finding(check, fairness(pd.concat(rerun)), falls.get(f"{check} (check)")))
+            checked = _seats(rerun)
+        game = Run(study.folder.path / "confirm" / f"{choice.best:03}").game(best.label)
+        if head_start and choice.best:
+            given = zip(game.seat_names, game.compiled().head_starts, strict=True)
+            findings.insert(0, f"Give {words.listed([f'{name} {points}' for name, points in given])} points to start.")
+        findings += [game.caveat] if game.caveat else []
+        fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
+        found = Balance(best.label, best.settings, choice.search, confirmation, _seats(fresh), findings, fall, checked)
+        study.save(BALANCE, vars(found), BALANCE_VERSION)
+        study.folder.write("search.csv", display.csv_text(found.search).encode("utf-8-sig"))
     return found
 
 
-def _check(experiment: Experiment) -> None:
-    if len(experiment.variants) < 2:
-        raise InputError('balance needs settings to choose from; add [sweep] with "game.PARAMETER" = [...], or --vary')
-    if experiment.config.stop:
+@dataclass(frozen=True)
+class _Source:
+    config: Source
+    overrides: dict[str, Any]
+
+    def plan(self, **keys: Any) -> Experiment:
+        return plan(self.config, self.overrides | keys)
+
+    def alone(self, settings: Mapping[str, Any], **keys: Any) -> Experiment:
+        """The one variant with the game's part of these settings."""
+        sweep = {key: [value] for key, value in settings.items() if fold(key).startswith("game.")}
+        return self.plan(sweep=sweep, variants={}, **keys)
+
+
+def _with(experiment: Experiment, **keys: Any) -> Experiment:
+    return replace(experiment, config=experiment.config.model_copy(update=keys))
+
+
+def _refuse_mistakes(experiment: Experiment, head_start: bool) -> None:
+    config = experiment.config
+    if head_start and (config.sweep or config.variants):
+        raise InputError("head starts are fitted, not chosen from a list; leave out --vary, [sweep] and [variants]")
+    if head_start and not ((ruleset := game_of(experiment).ruleset) and ruleset.head_starts):
+        raise InputError(f"{experiment.variants[0].label} takes no head_start_N; list values to try with --vary")
+    if not head_start and len(experiment.variants) < 2:
+        raise InputError("balance needs settings to choose from; add --head-start, --vary, or a [sweep] to the config")
+    if config.stop:
         raise InputError("stop: balance decides by itself how far to play each setting; remove [stop] and set games")
-    if experiment.config.schedule == "fixed" and len(experiment.variants[0].agents) > 1:
+    if config.schedule == "fixed" and len(experiment.variants[0].agents) > 1:
         raise InputError("schedule: fixed confounds seats with agents, so fairness cannot be judged; use round_robin")
 
 
-def _findings(confirmation: pd.DataFrame, best: str) -> list[str]:
-    lines = confirmation.to_dict("index")
-    baseline, chosen = next(iter(lines)), lines[best]
-    gaps = {
-        name: words.amount(*(100 * line[key] for key in ("gap", "ci_low", "ci_high"))) for name, line in lines.items()
-    }
-    state = "they are still not equal" if chosen["p_value"] < 1 - LEVEL else "no seat advantage shows"
-    findings = [
-        f"The search chose {best}. In {words.count(chosen['games'], 'fresh game')} its best and worst seats are "
-        f"{gaps[best]} points apart, and {state} ({words.p_value(chosen['p_value'])})."
+def _search(study: Study, experiment: Experiment, say: Say) -> _Choice:
+    candidates = [
+        _with(replace(experiment, variants=[one]), sweep={k: [v] for k, v in one.settings.items()}, variants={})
+        for one in experiment.variants
     ]
-    if best == baseline:
-        return [*findings, "That is the baseline: no other setting looked fairer."]
-    if chosen["ci_high"] < lines[baseline]["ci_low"]:
-        return [*findings, f"It is confirmed as fairer than the baseline, whose gap is {gaps[baseline]} points."]
-    return [
-        *findings,
-        f"It is not confirmed as fairer than the baseline, whose gap is {gaps[baseline]} points: the intervals "
-        "overlap. More games may tell them apart.",
-    ]
+    games, alive, lines = experiment.config.games, list(range(len(candidates))), {}
+    for halvings in reversed(range(math.ceil(math.log2(len(candidates))))):
+        size = max(games >> halvings, min(games, MIN_GAMES))
+        say(f"Searching: {len(alive)} settings, {words.count(size, 'game')} each.")
+        for index in alive:
+            lines[index] = fairness(rows := study.play(_with(candidates[index], games=size), f"search/{index:03}"))
+            if index == 0:
+                extremes = extreme_seats(rows)
+        alive = sorted(alive, key=lambda index: lines[index]["gap"].iloc[0])[: math.ceil(len(alive) / 2)]
+    search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
+    return _Choice(candidates, alive[0], search.drop(columns="p_adjusted"), extremes)
 
 
-def _save(found: Balance, folder: Folder) -> None:
-    def plain(value: Any) -> Any:
-        return json.loads(value.reset_index().to_json(orient="records", double_precision=15))
+def _fit(study: Study, source: _Source, say: Say) -> _Choice:
+    """The first round is left out of the later fits, since it is played farthest from the answer."""
+    baseline = latest = source.plan()
+    config, lines, scores = baseline.config, [], []
+    for number, divisor in enumerate(FITS):
+        size = max(config.games // divisor, min(config.games, MIN_GAMES))
+        say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
+        seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
+        rows = study.play(_with(latest, games=size, seed=seed), f"fit/{number:03}")
+        lines.append(fairness(rows))
+        rows = tables.finished(rows)
+        scores.append(rows["score"].to_numpy(float)[tables.by_game(rows)] - game_of(latest).compiled().head_starts)
+        if number == 0:
+            extremes = extreme_seats(rows)
+        points = fit_head_starts(np.concatenate(scores[1:] or scores))
+        latest = source.alone({f"game.{HEAD_START}{seat}": value for seat, value in enumerate(points)})
+    changed = latest.variants[0].label != baseline.variants[0].label
+    return _Choice([baseline, latest], int(changed), pd.concat(lines[::-1]).drop(columns="p_adjusted"), extremes)
 
-    content = {key: plain(value) if isinstance(value, pd.DataFrame) else value for key, value in vars(found).items()}
-    folder.write_json("balance.json", content, FORMAT_VERSION)
-    folder.write("search.csv", display.csv_text(found.search).encode("utf-8-sig"))
+
+def _seats(runs: list[pd.DataFrame]) -> pd.DataFrame:
+    return seat_advantage(pd.concat(runs).drop(columns=["score", "rank"]))
+
+
+def _points(line: Mapping[Any, float], value: str) -> str:
+    return words.amount(100 * line[value], 100 * line["ci_low"], 100 * line["ci_high"])
+
+
+def _state(line: Mapping[Any, Any]) -> str:
+    state = "they are still not equal" if line["p_value"] < 1 - LEVEL else "no seat advantage shows"
+    return (
+        f"{words.count(line['games'], 'fresh game')} its best and worst seats are {_points(line, 'gap')} points of win "
+        f"rate apart, and {state} ({words.p_value(line['p_value'])})"
+    )
+
+
+def _comparison(baseline: Mapping[Any, float], fall: Mapping[str, float]) -> str:
+    verdict = (
+        "confirmed as fairer"
+        if fall["ci_low"] > 0
+        else "less fair"
+        if fall["ci_high"] < 0
+        else "not confirmed as fairer"
+    )
+    return (
+        f"It is {verdict} than the baseline, whose gap is {_points(baseline, 'gap')} points: on the same seeds the gap "
+        f"falls by {_points(fall, 'fall')}." + " More games may tell." * (fall["ci_low"] <= 0 <= fall["ci_high"])
+    )
+
+
+def _findings(confirmation: pd.DataFrame, fall: Mapping[str, float] | None) -> list[str]:
+    lines = confirmation.to_dict("records")
+    chosen = f"The search chose {confirmation.index[-1]}. In {_state(lines[-1])}."
+    return [chosen, _comparison(lines[0], fall) if fall else "That is the baseline: no other setting looked fairer."]
+
+
+def _check_finding(agent: str, gaps: pd.DataFrame, fall: Mapping[str, float] | None) -> str:
+    lines = gaps.to_dict("records")
+    return f"As {agent} plays it, in {_state(lines[-1])}." + (f" {_comparison(lines[0], fall)}" if fall else "")

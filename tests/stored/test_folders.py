@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
-from durbar.experiments import balance, export_self_play, load_results, run, train
+from durbar.experiments import balance, export_self_play, load_results, run, train, write_report
 from durbar.experiments.cli.main import app
 
 FIRST = Path(__file__).with_name("format-1")
@@ -67,6 +67,11 @@ def test_a_balance_folder_resumes_to_the_same_figures():
     assert found.search["gap"].tolist() == pytest.approx([line["gap"] for line in stored["search"]])
     assert found.seats["win_rate"].tolist() == pytest.approx([line["win_rate"] for line in stored["seats"]])
     assert set(Path("balance").rglob("*.parquet")) == shards
+
+
+def test_a_balance_folder_reports():
+    page = write_report("balance").read_text("utf-8")
+    assert "no other setting looked fairer" in page and "55.0%" in page
 
 
 def test_a_run_with_a_users_bot_replays_from_its_own_copy_of_the_bot():

@@ -1,10 +1,14 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from durbar.engine.inputs import InputError
-from durbar.experiments import balance, load_results
+from durbar.experiments import balance, load_results, run, write_report
+from durbar.experiments.analysis.gaps import fall_in_gap
+from durbar.experiments.analysis.head_starts import fit_head_starts
 from durbar.experiments.cli.main import app
 
 # Between random players, moving first counts for most in the shortest race.
@@ -39,6 +43,7 @@ def test_a_lucky_setting_is_not_confirmed(tmp_path):
     ("change", "message"),
     [
         ({"sweep": {}}, "settings to choose from"),
+        ({"sweep": {"game.components.gold": [1, 2]}}, "no component file"),
         ({"stop": {"precision": 1}}, "remove"),
         ({"agents": ["random", "flat_mc"], "schedule": "fixed"}, "confounds"),
     ],
@@ -47,3 +52,73 @@ def test_mistakes_are_found_before_any_game(tmp_path, change, message):
     with pytest.raises(InputError, match=message):
         balance(PIG | change, tmp_path / "out", workers=0)
     assert not (tmp_path / "out").exists()
+
+
+def test_head_starts_are_fitted_to_scores_whose_truth_is_known():
+    scores = np.random.default_rng(1).normal([50, 38, 45, 20], 10, (20_000, 4)).round()
+    assert fit_head_starts(scores) == [0, 12, 5, 30]
+
+
+def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
+    """Two-player Ra is close to even, so the answer must undo the 12 points given to seat 0."""
+    config = {"game": "ra(players=2,head_start_0=12)", "agents": ["heuristic"], "games": 3000}
+    found = balance(config, tmp_path, workers=0, head_start=True, check="net(simulations=0)", check_games=400)
+    assert abs(found.settings["game.head_start_0"] - found.settings["game.head_start_1"]) <= 2
+    assert found.fall["ci_low"].min() > 0 and found.fall.index[1] == "net(simulations=0) (check)"
+    assert "It is confirmed as fairer" in found.findings[2] and found.findings[3].startswith("As net(simulations=0)")
+    again = run({"game": found.best, "agents": ["heuristic"], "games": 3000, "seed": 1}, tmp_path / "again", workers=0)
+    assert again.groupby("seat")["win"].mean().tolist() == pytest.approx(
+        found.seats.loc[found.best, "win_rate"].tolist()
+    )
+    seeds = [set(load_results(path)["chance_seed"]) for path in (*tmp_path.glob("fit/*"), tmp_path / "again")]
+    assert len(set().union(*seeds)) == sum(map(len, seeds))
+    assert "Fall in the gap" in write_report(tmp_path).read_text("utf-8")
+
+
+def test_flags_override_a_config(tmp_path):
+    (tmp_path / "gold.toml").write_text(
+        'game = "ra"\nagents = ["heuristic"]\ngames = 90000\nsweep."game.players" = [2]'
+    )
+    flags = ["--games", "40", "--vary", "components.scoring.gold=3,4", "--out", str(tmp_path / "out"), "--workers", "0"]
+    CliRunner().invoke(app, ["balance", str(tmp_path / "gold.toml"), *flags], catch_exceptions=False)
+    search = json.loads((tmp_path / "out/balance.json").read_text())["search"]
+    labels = {f"ra(players=4) components.scoring.gold={gold}": 40 for gold in (3, 4)}
+    assert {line["variant"]: line["games"] for line in search} == labels
+
+
+@pytest.mark.parametrize(
+    ("config", "options", "message"),
+    [
+        (PIG, {"head_start": True}, "leave out --vary"),
+        (PIG | {"sweep": {}}, {"head_start": True}, "pig takes no head_start_N"),
+        (PIG, {"check": "mtcs"}, "check: .*unknown agent 'mtcs'; did you mean 'mcts'"),
+        (PIG, {"check_games": 5}, "add --check"),
+    ],
+)
+def test_mistaken_options_are_found_before_any_game(tmp_path, config, options, message):
+    with pytest.raises(InputError, match=message):
+        balance(config, tmp_path / "out", workers=0, **options)
+    assert not (tmp_path / "out").exists()
+
+
+def on_common_seeds(luck, rates):
+    winners = np.searchsorted(np.cumsum(rates), luck)
+    game, seat = np.divmod(np.arange(4 * len(luck)), 4)
+    return pd.DataFrame({"chance_seed": game, "seat": seat, "win": (winners[game] == seat).astype(float)})
+
+
+def test_pairing_confirms_a_fall_that_the_gaps_own_intervals_would_miss():
+    luck = np.random.default_rng(0).random(150)
+    before, after = on_common_seeds(luck, [0.74, 0.13, 0.11, 0.02]), on_common_seeds(luck, [0.58, 0.21, 0.15, 0.06])
+    fall = fall_in_gap(before, after, (0, 3))
+    assert 0 < fall["ci_low"] < 0.72 - 0.52 < fall["ci_high"]
+
+
+@pytest.mark.parametrize("extremes", [(0, 3), None])
+def test_an_equal_gap_at_other_seats_is_seldom_called_a_fall(extremes):
+    random, rates = np.random.default_rng(2), [0.35, 0.25, 0.25, 0.15]
+    falls = [
+        fall_in_gap(on_common_seeds(luck, rates), on_common_seeds(luck, rates[::-1]), extremes)
+        for luck in random.random((100, 300))
+    ]
+    assert sum(fall["ci_low"] > 0 for fall in falls) <= 6 and sum(fall["ci_high"] < 0 for fall in falls) <= 6

@@ -1,0 +1,162 @@
+"""Is a seat's edge the game's or the bot's? One verdict from the seat tables of a ladder of agents.
+
+An *edge* is one seat's win rate less another's. The two seats are picked from the data, so each test and interval
+allows for the number of pairs that could have been picked.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from durbar.experiments.analysis import words
+from durbar.experiments.analysis.intervals import LEVEL, holm
+
+Kind = Literal["fair", "holds", "grows", "fades", "changes sides", "one bot", "some bots", "undecided"]
+ALARM = 1 - LEVEL
+FAIR_WITHIN = 0.025  # no rung shows an edge, and each win rate is known to within this
+SLIGHT_TREND = 0.2  # as a share of the mean edge
+
+
+@dataclass(frozen=True)
+class Rung:
+    agent: str
+    rating: float
+    wins: np.ndarray  # (games, seats): shares of the win in the agent's games against itself
+    p_value: float  # of "every seat wins equally often"
+
+    @property
+    def extremes(self) -> tuple[int, int]:
+        rates = self.wins.mean(axis=0)
+        return int(rates.argmax()), int(rates.argmin())
+
+    def edge(self, ahead: int, behind: int) -> tuple[float, float]:
+        """With its standard error. A made-up game each way keeps that honest when all games come out alike."""
+        leads = self.wins[:, ahead] - self.wins[:, behind]
+        return float(leads.mean()), math.sqrt(np.append(leads, [-1, 1]).var(ddof=1) / len(leads))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    sentence: str
+    edges: pd.DataFrame  # by agent, for the two seats that the verdict is about
+    seats: tuple[int, int]  # the one ahead, and the one behind
+    trend: tuple[float, float, float, float]  # the edge's change from weakest to strongest, its interval, and its p
+    more_games: int = 0  # for each rung that needs them, if undecided
+
+
+def judge(rungs: Sequence[Rung], names: Sequence[str], skills_differ: bool = True) -> Verdict:
+    """`rungs` go from weakest to strongest, and are played on unrelated seeds. `names` are the seats'."""
+    return _Ladder(rungs, names, skills_differ).verdict()
+
+
+class _Ladder:
+    def __init__(self, rungs: Sequence[Rung], names: Sequence[str], skills_differ: bool) -> None:
+        self.rungs, self.names, self.skills_differ = rungs, names, skills_differ
+        self.pairs = math.comb(len(names), 2)
+        self.z = float(special.ndtri(1 - ALARM / 2 / self.pairs))
+        self.uneven = np.flatnonzero(holm(np.array([rung.p_value for rung in rungs])) < ALARM)
+        self.reference = int(self.uneven[-1]) if len(self.uneven) else len(rungs) - 1  # the strongest with an edge
+        self.seats = rungs[self.reference].extremes if np.ptp(rungs[self.reference].extremes) else (0, 1)
+        self.edges, self.errors = np.array([rung.edge(*self.seats) for rung in rungs]).T
+        self.lows, self.highs = self.edges - self.z * self.errors, self.edges + self.z * self.errors
+        self.trend = self._trend()
+        self.subject = "{}'s edge over {}".format(*(names[seat] for seat in self.seats))
+
+    def _trend(self) -> tuple[float, float, float, float]:
+        """A weighted least-squares line through the edges against rating, read from one end to the other."""
+        ratings, weights = np.array([rung.rating for rung in self.rungs]), self.errors**-2
+        places = (ratings - ratings[0]) / np.ptp(ratings) if np.ptp(ratings) else np.linspace(0, 1, len(ratings))
+        places -= np.average(places, weights=weights)
+        error = float(weights @ places**2) ** -0.5
+        change = float(weights @ (places * self.edges)) * error**2
+        p = min(1.0, self.pairs * 2 * float(special.ndtr(-abs(change) / error)))
+        return change, change - self.z * error, change + self.z * error, p
+
+    def verdict(self) -> Verdict:
+        kind, sentence, more = self._decide()
+        games = [len(rung.wins) for rung in self.rungs]
+        table = {"games": games, "edge": self.edges, "ci_low": self.lows.clip(-1), "ci_high": self.highs.clip(max=1)}
+        edges = pd.DataFrame(table, pd.Index([rung.agent for rung in self.rungs], name="agent"))
+        return Verdict(kind, sentence, edges, self.seats, self.trend, more)
+
+    def _decide(self) -> tuple[Kind, str, int]:
+        if not len(self.uneven):
+            return self._without_an_edge()
+        if sentence := self._change_of_sides():
+            return "changes sides", sentence, 0
+        size = self.edges[self.reference]
+        present = self.lows > 0
+        present[self.reference] = True
+        absent = ~present & (self.highs < size / 2)
+        if absent.sum() == len(self.rungs) - 1:
+            caution = " That is the strongest, so it may yet be the game's, at a skill that only this bot has."
+            is_top = self.reference == len(self.rungs) - 1 and self.skills_differ
+            where = self._sizes([self.reference]), self._sizes(np.flatnonzero(absent))
+            return "one bot", f"{self.subject} belongs to one bot: {where[0]}, but {where[1]}.{caution * is_top}", 0
+        sizes = self._sizes(range(len(self.rungs)))
+        if self._has_a_trend(bool(present.all())):
+            kind: Kind = "grows" if self.trend[0] > 0 else "fades"
+            remains = ", though it shows at every level" * bool(present.all())
+            return kind, f"{self.subject} {kind} with skill{remains}: {sizes}.", 0
+        if present.all():
+            return "holds", f"{self.subject} holds at every level: {sizes}.", 0
+        if (present | absent).all():
+            return "some bots", f"{self.subject} belongs to some bots, and does not follow skill: {sizes}.", 0
+        # Within a third of the edge, a rung's interval will most likely leave out either zero or half of it.
+        more = self._games_needed(np.where(present | absent, 0, self.z * self.errors), size / 3)
+        return (
+            "undecided",
+            f"Whether {self.subject} holds across skill cannot be told yet: {sizes}. {_more(more)}",
+            more,
+        )
+
+    def _without_an_edge(self) -> tuple[Kind, str, int]:
+        seats = len(self.names)
+        spread = float(special.ndtri(1 - ALARM / 2)) * math.sqrt(seats - 1) / seats
+        reaches = spread / np.sqrt([len(rung.wins) for rung in self.rungs])
+        if reaches.max() > FAIR_WITHIN:
+            more = self._games_needed(reaches, FAIR_WITHIN)
+            return "undecided", f"Whether any seat has an edge cannot be told yet. {_more(more)}", more
+        room = max(
+            np.abs(r.wins.mean(axis=0) - 1 / seats).max() + reach for r, reach in zip(self.rungs, reaches, strict=True)
+        )
+        size = f"{100 * room:.1f} points from an even {1 / seats:.1%}"
+        return "fair", f"No seat has an edge at any level: the intervals put none more than {size}.", 0
+
+    def _change_of_sides(self) -> str:
+        """Two rungs, each of which clearly ranks its own favourite above the other's."""
+        strong, ours = self.rungs[self.reference], self.seats[0]
+        for weak in (self.rungs[index] for index in self.uneven[:-1]):
+            theirs = weak.extremes[0]
+            leads = strong.edge(ours, theirs), weak.edge(theirs, ours)
+            if all(lead > self.z * error for lead, error in leads):
+                return (
+                    f"The edge changes sides: {self.names[theirs]} leads {self.names[ours]} by {100 * leads[1][0]:.1f} "
+                    f"points of win rate with {weak.agent}, but trails by {100 * leads[0][0]:.1f} with {strong.agent}."
+                )
+        return ""
+
+    def _has_a_trend(self, is_everywhere: bool) -> bool:
+        """A significant slope, which no step clearly runs against, and which is not slight beside the edge itself."""
+        change, *_, p = self.trend
+        steps = np.sign(change) * np.diff(self.edges) / np.hypot(self.errors[1:], self.errors[:-1])
+        is_slight = is_everywhere and abs(change) < SLIGHT_TREND * self.edges.mean()
+        return bool(self.skills_differ and p < ALARM and steps.min() > -self.z and not is_slight)
+
+    def _games_needed(self, reaches: np.ndarray, wanted: float) -> int:
+        games = np.array([len(rung.wins) for rung in self.rungs])
+        return words.round_up(max((games * ((reaches / wanted) ** 2 - 1)).max(), games[reaches.argmax()] / 2))
+
+    def _sizes(self, indices: Sequence[int] | np.ndarray) -> str:
+        parts = [f"{100 * self.edges[index]:z.1f} with {self.rungs[index].agent}" for index in indices]
+        return words.listed([parts[0].replace(" with", " points of win rate with", 1), *parts[1:]])
+
+
+def _more(games: int) -> str:
+    return f"That needs about {words.count(games, 'more game')} on the least certain rung."

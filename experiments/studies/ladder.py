@@ -1,0 +1,124 @@
+"""Choosing the agents of an assessment, and how many games each plays, from what they are measured to cost."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
+
+from durbar.agents.playbook import playbook_for
+from durbar.engine.games import AnyGame
+from durbar.experiments.analysis.words import round_up
+from durbar.experiments.errors import BotError
+from durbar.experiments.storage.shards import Span
+from durbar.experiments.tournament.batch import play_batch, unpack
+from durbar.experiments.tournament.experiment import Experiment
+
+SIMULATIONS = 0, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 400, 800  # the settings of the top rung
+FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides nothing
+TRIAL_SECONDS = 0.3
+# Shares of the time. The rest is for starting workers, for the report, and for a trial that flattered an agent.
+MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE = 0.55, 0.15, 0.12
+MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
+
+
+@dataclass(frozen=True)
+class Allowance:
+    minutes: float
+    precision: float  # of the top rung's win rates, at 95%
+
+    @classmethod
+    def for_game(cls, game: AnyGame) -> "Allowance":
+        """A game that cannot run long is answered sooner and more closely."""
+        longest = game.game.max_game_length()
+        return cls(2, 0.015) if longest < 5000 else cls(10, 0.025) if longest < 100_000 else cls(10, 0.04)
+
+    def games(self, players: int) -> int:
+        """Enough for a seat that wins twice its share, with a little to spare for the interval's skew."""
+        rate = min(0.5, 2 / players)
+        return round_up(1.08 * rate * (1 - rate) * (1.96 / self.precision) ** 2)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    agents: list[str]  # as listed, which should be weakest first
+    games: list[int]  # of each against itself
+    duels: list[int]  # of each but the first, in one seat, against a table of the one before
+
+    def with_at_least(self, games: Sequence[int]) -> "Ladder":
+        """`games` is one count for all, or one for each. Duels that have their counts keep them."""
+        counts = list(map(max, self.games, cycle(games)))
+        duels = [planned or min(count, MAX_DUEL_GAMES) for planned, count in zip(self.duels, counts[1:], strict=True)]
+        return Ladder(self.agents, counts, duels)
+
+    def less(self, games: Sequence[int], duels: Sequence[int]) -> "Ladder | None":
+        """What is left after so many have been played, if anything is."""
+        left = [
+            [max(0, a - b) for a, b in zip(*pair, strict=True)] for pair in ((self.games, games), (self.duels, duels))
+        ]
+        return Ladder(self.agents, *left) if any(left[0] + left[1]) else None
+
+
+def default_agents(game: AnyGame, net: str | None) -> Callable[[int], list[str]]:
+    """The rungs for a given number of simulations at the top. `net` has `{}` for that number, if there is a network."""
+    search = "ismcts(simulations={})" if game.hidden_information else "mcts(simulations={})"
+
+    def agents(simulations: int) -> list[str]:
+        if net:
+            return ["baseline", "heuristic", *map(net.format, sorted({0, simulations}))][-3:]
+        if playbook_for(game.ruleset):
+            return ["baseline", "heuristic", search.format(8 * max(simulations, 1))]
+        return ["random", *(search.format(times * max(simulations, 1)) for times in (2, 16))]
+
+    return agents
+
+
+class Costs:
+    """Seconds on one core for a game of an agent against itself, measured when first asked for."""
+
+    def __init__(self, mirror: Callable[[str], Experiment], in_process: bool) -> None:
+        """Unless `in_process`, a user's bot runs apart from this process, as it will in the workers."""
+        self.of = cache(lambda agent: _trial(mirror(agent), in_process))
+
+    def of_duel(self, challenger: str, table: str, players: int) -> float:
+        return (self.of(challenger) + (players - 1) * self.of(table)) / players
+
+    def of_ladder(self, ladder: Ladder, players: int) -> float:
+        duels = zip(ladder.agents[1:], ladder.agents, ladder.duels, strict=False)
+        mirrors = sum(games * self.of(agent) for agent, games in zip(ladder.agents, ladder.games, strict=True))
+        return mirrors + sum(games * self.of_duel(challenger, table, players) for challenger, table, games in duels)
+
+
+def _trial(experiment: Experiment, in_process: bool) -> float:
+    """The first game is not counted, unless it is slow even so, since it may load or compile something."""
+    games, started, root = 1, time.monotonic(), unpack(experiment) if in_process else None
+    while True:
+        batch = play_batch(experiment, Span(0, 0, games), root)
+        if batch.fault:
+            raise BotError(batch.fault)
+        if batch.seconds > TRIAL_SECONDS and (games > 1 or time.monotonic() > started + 10 * TRIAL_SECONDS):
+            return batch.seconds / games
+        games = max(games + 1, min(20 * games, int(1.3 * TRIAL_SECONDS * games / batch.seconds)))
+
+
+def strongest(agents: Callable[[int], list[str]], costs: Costs, games: int, seconds: float) -> list[str]:
+    """The ladder with the most simulations on which each rung can play `games` within the cores' `seconds`."""
+
+    def fits(simulations: int) -> bool:
+        return games * sum(map(costs.of, agents(simulations))) <= MIRROR_SHARE * seconds
+
+    chosen = SIMULATIONS[0]
+    for stride in 4, 2, 1:  # up from below, so that no trial is of an agent far too dear
+        while (further := SIMULATIONS[SIMULATIONS.index(chosen) + stride :]) and fits(further[0]):
+            chosen = further[0]
+    return agents(chosen)
+
+
+def timed_ladder(agents: Sequence[str], costs: Costs, players: int, wanted: int, seconds: float) -> Ladder:
+    """Every rung plays the games `wanted` if time allows. Cheap ones play more, for a share of the time each."""
+    least = max(MIN_GAMES, min(wanted, round_up(MIRROR_SHARE * seconds / sum(map(costs.of, agents)))))
+    each = EXTRA_SHARE * seconds / len(agents)
+    games = [max(least, min(MAX_GAMES, round_up(each / costs.of(agent)))) for agent in agents]
+    each = DUEL_SHARE * seconds / (len(agents) - 1)
+    duels = [round_up(each / costs.of_duel(*pair, players)) for pair in zip(agents[1:], agents, strict=False)]
+    return Ladder(list(agents), games, [max(MIN_GAMES, min(MAX_DUEL_GAMES, count)) for count in duels])

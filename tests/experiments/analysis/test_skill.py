@@ -1,0 +1,56 @@
+"""Verdicts on simulated ladders, whose true win rates are known."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.stats import chisquare
+
+from durbar.experiments.analysis.skill import Rung, judge
+
+NAMES = "Yellow", "Blue", "Green", "Purple"
+
+
+def verdicts(edges, games=(20_000, 6000, 4000), repeats=100, **options):
+    """Blue wins `edge` more than an even share at each rung, and the others share the loss."""
+    random = np.random.default_rng(3)
+    for _ in range(repeats):
+        rungs = []
+        for step, (edge, count) in enumerate(zip(edges, games, strict=True)):
+            wins = random.multinomial(1, 0.25 + np.array([-1, 3, -1, -1]) * edge / 3, count).astype(float)
+            rungs.append(Rung(f"bot{step}", 100.0 * step, wins, chisquare(wins.sum(axis=0)).pvalue))
+        yield judge(rungs, NAMES, **options)
+
+
+@pytest.mark.parametrize(
+    ("edges", "kind"),
+    [
+        ((0, 0, 0), "fair"),
+        ((0.08, 0.08, 0.08), "holds"),
+        ((0.03, 0.08, 0.13), "grows"),
+        ((0.12, 0.06, 0), "fades"),
+        ((0.12, 0, 0), "one bot"),
+        ((0, 0.12, 0), "one bot"),
+        ((0.12, 0, 0.12), "some bots"),
+        ((0.08, 0, -0.08), "changes sides"),
+    ],
+)
+def test_each_truth_gets_its_verdict_nine_times_in_ten(edges, kind):
+    kinds = Counter(verdict.kind for verdict in verdicts(edges))
+    assert kinds[kind] >= 90, kinds
+
+
+def test_a_steady_edge_is_seldom_given_a_trend_even_on_few_games():
+    kinds = Counter(verdict.kind for verdict in verdicts((0.1, 0.1, 0.1), (600, 300, 150), 400))
+    assert kinds["holds"] + kinds["undecided"] >= 0.95 * 400, kinds
+
+
+def test_agents_of_like_strength_show_no_trend_in_skill():
+    assert {verdict.kind for verdict in verdicts((0.04, 0.09, 0.14), repeats=20, skills_differ=False)} == {"holds"}
+
+
+def test_the_games_that_an_undecided_verdict_asks_for_mostly_settle_it():
+    asked = [verdict.more_games for verdict in verdicts((0.08,) * 3, (8000, 4000, 100)) if verdict.kind == "undecided"]
+    assert len(asked) > 50
+    settled = Counter(verdict.kind for verdict in verdicts((0.08,) * 3, (8000, 4000, 100 + int(np.median(asked)))))
+    assert settled["holds"] >= 80, settled

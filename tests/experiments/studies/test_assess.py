@@ -1,0 +1,117 @@
+import json
+import shlex
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from durbar.engine import InputError
+from durbar.experiments import assess, write_report
+from durbar.experiments.cli.main import app
+from durbar.experiments.studies import ladder
+from tests.experiments.studies import joust
+
+KNIGHTS = [f"{joust.__name__}:Knight(level={level})" for level in range(3)]
+
+
+@pytest.fixture(autouse=True)
+def _quick_trials(monkeypatch):
+    monkeypatch.setattr(ladder, "TRIAL_SECONDS", 0.01)
+    monkeypatch.setattr(ladder, "MAX_DUEL_GAMES", 300)
+
+
+@pytest.mark.parametrize(
+    ("edges", "verdict", "words"),
+    [
+        ((15, 15, 15), "holds", "Seat 0's edge over Seat 1 holds at every level"),
+        ((-10, -20, -30), "grows", "Seat 1's edge over Seat 0 grows with skill"),
+        ((30, 15, 0), "fades", "fades with skill"),
+        ((0, 25, 0), "one bot", "belongs to one bot"),
+    ],
+)
+def test_the_verdict_on_a_game_whose_truth_is_known(tmp_path, edges, verdict, words):
+    found = assess("joust(edge_0={},edge_1={},edge_2={})".format(*edges), tmp_path, KNIGHTS, 600, workers=0)
+    assert found.verdict == verdict and words in found.findings[0]
+    assert found.seats.xs(0, level="seat")["win_rate"].tolist() == pytest.approx(
+        [0.5 + e / 100 for e in edges], abs=0.06
+    )
+    assert found.duels["win_rate"].tolist() == pytest.approx([0.65, 0.65], abs=0.08)
+
+
+def test_too_few_games_are_undecided_and_the_games_asked_for_go_on_to_a_verdict(tmp_path):
+    listed = KNIGHTS[::-1]  # the duels, not the list, say who is strongest
+    found = assess("joust", tmp_path, listed, 100, workers=0)
+    assert found.verdict == "undecided" and f"about {found.more_games:,} more games" in found.findings[0]
+    found = assess("joust", tmp_path, listed, 100 + found.more_games, workers=0)
+    assert found.verdict == "fair" and found.seats.index.unique("agent").tolist() == KNIGHTS
+
+
+def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables(tmp_path):
+    said = []
+    found = assess(
+        "ra(players=2,ra_limit=2)",
+        tmp_path / "a",
+        ["baseline", "heuristic", "mcts(simulations=4)"],
+        workers=0,
+        minutes=0.03,
+        say=said.append,
+    )
+    games = found.seats.groupby("agent")["games"].first()
+    assert games["heuristic"] > games["mcts(simulations=4)"] and "It will take about" in said[1]
+    again = assess(
+        "ra(players=2,ra_limit=2)", tmp_path / "a", ["baseline", "heuristic", "mcts(simulations=4)"], workers=0
+    )
+    assert again.findings == found.findings
+    saved, page = (
+        json.loads((tmp_path / "a/assessment.json").read_text()),
+        (tmp_path / "a/report.html").read_text("utf-8"),
+    )
+    assert write_report(tmp_path / "a").read_text("utf-8") == page and "The edge at each level" in page
+    command = [*shlex.split(saved["command"])[1:-1], str(tmp_path / "b"), "--workers", "0"]
+    shown = CliRunner().invoke(app, command, catch_exceptions=False).output
+    repeated = json.loads((tmp_path / "b/assessment.json").read_text())
+    assert shown.splitlines()[-1] == repeated["findings"][0]
+    pd.testing.assert_frame_equal(
+        *(pd.DataFrame(one["seats"]).set_index(["agent", "seat"]).sort_index() for one in (saved, repeated))
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "rungs"),
+    [
+        ("ra(players=2)", ["heuristic", "net(simulations=0)", "net(simulations=16)"]),
+        ("tic_tac_toe", ["random", "mcts(simulations=32)", "mcts(simulations=256)"]),
+    ],
+)
+def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
+    assert set(assess(game, tmp_path, games=4, workers=0).ratings.index) == set(rungs)
+
+
+def test_the_top_rung_is_the_strongest_that_the_time_allows():
+    class Costs:
+        @staticmethod
+        def of(agent):
+            return 0.001 * (1 + int(agent))
+
+    def top(seconds):
+        return ladder.strongest(lambda simulations: [str(simulations)], Costs, 1000, seconds / ladder.MIRROR_SHARE)
+
+    assert [top(seconds) for seconds in (0.1, 3.1, 40, 10**6)] == [["0"], ["2"], ["32"], ["800"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"agents": ["heuristic"]}, "two agents or more"),
+        ({"agents": ["heuristic", "Heuristic"]}, "on the ladder twice"),
+        ({"agents": ["random", "huristic"]}, "did you mean 'heuristic'"),
+        ({"games": 0}, "games must be from 1"),
+        ({"games": [5, 5]}, "once for each of the 3 agents"),
+        ({"games": 5, "minutes": 1}, "give only one"),
+        ({"seed": -1}, "seed: should be greater"),
+    ],
+)
+def test_mistakes_are_found_before_any_game(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        assess("ra", tmp_path / "out", workers=0, **options)
+    assert not (tmp_path / "out").exists()
