@@ -1,5 +1,7 @@
 """Sweeps over component files, and named variants."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -7,6 +9,8 @@ from typer.testing import CliRunner
 from durbar.engine import InputError
 from durbar.experiments import load_results, run
 from durbar.experiments.cli.main import app
+from durbar.experiments.tournament.batch import unpack
+from durbar.experiments.tournament.planning import plan
 
 RA = {"game": "ra(players=2)", "agents": ["random"], "games": 30}
 
@@ -65,3 +69,13 @@ def test_mistakes_are_found_before_any_game(tmp_path, change, message):
     with pytest.raises(InputError, match=message):
         run(RA | change, tmp_path / "out", workers=0)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("game", ["maharaja", "rajas"])
+def test_each_other_reconstruction_is_listed_and_changes_the_rules(game):
+    folder = Path(__file__).parents[3] / "configs/reconstructions"
+    experiment = plan(folder / f"{game}.toml")
+    assert {path.stem for path in (folder / game).iterdir()} < {variant.label for variant in experiment.variants}
+    rulesets = [variant.load_game(unpack(experiment)).ruleset for variant in experiment.variants]
+    assert len({bytes(ruleset.rules) for ruleset in rulesets}) == len(rulesets)
+    assert all("stand-in" in ruleset.caveat for ruleset in rulesets)
