@@ -18,6 +18,14 @@ MAX_FILE_BYTES = 1_000_000
 class InputError(ValueError):
     """A mistake in a config, flag, string or data file. The message names the place, the cause and the mend."""
 
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
+def printable(text: str) -> str:
+    """Text with the characters that a terminal would obey, or that would reorder a line, spelt out."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
+
 
 @contextmanager
 def naming(place: str) -> Iterator[None]:
@@ -44,11 +52,13 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 def find(kind: str, name: str, known: Iterable[str]) -> str:
     """The member of `known` that the user means by `name`."""
-    options = list(known)
-    for option in options:
-        if fold(option) == fold(name):
-            return option
-    raise unknown(kind, name, options)
+    if name in (options := list(known)):
+        return name
+    if len(alike := list(dict.fromkeys(option for option in options if fold(option) == fold(name)))) > 1:
+        raise InputError(f"the {kind} {name!r} could be {' or '.join(map(repr, alike))}; spell it exactly")
+    if not alike:
+        raise unknown(kind, name, options)
+    return alike[0]
 
 
 def one_of(kind: str, known: Iterable[str]) -> BeforeValidator:

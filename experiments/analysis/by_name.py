@@ -8,33 +8,30 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import games, matchups, moves, ratings, seats, stored, tables, variants, win_rates
+from durbar.experiments.analysis import games, matchups, moves, ratings, seats, stored, variants, win_rates
+from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.storage.runs import Run
 
 
 @dataclass(frozen=True)
 class Analysis:
-    table: Callable[..., pd.DataFrame]  # (results, **options), or (run, results) if `needs_run`
+    table: Callable[..., pd.DataFrame]  # (results, **options)
     plot: str  # a function of `plots`, which is slow to import
     options: tuple[str, ...] = ("by",)
-    needs_run: bool = False
-    light: bool = False  # it reads only `tables.COLUMNS`
 
 
 def _replayed(table: Callable[[moves.Trace], pd.DataFrame], plot: str) -> Analysis:
-    return Analysis(lambda run, results: stored.from_replays(run, results, table), plot, (), True, True)
+    return Analysis(lambda results: stored.from_replays(results, table), plot, ())
 
 
 ANALYSES = {
-    "seats": Analysis(
-        lambda results, by=None: seats.seat_advantage(results, by, warn=False), "seat_advantage", light=True
-    ),
-    "fairness": Analysis(seats.fairness, "fairness", (), light=True),
-    "wins": Analysis(win_rates.win_rates, "win_rates", ("by", "of"), light=True),
-    "ratings": Analysis(ratings.ratings, "ratings", ("by", "fit", "anchor"), light=True),
-    "head-to-head": Analysis(matchups.head_to_head, "head_to_head", light=True),
-    "alpha-rank": Analysis(matchups.alpha_rank, "alpha_rank", ("by", "alpha"), light=True),
-    "ladder": Analysis(stored.skill_ladder, "skill_ladder", (), needs_run=True, light=True),
+    "seats": Analysis(lambda results, by=None: seats.seat_advantage(results, by, warn=False), "seat_advantage"),
+    "fairness": Analysis(seats.fairness, "fairness", ()),
+    "wins": Analysis(win_rates.win_rates, "win_rates", ("by", "of")),
+    "ratings": Analysis(ratings.ratings, "ratings", ("by", "fit", "anchor")),
+    "head-to-head": Analysis(matchups.head_to_head, "head_to_head"),
+    "alpha-rank": Analysis(matchups.alpha_rank, "alpha_rank", ("by", "alpha")),
+    "ladder": Analysis(stored.skill_ladder, "skill_ladder", ()),
     "variants": Analysis(variants.compare_variants, "compare_variants", ("baseline",)),
     "games": Analysis(games.game_summary, "game_summary"),
     "points": Analysis(games.point_sources, "point_sources"),
@@ -42,7 +39,7 @@ ANALYSES = {
     "actions": _replayed(lambda trace: moves.action_use(trace.choices), "action_use"),
     "scores": _replayed(lambda trace: moves.score_over_time(trace.standings), "score_over_time"),
     "leads": _replayed(lambda trace: moves.lead_changes(trace.standings), "game_summary"),
-    "forfeits": Analysis(win_rates.forfeits, "forfeits", (), light=True),
+    "forfeits": Analysis(win_rates.forfeits, "forfeits", ()),
 }
 
 
@@ -53,11 +50,8 @@ def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = Non
     for name in sorted(options.keys() - analysis.options):
         takers = ", ".join(key for key, other in ANALYSES.items() if name in other.options) or "none"
         raise InputError(f"the option {name!r} does not apply to {what}, only to {takers}; leave it out")
-    if (shard := next(run.shards(), None)) is None:
+    results = Stored(run) if variant is None else Stored(run).only(variant)
+    run.warn_of_missing_games()
+    if not results.agents:
         raise InputError(f"{folder} holds no finished game yet; try again later")
-    sample = shard[:0].to_pandas()
-    named = [*tables.factors(sample, options.get("by")), *tables.factors(sample, options.get("of"))]
-    results = run.results(list(dict.fromkeys([*tables.COLUMNS, *named])) if analysis.light else None)
-    if variant is not None:
-        results = results[results["variant"] == find("variant", variant, (v.label for v in run.variants))]
-    return analysis.table(run, results) if analysis.needs_run else analysis.table(results, **options)
+    return analysis.table(results, **options)

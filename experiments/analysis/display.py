@@ -11,12 +11,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import words
 
 _SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap", "edge", "before", "after", "fall")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
@@ -50,7 +49,7 @@ def _cell(name: str, value: Any) -> str:
 
 def plain(text: str) -> Text:
     """Text that a terminal will not take for markup or for commands."""
-    return Text(_CONTROL.sub(" ", text))
+    return Text(printable(text))
 
 
 def console() -> Console:

@@ -6,59 +6,88 @@ import numpy as np
 import pandas as pd
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units, seen_range
+from durbar.experiments.analysis import cells, tables
+from durbar.experiments.analysis.checks import Checked, Subject
+from durbar.experiments.analysis.intervals import Ratio, Running, Units, seen_range
+from durbar.experiments.analysis.pieces import Piece, Results, Stored
 from durbar.experiments.analysis.tables import By
 
 POINTS = "points_"
-_STANDARD = (*tables.COLUMNS, "schedule", "length", "periods")
+_MAX_DISTINCT = 100_000  # values of one figure, beyond which its percentiles are taken to four digits
 
 
-def declared_measures(results: pd.DataFrame, *, numeric: bool = True) -> list[str]:
+def declared_measures(results: Results, *, numeric: bool = True) -> list[str]:
     """The columns that the game itself recorded: the numeric ones, or the labels."""
-    own = [str(name) for name in results.columns if name not in _STANDARD]
-    return [name for name in own if pd.api.types.is_numeric_dtype(results[name]) == numeric]
+    own = [str(name) for name in results.columns if name not in tables.STANDARD]
+    rows = results.sample if isinstance(results, Stored) else results
+    return [name for name in own if cells.is_mostly_numbers(rows[name]) == numeric]
+
+
+def checked_games(results: Results, subject: Subject, *needed: str, by: Sequence[str] = ()) -> Checked:
+    """With all that `each_game` reads."""
+    periods = ["periods"] * ("periods" in results.columns)
+    return Checked(results, subject, "game_id", "score", "rank", *periods, *needed, by=by, whole_games=True)
 
 
 def per_game(results: pd.DataFrame) -> pd.DataFrame:
-    """One row for each finished game of one variant: `length`, `periods`, `winning_score`, `margin`, `shared_win`.
-
-    The margin is the winner's score less the runner-up's.
-    """
-    rows = tables.finished(results, "game_id", "score", "rank", also=("length", "periods"))
-    grid = tables.by_game(rows)
-    scores, ranks = rows["score"].to_numpy()[grid].astype(float), rows["rank"].to_numpy()[grid]
-    top = np.take_along_axis(scores, np.lexsort((-scores, ranks))[:, :2], axis=1)
-    shared = (ranks == 1).sum(axis=1) > 1
-    games = rows[[name for name in ("game_id", "chance_seed", "lineup", "length", "periods") if name in rows]]
-    return games.iloc[grid[:, 0]].assign(
-        winning_score=top[:, 0], margin=np.where(shared, 0, top[:, 0] - top[:, 1]), shared_win=shared
-    )
+    """One row for each finished game: `length`, `periods`, `winning_score`, `margin` and `shared_win`."""
+    return pd.concat([each_game(piece) for _, piece in checked_games(results, "games").groups()])
 
 
-def game_summary(results: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def each_game(piece: Piece) -> pd.DataFrame:
+    """`per_game`, of a piece. The margin is the winner's score less the runner-up's."""
+    grid = piece.grid.T
+    scores, ranks, games = piece["score"][grid].astype(float), piece["rank"][grid], np.arange(grid.shape[1])
+    leading = []
+    for _ in range(2):
+        seat = np.where(ranks == ranks.min(axis=0), scores, -np.inf).argmax(axis=0)
+        leading.append((scores[seat, games], ranks[seat, games]))
+        ranks[seat, games] = piece.players + 1
+    (first, _), (second, place) = leading
+    kept = piece.rows.filter(["game_id", "chance_seed", "lineup", "length", "periods"]).iloc[grid[0]]
+    return kept.assign(winning_score=first, margin=np.where(place == 1, 0, first - second), shared_win=place == 1)
+
+
+def game_summary(results: Results, by: By = None) -> pd.DataFrame:
     """For each figure of `per_game`: its mean with a 95% interval, and its 5th, 50th and 95th percentiles."""
-    split = tables.factors(results, by)
-    rows = tables.finished(results, *split, also=("length", "periods"))
-    return tables.each_group(rows, lambda group: summarise(per_game(group)), split)
+    checked = checked_games(results, "games", by=tables.factors(results, by))
+    return checked.finish(checked.table({key: figures.table() for key, figures in checked.collect(Figures).items()}))
 
 
-def summarise(games: pd.DataFrame) -> pd.DataFrame:
-    """Summarise the figures in a table with a row for each game. A true-or-false one is given as a percentage."""
-    units, lines = Units(games), {}
-    for name in games.columns.drop(["game_id", "chance_seed", "lineup"], errors="ignore"):
-        values = games[name].to_numpy()
-        if values.dtype == bool:
-            name, values = f"{name}_percent", 100.0 * values
-            mean = units.mean(values, bounds=(0, 100)).clipped()
-        else:
-            mean = units.mean(values, bounds=seen_range(values)).unclipped()
-        lines[name] = (len(games), *mean, *np.percentile(values, [5, 50, 95], method="inverted_cdf"))
-    columns = ["games", "mean", "ci_low", "ci_high", "p5", "median", "p95"]
-    return pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="measure"), columns)
+class Figures:
+    """A summary of tables with a row for each game. A true-or-false figure is given as a percentage."""
+
+    def __init__(self) -> None:
+        self.running = Running()
+        self.counts: dict[str, pd.Series] = {}  # of games, by each figure's value
+
+    def add(self, piece: Piece) -> None:
+        self.add_games(each_game(piece))
+
+    def add_games(self, games: pd.DataFrame) -> "Figures":
+        self.running.begin(units := Units(games))
+        for name in games.columns.drop(["game_id", "chance_seed", "lineup"], errors="ignore"):
+            values = games[name].to_numpy()
+            if is_share := values.dtype == bool:
+                name, values = f"{name}_percent", 100.0 * values
+            self.running.put(name, units.average(values, None, (0, 100) if is_share else seen_range(values)))
+            counts = pd.Series(values).value_counts(sort=False).add(self.counts.get(name, 0), fill_value=0)
+            if len(counts) > _MAX_DISTINCT:
+                counts = counts.groupby(np.char.mod("%.4g", counts.index).astype(float)).sum()
+            self.counts[name] = counts.sort_index()
+        return self
+
+    def table(self) -> pd.DataFrame:
+        lines = {}
+        for name, counts in self.counts.items():
+            mean, games = self.running.estimate(name), int(counts.sum())
+            percentiles = counts.index[(100 * counts.cumsum()).searchsorted(games * np.array([5, 50, 95]))]
+            lines[name] = (games, *(mean.clipped() if name.endswith("_percent") else mean.unclipped()), *percentiles)
+        columns = ["games", "mean", "ci_low", "ci_high", "p5", "median", "p95"]
+        return pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="measure"), columns)
 
 
-def point_sources(results: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def point_sources(results: Results, by: By = None) -> pd.DataFrame:
     """Where points come from: `winners_and_losers` for the game's `points_*` columns."""
     if not (sources := [name for name in declared_measures(results) if name.startswith(POINTS)]):
         raise InputError("this game does not record where its points come from")
@@ -66,7 +95,7 @@ def point_sources(results: pd.DataFrame, by: By = None) -> pd.DataFrame:
     return table.rename(index=lambda name: name.removeprefix(POINTS), level="measure")
 
 
-def winners_and_losers(results: pd.DataFrame, columns: Sequence[str] | None = None, by: By = None) -> pd.DataFrame:
+def winners_and_losers(results: Results, columns: Sequence[str] | None = None, by: By = None) -> pd.DataFrame:
     """The mean of each column among winners and among the rest, and the difference, with 95% intervals.
 
     The columns are by default all the game's own numeric measures. Games in which all seats tie are left out. A
@@ -75,22 +104,38 @@ def winners_and_losers(results: pd.DataFrame, columns: Sequence[str] | None = No
     names = declared_measures(results) if columns is None else tables.factors(results, columns)
     if not names:
         raise InputError("this game records no measures of its own")
-    split = tables.factors(results, by)
-    return tables.each_group(tables.finished(results, "game_id", *names, *split), lambda g: _contrast(g, names), split)
+    checked = Checked(results, "games", "game_id", *names, by=tables.factors(results, by))
+    contrasts = checked.collect(lambda: Contrast(names))
+    return checked.finish(checked.table({key: contrast.table() for key, contrast in contrasts.items()}))
 
 
-def _contrast(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    units, wins, lines = Units(rows), rows["win"].to_numpy(), {}
-    game, _ = tables.number_by(rows, "game_id", "run_id")
-    drawn = np.bincount(game, wins > 0)[game] == rows["players"] if "players" in rows else np.zeros(len(rows), bool)
-    sides = np.where(drawn, 0, wins), (wins == 0).astype(wins.dtype)
-    for name in names:
-        values = rows[name].to_numpy(float, na_value=np.nan)
-        if not (known := ~np.isnan(values)).any():  # a measure of another game in the same table
-            continue
-        bounds = seen_range(values[known])
-        winners, losers = (units.ratio(units.totals(values * s, known), units.totals(s, known), bounds) for s in sides)
-        lines[name] = (*winners.unclipped(), *losers.unclipped(), *(winners - losers).unclipped())
-    columns = ["winners", "winners_low", "winners_high", "losers", "losers_low", "losers_high"]
-    index = pd.Index(list(lines), name="measure")
-    return pd.DataFrame(list(lines.values()), index, [*columns, "difference", "ci_low", "ci_high"])
+class Contrast:
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names, self.running = names, Running()
+
+    def add(self, piece: Piece) -> None:
+        units, wins = piece.units, piece["win"]
+        drawn = np.bincount(piece.games, wins > 0)[piece.games] == piece.players
+        sides = [(np.flatnonzero(share), share[share > 0]) for share in (np.where(drawn, 0, wins), 1.0 * (wins == 0))]
+        owners = [units.codes[rows] for rows, _ in sides]
+
+        def totals(values: np.ndarray) -> list[np.ndarray]:
+            return [np.bincount(o, values[r] * share, units.count) for o, (r, share) in zip(owners, sides, strict=True)]
+
+        self.running.begin(units)
+        everyone = totals(np.ones(len(wins)))
+        for name in self.names:
+            values = cells.numbers(piece.rows[name]).to_numpy()
+            if (known := np.isfinite(values)).all():
+                sums, sizes, bounds = totals(values), everyone, seen_range(values)
+            elif known.any():  # or else it is a measure of another game in the same table
+                sums, sizes, bounds = totals(np.where(known, values, 0)), totals(known), seen_range(values[known])
+            else:
+                continue
+            self.running.put(name, Ratio(sums[0], sizes[0], bounds), Ratio(sums[1], sizes[1], bounds))
+
+    def table(self) -> pd.DataFrame:
+        names, signs = [name for name in self.names if name in self.running], ((1, 0), (0, 1), (1, -1))
+        lines = [[x for sign in signs for x in self.running.estimate(name, *sign).unclipped()] for name in names]
+        columns = ["winners", "winners_low", "winners_high", "losers", "losers_low", "losers_high"]
+        return pd.DataFrame(lines, pd.Index(names, name="measure"), [*columns, "difference", "ci_low", "ci_high"])

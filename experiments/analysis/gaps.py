@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units, count_players
-from durbar.experiments.analysis.seats import seat_rows
+from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units
+from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.analysis.tables import count_players
+
+
+def _seat_rows(results: pd.DataFrame) -> pd.DataFrame:
+    rows = Piece(results).whole_blocks().rows
+    return rows if len(rows) else Piece(results).finished().rows
 
 
 def extreme_seats(results: pd.DataFrame) -> tuple[int, int]:
     """The seats that win most and least, in results of one variant."""
-    rates = seat_rows(results).groupby("seat")["win"].mean().to_numpy()
+    rates = _seat_rows(results).groupby("seat")["win"].mean().to_numpy()
     return int(rates.argmax()), int(rates.argmin())
 
 
@@ -24,7 +30,7 @@ def fall_in_gap(before: pd.DataFrame, after: pd.DataFrame, extremes: tuple[int, 
     exceeds each difference after. `extremes` names that one, if other games have shown which it is; otherwise every
     pair is tried, at a stricter level. The upper end is found likewise.
     """
-    sides = seat_rows(before), seat_rows(after)
+    sides = _seat_rows(before), _seat_rows(after)
     both = pd.concat(sides, ignore_index=True)
     units, is_after = Units(both), np.arange(len(both)) >= len(sides[0])
     old, new = (

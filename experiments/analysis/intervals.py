@@ -1,48 +1,62 @@
 """Means, intervals and tests in which games that share a chance seed count as one unit.
 
-An estimate carries each unit's pull on it (its influence). Variances are sums of squared pulls, so they hold however
-the games of a unit are correlated, and the difference of two estimates on common seeds is paired for free.
+Each unit has a pull on an estimate (its influence). Variances are sums of squared pulls, so they hold however the games
+of a unit are correlated, and the difference of two estimates on common seeds is paired for free. Pulls are linear in
+the units' totals, so a table of any size can be taken piece by piece: see `Running`.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from durbar.experiments.analysis.tables import COPIES, count, levels, number_by, varies
+from durbar.experiments.analysis import moments
+from durbar.experiments.analysis.tables import levels, number_by
 
 LEVEL = 0.95
+Bounds = tuple[float, float]  # what one observation can be
 SHARE = (0.0, 1.0)
-_CHUNK = 1 << 20
 _MIN_STRATUM = 5
+_ROUNDING = 1e-12  # a variance that is this small beside the terms that it was the difference of is none
 
 
 def t_quantile(units: float, level: float = LEVEL) -> float:
     return float(special.stdtrit(max(units - 1, 1), (1 + level) / 2))
 
 
-def _sum(copies: np.ndarray | None, *factors: np.ndarray) -> float:
-    """The sum over units of a product, without making a copy of that size."""
-    factors = factors if copies is None else (copies, *factors)
-    return float(np.einsum(",".join("i" * len(factors)) + "->", *factors))
+class Ratio(NamedTuple):
+    """The sum of the units' `sums` over the sum of their `sizes`."""
+
+    sums: np.ndarray
+    sizes: np.ndarray
+    bounds: Bounds = SHARE
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    pulls: np.ndarray  # (units,)
+    variance: float
+    skew: float  # the sum of cubed pulls
     units: float  # how many units of equal size would carry as much weight
-    bounds: tuple[float, float]  # what one observation can be
-    copies: np.ndarray | None = None  # of each unit, if not one
+    bounds: Bounds
+    pulls: np.ndarray | None = field(default=None, repr=False)  # (units,), if the table was all there at once
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The difference of two estimates made with the same `Units`."""
-        bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
+        assert self.pulls is not None and other.pulls is not None
+        pulls, bounds = self.pulls - other.pulls, (self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
+        squares = pulls * pulls
         return Estimate(
-            self.value - other.value, self.pulls - other.pulls, min(self.units, other.units), bounds, self.copies
+            self.value - other.value,
+            float(squares.sum()),
+            float(squares @ pulls),
+            min(self.units, other.units),
+            bounds,
+            pulls,
         )
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
@@ -54,10 +68,10 @@ class Estimate:
         lowest, highest = self.bounds
         unseen = 1 - ((1 - level) / 2) ** (1 / self.units) if self.units else 1.0
         below, above = unseen * (self.value - lowest), unseen * (highest - self.value)
-        if (variance := _sum(self.copies, self.pulls, self.pulls)) > 0:
+        if self.variance > 0:
             t = t_quantile(self.units, level)
-            shift = t * t * _sum(self.copies, self.pulls, self.pulls, self.pulls) / variance / 2
-            reach = math.sqrt(t * t * variance + shift * shift)
+            shift = t * t * self.skew / self.variance / 2
+            reach = math.sqrt(t * t * self.variance + shift * shift)
             below, above = max(below, reach - shift), max(above, reach + shift)
         return self.value - below, self.value + above
 
@@ -80,89 +94,159 @@ class Estimate:
 
 
 class Units:
-    """Which unit each row of a results table belongs to."""
+    """Which unit each row of a table belongs to."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
         self.codes, examples = number_by(rows, "chance_seed")
         self.count = len(examples)
-        self.copies = rows[COPIES].to_numpy(float)[examples] if COPIES in rows else None
         # A schedule fixes how often each line-up plays, so differences between line-ups are not sampling noise.
-        self._strata: np.ndarray | None = None
-        if "lineup" in rows and varies(rows["lineup"]):
-            lineups = levels(rows["lineup"])[0]
-            strata = lineups[examples].astype(np.intp)
-            if (strata.astype(lineups.dtype)[self.codes] == lineups).all():
-                self._strata = np.where(np.bincount(strata, self.copies)[strata] < _MIN_STRATUM, 0, strata + 1)
+        self.strata: np.ndarray = np.zeros(self.count, np.int8)
+        self.lineups: list[Any] = [None]  # None unless each unit has one line-up
+        if "lineup" in rows:
+            lineups, names = levels(rows["lineup"])
+            if len(names) == 1 or (lineups[examples][self.codes] == lineups).all():
+                self.strata, self.lineups = lineups[examples], names
 
     def totals(self, values: np.ndarray | None, where: np.ndarray | None = None) -> np.ndarray:
         """Each unit's sum of `values` (or its count of rows), over the rows that the mask `where` picks."""
-        totals = np.zeros(self.count)
-        for start in range(0, len(self.codes), _CHUNK):  # in chunks, since bincount copies its input at 8 bytes a row
-            chunk = slice(start, start + _CHUNK)
-            picked = slice(None) if where is None else np.flatnonzero(where[chunk])
-            if len(codes := self.codes[chunk][picked]):
-                first = codes.min()
-                sums = np.bincount(codes - first, None if values is None else values[chunk][picked])
-                totals[first : first + len(sums)] += sums
-        return totals
+        picked = slice(None) if where is None else np.flatnonzero(where)
+        return np.bincount(self.codes[picked], None if values is None else values[picked], self.count).astype(float)
 
-    def total(self, values: np.ndarray | None, where: np.ndarray | None = None) -> float:
-        if self.copies is not None:
-            return _sum(self.copies, self.totals(values, where))
-        if values is None:  # plain rows need no pass by unit, which takes seconds on a large run
-            return len(self.codes) if where is None else int(np.count_nonzero(where))
-        return float((values if where is None else values[where]).sum(dtype=np.float64))
+    def average(self, values: np.ndarray, where: np.ndarray | None = None, bounds: Bounds = SHARE) -> Ratio:
+        return Ratio(self.totals(values, where), self.totals(None, where), bounds)
 
-    def mean(
-        self, values: np.ndarray, where: np.ndarray | None = None, bounds: tuple[float, float] = SHARE
-    ) -> Estimate:
-        return self.ratio(self.totals(values, where), self.totals(None, where), bounds)
+    def mean(self, values: np.ndarray, where: np.ndarray | None = None, bounds: Bounds = SHARE) -> Estimate:
+        """For a table that is all here."""
+        ratio = self.average(values, where, bounds)
+        running = Running().begin(self).put("", ratio)
+        return replace(running.estimate(""), pulls=running.pulls("", self, ratio))
 
-    def ratio(self, sums: np.ndarray, sizes: np.ndarray, bounds: tuple[float, float] = SHARE) -> Estimate:
-        """The sum of the units' `sums` over the sum of their `sizes`."""
-        if not (size := _sum(self.copies, sizes)):
-            return Estimate(sum(bounds) / 2, np.zeros(self.count), 0, bounds)
-        value, units = _sum(self.copies, sums) / size, size * size / _sum(self.copies, sizes, sizes)
-        pulls = sizes * -value
-        pulls += sums
-        pulls /= size
-        if self._strata is None:
-            pulls *= math.sqrt(units / max(units - 1, 1))
-        else:
-            counts = np.bincount(self._strata, self.copies)
-            weighted = pulls if self.copies is None else pulls * self.copies
-            pulls -= (np.bincount(self._strata, weighted) / np.maximum(counts, 1))[self._strata]
-            pulls *= np.sqrt(counts / np.maximum(counts - 1, 1))[self._strata]
-        return Estimate(value, pulls, units, bounds, self.copies)
 
-    def p_equal(self, values: np.ndarray, factor: np.ndarray, among: Sequence[int]) -> float:
-        """The p-value of "`values` has one mean at every level of `factor`". `among` lists all the levels.
+@dataclass
+class _Sums:
+    centres: list[float]  # taken off each ratio's observations, so that large ones lose no precision
+    totals: np.ndarray  # of each ratio's sums
+    bounds: list[Bounds]
+    moments: np.ndarray  # (strata, products)
 
-        This is a score test with a covariance taken from the units. It is cautious when there are few of them.
-        """
-        if len(among) < 2:
+
+class Running:
+    """Estimates over a table that comes in pieces of whole units: `begin` each piece, and `put` its ratios."""
+
+    def __init__(self) -> None:
+        self._strata: dict[Any, int] = {}
+        self._counts = np.zeros(0)  # of units, by stratum
+        self._sums: dict[Hashable, _Sums] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._sums
+
+    def begin(self, units: Units) -> "Running":
+        counts = np.bincount(units.strata)
+        present = np.flatnonzero(counts)
+        self._order = np.argsort(units.strata, kind="stable") if len(present) > 1 else slice(None)
+        self._starts = np.cumsum(counts[present]) - counts[present]
+        self._rows = [self._strata.setdefault(units.lineups[code], len(self._strata)) for code in present]
+        self._counts = self._grown(self._counts)
+        self._counts[self._rows] += counts[present]
+        return self
+
+    def put(self, key: Hashable, *ratios: Ratio) -> "Running":
+        """Ratios that are put together can be subtracted."""
+        totals, known = np.array([ratio.sums.sum() for ratio in ratios]), self._sums.get(key)
+        centres = known.centres if known else [t / (r.sizes.sum() or 1) for t, r in zip(totals, ratios, strict=True)]
+        figures = [x for r, c in zip(ratios, centres, strict=True) for x in (r.sums - c * r.sizes, r.sizes)]
+        added = moments.add_up([figure[self._order] for figure in figures], self._starts)
+        sums = self._sums[key] = known or _Sums(centres, 0 * totals, [r.bounds for r in ratios], added[:0])
+        sums.totals += totals
+        sums.bounds = [widest(bounds, ratio.bounds) for bounds, ratio in zip(sums.bounds, ratios, strict=True)]
+        sums.moments = self._grown(sums.moments)
+        sums.moments[self._rows] += added
+        return self
+
+    def estimate(self, key: Hashable, *signs: int) -> Estimate:
+        """The first ratio that was put under `key`, or the sum of them all with these signs, such as 1 and -1."""
+        sums, terms = self._sums[key], [(term, sign) for term, sign in enumerate(signs or (1,)) if sign]
+        cube, weights = self._weighed(sums, terms)
+        value, units, lowest, highest = 0.0, math.inf, 0.0, 0.0
+        for term, sign in terms:
+            (size, own), ends = _size(cube, term), [sign * end for end in sums.bounds[term]]
+            value += sign * sums.totals[term] / size if size else sum(ends) / 2
+            units, lowest, highest = min(units, own), lowest + min(ends), highest + max(ends)
+        variance = float(np.einsum("hij,hi,hj", cube[:, 0], weights, weights))
+        skew = float(np.einsum("hijk,hi,hj,hk", cube, weights, weights, weights))
+        is_real = variance > _ROUNDING * np.einsum("hii,hi,hi", cube[:, 0], weights, weights)
+        return Estimate(float(value), variance if is_real else 0.0, skew, float(units), (lowest, highest))
+
+    def pulls(self, key: Hashable, units: Units, ratio: Ratio) -> np.ndarray:
+        """Each unit's pull on the one ratio that was put under `key`."""
+        sums, places = self._sums[key], np.array([self._strata.get(lineup, 0) for lineup in units.lineups])
+        weights = self._weighed(sums, [(0, 1)])[1][self._pooled[places[units.strata]]].T
+        return weights[0] + weights[1] * (ratio.sums - sums.centres[0] * ratio.sizes) + weights[2] * ratio.sizes
+
+    @property
+    def _is_stratified(self) -> bool:
+        return len(self._strata) > 1 and None not in self._strata
+
+    @property
+    def _pooled(self) -> np.ndarray:
+        """A new number for each stratum. Those of only a few units count as one."""
+        is_own = self._is_stratified & (self._counts >= _MIN_STRATUM)
+        return np.where(is_own, np.cumsum(is_own) - is_own.all(), 0)
+
+    def _weighed(self, sums: _Sums, terms: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+        """Each stratum's moments, and the weights by which a unit's figures there add up to its pull."""
+        table = np.zeros(((pooled := self._pooled).max() + 1, sums.moments.shape[1]))
+        np.add.at(table, pooled, self._grown(sums.moments))
+        table[:, 0] = counts = np.bincount(pooled, self._counts)
+        cube = moments.cube(table, 2 * len(sums.centres))
+        firsts, weights = cube[:, 0, 0], np.zeros(cube.shape[:2])
+        for term, sign in terms:
+            size, units = _size(cube, term)
+            slope = sign / (size or math.inf) * (1 if self._is_stratified else math.sqrt(units / max(units - 1, 1)))
+            weights[:, 2 * term + 1 : 2 * term + 3] = slope, -slope * firsts[:, 2 * term + 1].sum() / (size or 1)
+        if self._is_stratified:
+            weights[:, 0] = -(firsts * weights).sum(axis=1) / counts
+            weights *= np.sqrt(counts / np.maximum(counts - 1, 1))[:, None]
+        return cube, weights
+
+    def _grown(self, table: np.ndarray) -> np.ndarray:
+        lacking = len(self._strata) - len(table)
+        return np.concatenate([table, np.zeros((lacking, *table.shape[1:]))]) if lacking else table
+
+
+def _size(cube: np.ndarray, term: int) -> tuple[float, float]:
+    """The sum of a ratio's sizes, and how many units of equal size would carry as much weight."""
+    size = cube[:, 0, 0, 2 * term + 2].sum()
+    return size, size * size / cube[:, 0, 2 * term + 2, 2 * term + 2].sum() if size else 0.0
+
+
+class EqualMeans:
+    """A score test of "every level has one mean", with a covariance from the units. Few units make it cautious."""
+
+    def __init__(self) -> None:
+        self._levels: dict[Hashable, int] = {}
+        self._totals, self._products = np.zeros(0), np.zeros((0, 0))  # of each level's sums and sizes, in turn
+
+    def add(self, names: Sequence[Hashable], sums: np.ndarray, sizes: np.ndarray) -> None:
+        """`sums` and `sizes` have the shape (levels, units)."""
+        places = 2 * np.array([self._levels.setdefault(name, len(self._levels)) for name in names])
+        if lacking := 2 * len(self._levels) - len(self._totals):
+            self._totals, self._products = np.pad(self._totals, (0, lacking)), np.pad(self._products, (0, lacking))
+        places, figures = np.concatenate([places, places + 1]), np.concatenate([sums, sizes])
+        self._totals[places] += figures.sum(axis=1)
+        self._products[np.ix_(places, places)] += figures @ figures.T
+
+    @property
+    def p_value(self) -> float:
+        if (count := len(self._levels)) < 2:
             return 1.0
-        rows = self.total(None)
-        mean = self.total(values) / rows
-
-        def excess(where: np.ndarray | None) -> np.ndarray:
-            sizes = self.totals(None, where)
-            sizes *= mean
-            return np.subtract(self.totals(values, where), sizes, out=sizes).astype(np.float32)
-
-        whole = excess(None)
-        scores = np.empty((len(among) - 1, self.count), np.float32)  # the last level's follow from the others'
-        for score, level in zip(scores, among, strict=False):
-            score[:] = excess(mask := factor == level)
-            score -= self.total(None, mask) / rows * whole
-        if self.copies is None:
-            total = scores.sum(axis=1, dtype=np.float64)
-        else:
-            total, scores = scores @ self.copies, scores * np.sqrt(self.copies)
-        chunks = (scores[:, start : start + _CHUNK].astype(float) for start in range(0, self.count, _CHUNK))
+        sums, sizes = self._totals[::2], self._totals[1::2]
+        excess = np.kron(np.eye(count), [1, -sums.sum() / sizes.sum()])
+        scores = (excess - np.outer(sizes / sizes.sum(), excess.sum(axis=0)))[:-1]  # the last follows from the others
         # The ridge keeps rounding errors from passing for evidence when every unit comes out even.
-        covariance = sum((chunk @ chunk.T for chunk in chunks), 1e-3 * np.eye(len(scores)))
-        return float(special.chdtrc(len(scores), total @ np.linalg.solve(covariance, total)))
+        total, covariance = scores @ self._totals, scores @ self._products @ scores.T + 1e-3 * np.eye(count - 1)
+        return float(special.chdtrc(count - 1, total @ np.linalg.solve(covariance, total)))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -172,26 +256,9 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(raised, 1)[np.argsort(order)]
 
 
-def seen_range(values: np.ndarray) -> tuple[float, float]:
+def seen_range(values: np.ndarray) -> Bounds:
     return float(values.min()), float(values.max())
 
 
-def outcomes(rows: pd.DataFrame, units: Units, mask: np.ndarray) -> dict[str, float]:
-    """The win rate, mean score and mean rank of the rows that `mask` picks, with intervals."""
-    sizes = units.totals(None, mask)
-
-    def mean(column: str, bounds: tuple[float, float]) -> Estimate:
-        return units.ratio(units.totals(rows[column].to_numpy(), mask), sizes, bounds)
-
-    line: dict[str, float] = {}
-    line["win_rate"], line["ci_low"], line["ci_high"] = mean("win", SHARE).clipped()
-    if "score" in rows:
-        seen = seen_range(rows["score"].to_numpy())
-        line["mean_score"], line["score_low"], line["score_high"] = mean("score", seen).unclipped()
-    if "rank" in rows:
-        line["mean_rank"], line["rank_low"], line["rank_high"] = mean("rank", (1, count_players(rows))).clipped()
-    return line | {"seats": count(rows, mask), "blocks": round(_sum(units.copies, np.sign(sizes)))}
-
-
-def count_players(rows: pd.DataFrame) -> int:
-    return int(rows["players"].iloc[0]) if "players" in rows else int(rows["seat"].max()) + 1
+def widest(one: Bounds, other: Bounds) -> Bounds:
+    return min(one[0], other[0]), max(one[1], other[1])

@@ -1,56 +1,90 @@
 """Who beats whom: results pair by pair, and alpha-rank, which need not assume that strength is one number."""
 
 import itertools
+from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.analysis.checks import Checked
+from durbar.experiments.analysis.intervals import Ratio, Running
+from durbar.experiments.analysis.pieces import Piece, Results
+from durbar.experiments.analysis.seatings import Seatings
 from durbar.experiments.analysis.tables import By
 
 MAX_PROFILES = 1_300  # OpenSpiel takes the eigenvectors of a dense matrix with a row for each seating
 
 
-def head_to_head(results: pd.DataFrame, by: By = None) -> pd.DataFrame:
+def head_to_head(results: Results, by: By = None) -> pd.DataFrame:
     """For each agent and opponent, over the games that both played in, with 95% intervals. Even is 50%.
 
     `win_share` is the agent's part of the wins that went to either, seat for seat. `ahead` is how often it finished
     above the opponent, with ties as halves. They differ when one of the two gambles for the win.
     """
-    split = tables.factors(results, by)
-    return tables.each_group(tables.finished(results, "game_id", "agent", "rank", *split), _pairs, split)
+    checked = _checked(results, by)
+    return checked.finish(checked.table({key: pairs.table() for key, pairs in checked.collect(_Pairs).items()}))
 
 
-def _pairs(rows: pd.DataFrame) -> pd.DataFrame:
-    grid, (agent, names) = tables.by_game(rows), tables.agents(rows, "head-to-head results")
-    wins, ranks = rows["win"].to_numpy()[grid], rows["rank"].to_numpy()[grid]
-    units = Units(rows.iloc[grid[:, 0]])
-    lines: dict[tuple[int, int], tuple[float, ...]] = {}
-    holds = [agent[grid] == code for code in range(len(names))]
-    plays = [seats.any(axis=1) for seats in holds]
-    for one, other in itertools.combinations(range(len(names)), 2):
-        if not (met := plays[one] & plays[other]).any():
-            continue
-        mine, theirs, rank = holds[one][met], holds[other][met], ranks[met]
-        pairs = mine[:, :, None] & theirs[:, None, :]
-        order = np.sign(rank[:, None, :].astype(np.int8) - rank[:, :, None].astype(np.int8))
-        won, lost, above = np.zeros((3, len(grid)))
-        won[met], lost[met] = wins[met].mean(axis=1, where=mine), wins[met].mean(axis=1, where=theirs)
-        above[met] = (1 + order.mean(axis=(1, 2), where=pairs)) / 2
-        share = units.ratio(units.totals(won), units.totals(won + lost)).clipped()
-        ahead = units.mean(above, met).clipped()
-        lines[one, other] = (int(met.sum()), *share, *ahead)
-        lines[other, one] = (int(met.sum()), *(1 - x for v, low, high in (share, ahead) for x in (v, high, low)))
-    if not lines:
-        raise InputError("no two agents met in these games; use the round_robin or gauntlet schedule")
-    index = pd.MultiIndex.from_tuples([(names[a], names[b]) for a, b in sorted(lines)], names=["agent", "opponent"])
-    columns = ["games", "win_share", "ci_low", "ci_high", "ahead", "ahead_low", "ahead_high"]
-    return pd.DataFrame([lines[pair] for pair in sorted(lines)], index, columns)
+def _checked(results: Results, by: By) -> Checked:
+    return Checked(results, "pairs", "game_id", "agent", "rank", by=tables.factors(results, by), whole_games=True)
 
 
-def alpha_rank(results: pd.DataFrame, by: By = None, *, alpha: float | None = None) -> pd.DataFrame:
+def two_or_more(names: list[str], purpose: str) -> list[str]:
+    if len(names) < 2:
+        raise InputError(f"{purpose} need two agents or more, and only {names[0]!r} played; add another to the run")
+    return names
+
+
+class _Pairs:
+    def __init__(self) -> None:
+        self.running, self.games = Running(), Counter[tuple[int, int]]()
+        self.playing: set[int] = set()
+
+    def add(self, piece: Piece) -> None:
+        grid, (agents, self.names) = piece.grid, piece.agents
+        wins, ranks, units = piece["win"][grid].T, piece["rank"][grid].T, piece.units.codes[grid[:, 0]]
+        holds = {int(code): (agents[grid] == code).T.copy() for code in np.flatnonzero(np.bincount(agents))}
+        held = {code: seats.sum(axis=0) for code, seats in holds.items()}
+        self.playing |= set(holds)
+        self.running.begin(piece.units)
+        for one, other in itertools.combinations(holds, 2):
+            if not len(met := np.flatnonzero(held[one] * held[other])):
+                continue
+            mine, theirs, rank = holds[one][:, met], holds[other][:, met], ranks[:, met]
+            won, lost = ((wins[:, met] * holds[code][:, met]).sum(axis=0) / held[code][met] for code in (one, other))
+            order = sum(mine[seat] * (theirs * np.sign(rank - rank[seat])).sum(axis=0) for seat in range(len(rank)))
+            above = (1 + order / (held[one][met] * held[other][met])) / 2
+            by_unit = [np.bincount(units[met], x, piece.units.count) for x in (won, lost, above, np.ones(len(met)))]
+            self.running.put(("share", one, other), Ratio(by_unit[0], by_unit[0] + by_unit[1]))
+            self.running.put(("ahead", one, other), Ratio(by_unit[2], by_unit[3]))
+            self.games[one, other] += len(met)
+
+    def table(self) -> pd.DataFrame:
+        two_or_more([self.names[code] for code in self.playing], "head-to-head results")
+        if not self.games:
+            raise InputError("no two agents met in these games; use the round_robin or gauntlet schedule")
+        lines: dict[tuple[int, int], tuple[float, ...]] = {}
+        for (one, other), games in self.games.items():
+            share, ahead = (self.running.estimate((figure, one, other)).clipped() for figure in ("share", "ahead"))
+            lines[one, other] = (games, *share, *ahead)
+            lines[other, one] = (games, *(1 - x for v, low, high in (share, ahead) for x in (v, high, low)))
+        pairs = [(self.names[one], self.names[other]) for one, other in sorted(lines)]
+        columns = ["games", "win_share", "ci_low", "ci_high", "ahead", "ahead_low", "ahead_high"]
+        index = pd.MultiIndex.from_tuples(pairs, names=["agent", "opponent"])
+        return pd.DataFrame([lines[pair] for pair in sorted(lines)], index, columns)
+
+
+class _Tables(Seatings):
+    def add(self, piece: Piece) -> None:
+        _ = piece.grid
+        self.dtype = piece.rows["agent"].dtype
+        super().add(piece)
+
+
+def alpha_rank(results: Results, by: By = None, *, alpha: float | None = None) -> pd.DataFrame:
     """OpenSpiel's alpha-rank: the share of time (`mass`) that each agent holds a seat as better ones invade.
 
     The `model` is "tables", the real many-player game, if every mix of agents was played and there are few enough.
@@ -59,16 +93,18 @@ def alpha_rank(results: pd.DataFrame, by: By = None, *, alpha: float | None = No
     """
     if alpha is not None and not 0 < alpha < np.inf:
         raise InputError(f"alpha must be a number above zero, not {alpha}; leave it out for infinite pressure")
-    split = tables.factors(results, by)
-    rows = tables.finished(results, "game_id", "agent", "rank", *split)
-    return tables.each_group(rows, lambda group: _alpha_rank(group, alpha), split)
+    checked = _checked(results, by)
+    pairs, parts = cache(lambda: checked.collect(_Pairs)), {}
+    for key, played in checked.collect(_Tables).items():
+        names = tables.in_order({name for seating in played.games for name in seating}, played.dtype)
+        payoffs = _table_payoffs(played, two_or_more(names, "alpha-rank results"))
+        parts[key] = _alpha_rank(payoffs or [_pair_payoffs(pairs()[key].table(), names)], names, alpha)
+    return checked.finish(checked.table(parts))
 
 
-def _alpha_rank(rows: pd.DataFrame, alpha: float | None) -> pd.DataFrame:
+def _alpha_rank(payoffs: list[np.ndarray], names: list[str], alpha: float | None) -> pd.DataFrame:
     from open_spiel.python.egt import alpharank
 
-    grid, (agent, names) = tables.by_game(rows), tables.agents(rows, "alpha-rank results")
-    payoffs = _table_payoffs(agent[grid], rows["win"].to_numpy()[grid], len(names)) or [_pair_payoffs(rows, names)]
     try:
         masses = alpharank.compute(payoffs, alpha=alpha or 0, use_inf_alpha=alpha is None)[2]
     except ValueError:
@@ -81,9 +117,10 @@ def _alpha_rank(rows: pd.DataFrame, alpha: float | None) -> pd.DataFrame:
     return table.sort_values("mass", ascending=False, kind="stable")
 
 
-def _table_payoffs(seated: np.ndarray, wins: np.ndarray, agents: int) -> list[np.ndarray] | None:
+def _table_payoffs(played: Seatings, names: list[str]) -> list[np.ndarray] | None:
     """Each seat's win rate in each seating, averaged over the orders of one mix of agents."""
-    players = seated.shape[1]
+    seated = np.array([[names.index(name) for name in seating] for seating in played.games])
+    agents, players = len(names), seated.shape[1]
     shape = (agents,) * players
     if players == 2 or agents**players > MAX_PROFILES:
         return None
@@ -93,8 +130,9 @@ def _table_payoffs(seated: np.ndarray, wins: np.ndarray, agents: int) -> list[np
         return np.ravel_multi_index(tuple(np.sort(seatings, axis=1).T), shape)[:, None] * agents + seatings
 
     profiles = np.array(list(np.ndindex(shape)))
-    played, wanted, size = cells(seated).ravel(), cells(profiles), len(profiles) * agents
-    counts, won = np.bincount(played, minlength=size)[wanted], np.bincount(played, wins.ravel(), size)[wanted]
+    seen, wanted, size = cells(seated).ravel(), cells(profiles), len(profiles) * agents
+    counts = np.bincount(seen, np.repeat(list(played.games.values()), players), size)[wanted]
+    won = np.bincount(seen, np.ravel([played.wins[seating] for seating in played.games]), size)[wanted]
     mirror = np.ptp(profiles, axis=1) == 0
     if not counts[~mirror].all():
         return None
@@ -102,8 +140,8 @@ def _table_payoffs(seated: np.ndarray, wins: np.ndarray, agents: int) -> list[np
     return [seat.reshape(shape) for seat in rates.T]
 
 
-def _pair_payoffs(rows: pd.DataFrame, names: list[str]) -> np.ndarray:
-    shares = _pairs(rows)["win_share"].unstack().reindex(index=names, columns=names).to_numpy(copy=True)
+def _pair_payoffs(pairs: pd.DataFrame, names: list[str]) -> np.ndarray:
+    shares = pairs["win_share"].unstack().reindex(index=names, columns=names).to_numpy(copy=True)
     np.fill_diagonal(shares, 0.5)
     for one, other in np.argwhere(np.isnan(shares)):
         raise InputError(f"alpha-rank needs every pair, but {names[one]!r} never met {names[other]!r}; use round_robin")

@@ -11,10 +11,12 @@ import pandas as pd
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.games import summarise, winners_and_losers
+from durbar.experiments.analysis.games import Contrast, Figures
 from durbar.experiments.analysis.intervals import Units, seen_range
+from durbar.experiments.analysis.pieces import Piece
 
 MAX_ACTIONS = 400_000  # a few seconds of replaying
+NOT_RECORDED = "no action lists were stored for these games; set record_actions in the config"
 
 Standings = list[tuple[list[float], list[int]]]
 
@@ -32,19 +34,12 @@ def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_acti
     `results` are the rows of one variant of one run. OpenSpiel's own games keep no
     running score, so their `standings` are empty.
     """
-    rows = tables.finished(results, "game_id")
-    rows = rows[rows["game_id"].isin(recorded["game_id"])]
-    recorded = recorded[recorded["game_id"].isin(rows["game_id"])]
-    if rows.empty:
-        raise InputError("no action lists were stored for these games; set record_actions in the config")
-    # Seeds are in no order, so the limit leaves a fair sample of whole blocks, whatever the order of the line-ups.
-    recorded = recorded.merge(rows[["game_id", "chance_seed"]].drop_duplicates()).sort_values(
-        ["chance_seed", "game_id"]
-    )
-    lengths = recorded["actions"].map(len)
+    rows = results.filter(tables.COLUMNS)[~tables.forfeited(results)]
+    if (recorded := pick(rows, recorded, max_actions)).empty:
+        raise InputError(NOT_RECORDED)
     standings = []
     choices: dict[tuple[int, int], Counter[str]] = {}
-    for game_id, actions in recorded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]].to_numpy():
+    for game_id, actions in recorded.to_numpy():
         periods, kinds = _replay(game, [int(a) for a in actions])
         for period, (scores, ranks) in enumerate(periods, 1):
             standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
@@ -53,6 +48,13 @@ def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_acti
     counts = pd.DataFrame(list(choices.values()), pd.MultiIndex.from_tuples(choices, names=keys)).fillna(0)
     stages = pd.DataFrame(standings, columns=["game_id", "period", "seat", "score_then", "rank_then"])
     return Trace(stages.merge(rows, on=keys), rows.merge(counts.add_prefix("chose_").reset_index(), on=keys))
+
+
+def pick(rows: pd.DataFrame, recorded: pd.DataFrame, max_actions: int) -> pd.DataFrame:
+    """Seeds are in no order, so the lowest give a fair sample of whole blocks, whatever the order of the line-ups."""
+    seeded = recorded.merge(rows[["game_id", "chance_seed"]].drop_duplicates()).sort_values(["chance_seed", "game_id"])
+    lengths = seeded["actions"].map(len).astype(int)
+    return seeded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]]
 
 
 def _replay(game: AnyGame, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
@@ -74,7 +76,9 @@ def action_use(choices: pd.DataFrame) -> pd.DataFrame:
     """How many times a game winners and losers choose each kind of action. Forced moves are not counted."""
     if not (kinds := [str(name) for name in choices.columns if name.startswith("chose_")]):
         raise InputError("no player had a choice in the stored games")
-    table = winners_and_losers(choices, kinds).sort_values("winners", ascending=False, kind="stable")
+    contrast = Contrast(kinds)
+    contrast.add(Piece(choices))
+    table = contrast.table().sort_values("winners", ascending=False, kind="stable")
     return table.rename(index=lambda name: name.removeprefix("chose_")).rename_axis("action")
 
 
@@ -116,10 +120,11 @@ def lead_changes(standings: pd.DataFrame) -> pd.DataFrame:
     leaders = [first.argmax(axis=0)[first.sum(axis=0) == 1] for first in ranks == 1]
     halfway = ranks[np.arange(len(games)), :, (games["period"].to_numpy() - 1) // 2]
     best_winner = np.where(won, halfway, np.inf).min(axis=1)
-    return summarise(
+    figures = Figures().add_games(
         games[[name for name in ("game_id", "chance_seed", "lineup") if name in games]].assign(
             lead_changes=[np.count_nonzero(np.diff(leader)) for leader in leaders],
             comeback=best_winner > 1,
             from_last=(best_winner > 1) & (best_winner == halfway.max(axis=1)),
         )
     )
+    return figures.table()

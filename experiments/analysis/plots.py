@@ -1,9 +1,9 @@
 """A chart for each analysis. Each function takes the analysis's table and returns a matplotlib `Figure`."""
 
 import io
-import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import tables, words
 from durbar.experiments.analysis.variants import WIN_RATE
 
@@ -26,10 +26,25 @@ MAX_ROWS = 60
 
 def _label(name: Any, longest: int = 44) -> str:
     """A user's name as a label: cut in the middle if long, and never read as mathematics."""
-    text = re.sub(r"[\x00-\x1f\x7f]", " ", str(name))
+    text = printable(str(name))
     if len(text) > longest:
         text = text[: longest // 3] + "…" + text[-(2 * longest // 3) :]
     return text.replace("$", r"\$")
+
+
+def _labels(names: Iterable[Any], longest: int = 44) -> list[str]:
+    """`_label` for names shown together. Those that a cut would make alike keep the part in which they differ."""
+    texts = [printable(str(name)) for name in names]
+    labels = [_label(text, longest) for text in texts]
+    for place, label in enumerate(labels[:]):
+        if len(alike := sorted({text for text in texts if _label(text, longest) == label})) > 1:
+            shared = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False)))
+            start = max(longest // 4, shared - longest // 4)
+            middle = texts[place][start : start + longest // 2]
+            is_enough = sum(text[start:].startswith(middle) for text in alike) == 1
+            number = "" if is_enough else f" ({alike.index(texts[place]) + 1})"
+            labels[place] = _label(f"{texts[place][: longest // 4]}…{middle}…{number}", longest)
+    return labels
 
 
 class _Chart(Figure):
@@ -60,11 +75,11 @@ def _intervals(table: pd.DataFrame, value: str, caption: str, even: Sequence[flo
     margin = 0.08 * (np.ptp(seen) or 1)
     left, right = seen.min() - margin, seen.max() + margin
     ticks: dict[int, str] = {}
-    top = 0
+    top, headings = 0, _labels((label for label, _ in groups), 76)
     for colour, ((label, part), reference) in enumerate(zip(groups, even, strict=False)):
         if label:
             place = axes.get_yaxis_transform()
-            axes.text(0.01, top, _label(label, 76), transform=place, va="center", weight="bold", size=9)
+            axes.text(0.01, top, headings[colour], transform=place, va="center", weight="bold", size=9)
             top += 1
         y, shade = top + np.arange(len(part)), COLOURS[colour % len(COLOURS)]
         axes.vlines(reference, top - 0.5, y[-1] + 0.5, GREY, "dashed", linewidth=1)
@@ -72,7 +87,7 @@ def _intervals(table: pd.DataFrame, value: str, caption: str, even: Sequence[flo
             y, part["ci_low"].clip(lower=left), part["ci_high"].clip(upper=right), shade, linewidth=2.5, alpha=0.55
         )
         axes.plot(part[value], y, "o", color=shade, markersize=6)
-        ticks |= {int(row): _label(name) for row, name in zip(y, part.index, strict=True)}
+        ticks |= dict(zip(y.tolist(), _labels(part.index), strict=True))
         top += len(part)
     axes.set_yticks(list(ticks), list(ticks.values()))
     more = f"; the first {MAX_ROWS} rows of {len(table)}" if len(table) > MAX_ROWS else ""
@@ -131,7 +146,7 @@ def _bars(table: pd.DataFrame, series: dict[str, str], caption: str) -> tuple[Fi
             low, high = table[f"{name}_low"][bounded], table[f"{name}_high"][bounded]
             axes.hlines(middle[bounded], low, high, "#222222", linewidth=1)
     names = [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in table.index]
-    axes.set_yticks(y, [_label(str(name)) for name in names])
+    axes.set_yticks(y, _labels(names))
     axes.set(ylim=(len(table) - 0.4, -0.6), xlabel=caption)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color=FAINT)
@@ -182,7 +197,7 @@ def head_to_head(table: pd.DataFrame) -> Figure:
         x, y = names.index(opponent) + 0.5, names.index(agent) + 0.5
         axes.text(x, y, f"{share:.0%}", ha="center", va="center", weight=weight, size=10 if len(names) < 10 else 6)
     middles = np.arange(len(names)) + 0.5
-    axes.set_yticks(middles, [f"{_label(name, 36)}  {place}" for place, name in enumerate(names, 1)])
+    axes.set_yticks(middles, [f"{name}  {place}" for place, name in enumerate(_labels(names, 36), 1)])
     axes.set_xticks(middles, [str(place) for place in range(1, len(names) + 1)])
     axes.set(ylim=(len(names), 0), xlabel="Row's share of the wins against column (bold: clearly not 50%)")
     axes.tick_params(length=0)
@@ -197,7 +212,7 @@ def _lines(series: dict[str, tuple[Any, pd.DataFrame]], value: str, *, joined: b
         colour, bounded = COLOURS[place % len(COLOURS)], np.isfinite((part["ci_high"] - part["ci_low"]).to_numpy())
         handles += axes.plot(x, part[value], "o-" if joined else "o", color=colour, markersize=4)
         axes.vlines(x[bounded], part["ci_low"][bounded], part["ci_high"][bounded], colour, linewidth=2.5, alpha=0.55)
-    axes.legend(handles, [" " + _label(name, 70) for name in series], frameon=False, fontsize=9)
+    axes.legend(handles, [" " + name for name in _labels(series, 70)], frameon=False, fontsize=9)
     axes.grid(color=FAINT)
     return figure, axes
 
@@ -235,28 +250,28 @@ def game_summary(table: pd.DataFrame) -> Figure:
         part = part.iloc[:MAX_ROWS].replace([-np.inf, np.inf], np.nan)
         axes.hlines(range(len(part)), part["ci_low"], part["ci_high"], COLOURS[0], linewidth=2.5, alpha=0.55)
         axes.plot(part["mean"], range(len(part)), "o", color=COLOURS[0])
-        axes.set_yticks(range(len(groups)), [_label(label, 30) if axes is panels[0] else "" for label in groups])
+        axes.set_yticks(range(len(groups)), _labels(groups, 30) if axes is panels[0] else [""] * len(groups))
         axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=words.spoken(str(name)))
         axes.xaxis.set_major_locator(ticker.MaxNLocator(2))
         axes.tick_params(labelsize=8)
     return figure
 
 
-def per_game(games: pd.DataFrame) -> Figure:
-    """Histograms of the length, the winning score and the margin."""
+def per_game(games: pd.DataFrame | Mapping[str, pd.Series]) -> Figure:
+    """Histograms of the length, the winning score and the margin: from a row for each game, or from `value_counts`."""
     captions = {"length": "Length (actions)", "winning_score": "Winning score", "margin": "Winning margin"}
-    shown = [name for name in captions if name in games and games[name].nunique() > 1] or [
-        next(name for name in captions if name in games)
-    ]
+    is_table = isinstance(games, pd.DataFrame)
+    tallies = {name: games[name].value_counts() if is_table else games[name] for name in captions if name in games}
+    shown = [name for name, tally in tallies.items() if len(tally) > 1] or list(tallies)[:1]
     figure, panels = _figure(2.2, len(shown))
     for axes, name in zip(panels, shown, strict=True):
-        values = games[name].to_numpy(float)
+        values = tallies[name].index.to_numpy(float)
         bins: Any = 30
         if (values == values.round()).all():  # bins of whole numbers, or some would hold more of them than others
             step = np.ceil((np.ptp(values) + 1) / 40)
             bins = np.arange(values.min() - 0.5, values.max() + step, step)
-        counts, edges = np.histogram(values, bins)
-        axes.stairs(counts / len(values), edges, fill=True, color=COLOURS[0])
+        counts, edges = np.histogram(values, bins, weights=tallies[name])
+        axes.stairs(counts / counts.sum(), edges, fill=True, color=COLOURS[0])
         axes.set_xlabel(captions[name])
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))

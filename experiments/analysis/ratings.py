@@ -3,15 +3,20 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse, special
+from scipy import optimize, special
+from scipy.sparse import csgraph
 
 from durbar.engine.inputs import InputError, find, format_spec, parse_spec
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units, t_quantile
+from durbar.experiments.analysis.checks import Checked, Key
+from durbar.experiments.analysis.intervals import t_quantile
+from durbar.experiments.analysis.matchups import two_or_more
+from durbar.experiments.analysis.pieces import Piece, Results
 from durbar.experiments.analysis.tables import By
 
 ELO = 400 / math.log(10)
@@ -21,53 +26,116 @@ _UNBOUNDED = 2000  # Elo; an interval that reaches farther says nothing
 
 
 def ratings(
-    results: pd.DataFrame, by: By = None, *, fit: Literal["winners", "places"] = "winners", anchor: str | None = None
+    results: Results, by: By = None, *, fit: Literal["winners", "places"] = "winners", anchor: str | None = None
 ) -> pd.DataFrame:
     """Each agent's rating on the Elo scale, with a 95% interval, best first. The order of the games plays no part.
 
     An agent 400 points above another wins ten times as often from a like seat. Zero is the agent `anchor`, or else the
     mean of the agents with ten wins or more. `fit="places"` fits the whole finishing order instead of the winners: it
-    is more precise, but marks down an agent that gambles for the win.
+    is more precise, but marks down an agent that gambles for the win. Agents that no chain of games connects
+    are rated in pools, each with a zero of its own, and the index gains a level for them.
     """
     split, places = tables.factors(results, by), find("fit", fit, ("winners", "places")) == "places"
-    rows = tables.finished(results, "game_id", "agent", *(["rank"] if places else []), *split)
-    return tables.each_group(rows, lambda group: _rate(group, places, anchor), split)
+    checked = Checked(results, "agents", "game_id", "agent", *["rank"] * places, by=split, whole_games=True)
+    table = checked.table({key: model.table(anchor) for key, model in _models(checked, places).items()})
+    if table["pool"].max() == 1:
+        return checked.finish(table.drop(columns="pool"))
+    checked.doubt("Some agents never met the others, even by way of a third. Ratings compare only within a pool.")
+    return checked.finish(table.set_index("pool", append=True).swaplevel())
 
 
-def _rate(rows: pd.DataFrame, places: bool, anchor: str | None) -> pd.DataFrame:
-    grid, (agent, names) = tables.by_game(rows), tables.agents(rows, "ratings")
-    seated, wins, units = agent[grid], rows["win"].to_numpy()[grid], Units(rows)
-    games, left, chosen = _choices(rows["rank"].to_numpy()[grid] if places else None, wins)
-    field = np.where(left, seated[games], -1)
-    strength, covariance = _fit(field, chosen, units.codes[grid[games, 0]], len(names))
+def _models(checked: Checked, places: bool) -> dict[Key, "_Model"]:
+    """The first reading fits each model, and the second finds how far the units stray from it."""
+    models = checked.collect(lambda: _Model(places))
+    for key, piece in checked.groups() if any(len(model.playing) > 1 for model in models.values()) else ():
+        models[key].add_surprises(piece)
+    return models
 
-    won = np.bincount(seated.ravel(), wins.ravel(), len(names))
-    if anchor is not None:
-        zero = np.array(names) == find("agent", anchor, names)
-    elif (zero := won >= _ESTABLISHED).sum() < 2:
-        zero = np.ones(len(names), bool)
-    contrast = ELO * (np.eye(len(names)) - zero / zero.sum())
-    rating = contrast @ strength
-    reach = t_quantile(units.count) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
-    # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
-    reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
-    # Data put no floor under an agent that was never preferred to another, and no ceiling on one that always was.
-    picked = np.array([(chosen * (field == code)).sum(axis=1) for code in range(len(names))])
-    contested = np.array(
-        [(field == code).any(axis=1) & (left & (field != code)).any(axis=1) for code in range(len(names))]
-    )
-    never = ~(contested & (picked > 0)).any(axis=1) & (reach > 0)
-    always = ~(contested & (picked < 1 - 1e-6)).any(axis=1) & (reach > 0)
-    table = pd.DataFrame(
-        {
-            "games": [int((seated == code).any(axis=1).sum()) for code in range(len(names))],
+
+class _Model:
+    def __init__(self, places: bool) -> None:
+        self.places, self.units = places, 0
+        self.counts: dict[tuple[int, ...], np.ndarray] = {}  # of each seat being chosen, by the field of agents
+        self.games, self.won, self.surprises = np.zeros(1), np.zeros(1), np.zeros(1)
+
+    def _fields(self, piece: Piece) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each choice: its unit; the agent in each seat, or -1 for a seat now out; and each seat's share of it."""
+        grid = piece.grid
+        games, left, chosen = _choices(piece["rank"][grid] if self.places else None, piece["win"][grid])
+        return piece.units.codes[grid[games, 0]], np.where(left, piece.agents[0][grid[games]], -1), chosen
+
+    def add(self, piece: Piece) -> None:
+        (agents, self.names), (_, field, chosen) = piece.agents, self._fields(piece)
+        pattern, examples = tables.number(*field.T)
+        counts = np.stack([np.bincount(pattern, share) for share in chosen.T], axis=1)
+        for seated, count in zip(map(tuple, field[examples].tolist()), counts, strict=True):
+            self.counts[seated] = self.counts.get(seated, 0) + count
+        played = np.zeros((len(self.names), len(piece.grid)), bool)
+        played[agents, piece.games] = True
+        self.games = self.games + np.count_nonzero(played, axis=1)
+        self.won = self.won + np.bincount(agents, piece["win"], len(self.names))
+        self.units += piece.units.count
+
+    @cached_property
+    def playing(self) -> np.ndarray:
+        return np.flatnonzero(self.games)
+
+    def _among_playing(self, field: np.ndarray) -> np.ndarray:
+        return np.append(np.cumsum(self.games > 0) - 1, -1)[field]
+
+    @cached_property
+    def fitted(self) -> tuple[np.ndarray, np.ndarray]:
+        return _fit(
+            self._among_playing(np.array(list(self.counts))), np.array(list(self.counts.values())), len(self.playing)
+        )
+
+    def add_surprises(self, piece: Piece) -> None:
+        units, field, chosen = self._fields(piece)
+        field, weights, agents = self._among_playing(field).T, self.fitted[0], len(self.playing)
+        odds = np.where(field < 0, 0, np.exp(weights[field] + weights[agents:, None]))
+        surprise, count = chosen.T - odds / odds.sum(axis=0), piece.units.count
+        by_agent = np.bincount((np.maximum(field, 0) * count + units).ravel(), surprise.ravel(), agents * count)
+        pulls = np.vstack([by_agent.reshape(agents, count), *(np.bincount(units, seat, count) for seat in surprise)])
+        self.surprises = self.surprises + pulls @ pulls.T
+
+    def table(self, anchor: str | None) -> pd.DataFrame:
+        names = two_or_more([self.names[code] for code in self.playing], "ratings")
+        (weights, curvature), agents = self.fitted, len(names)
+        # A sandwich estimate over units. A made-up upset for each agent keeps it honest when all come out alike.
+        inverse = np.linalg.inv(curvature)
+        covariance = (inverse @ (self.surprises + np.eye(len(weights))) @ inverse)[:agents, :agents]
+        met, beat = self._meetings()
+        pools = csgraph.connected_components(met, directed=False)[1]
+        anchored = np.array(names) == (None if anchor is None else find("agent", anchor, names))
+        zeros = np.array([_zero(pools == pool, anchored, self.won[self.playing]) for pool in pools])
+        contrast = ELO * (np.eye(agents) - zeros / zeros.sum(axis=1, keepdims=True))
+        rating = contrast @ weights[:agents]
+        reach = t_quantile(self.units) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
+        # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
+        reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
+        # Only a chain of wins from an agent to another puts a floor under the one, and a ceiling on the other.
+        chain = np.isfinite(csgraph.shortest_path(beat, unweighted=True))
+        columns = {
+            "pool": pools + 1,
+            "games": self.games[self.playing].astype(int),
             "rating": rating,
-            "ci_low": np.where(never, -np.inf, rating - reach),
-            "ci_high": np.where(always, np.inf, rating + reach),
-        },
-        pd.Index(names, name="agent"),
-    )
-    return table.sort_values("rating", ascending=False, kind="stable")
+            "ci_low": np.where((zeros & ~chain).any(axis=1), -np.inf, rating - reach),
+            "ci_high": np.where((zeros & ~chain.T).any(axis=1), np.inf, rating + reach),
+        }
+        table = pd.DataFrame(columns, pd.Index(names, name="agent"))
+        return table.sort_values(["pool", "rating"], ascending=[True, False], kind="stable")
+
+    def _meetings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each agent (row) was ever in a field with each other, and whether it was ever chosen from one."""
+        holds = self._among_playing(np.array(list(self.counts)))[..., None] == np.arange(len(self.playing))
+        present, chosen = holds.any(axis=1), (holds & (np.array(list(self.counts.values())) > 0)[..., None]).any(axis=1)
+        return present.T @ present, chosen.T @ present
+
+
+def _zero(pool: np.ndarray, anchored: np.ndarray, won: np.ndarray) -> np.ndarray:
+    """The agents whose mean rating is zero in this pool."""
+    established = pool & (won >= _ESTABLISHED)
+    return anchored if (pool & anchored).any() else established if established.sum() > 1 else pool
 
 
 def _choices(ranks: np.ndarray | None, wins: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -79,13 +147,9 @@ def _choices(ranks: np.ndarray | None, wins: np.ndarray) -> tuple[np.ndarray, np
     return games, ranks[games] > places[:, None], takers / takers.sum(axis=1, keepdims=True)
 
 
-def _fit(field: np.ndarray, chosen: np.ndarray, unit: np.ndarray, agents: int) -> tuple[np.ndarray, np.ndarray]:
-    """Log strengths and their covariance. `field` (choices, players) holds agents, or -1 for a seat now out."""
-    players = field.shape[1]
-    size = agents + players
-    pattern, examples = tables.number(*field.T)
-    seated = field[examples]
-    counts = np.stack([np.bincount(pattern, share) for share in chosen.T], axis=1)
+def _fit(seated: np.ndarray, counts: np.ndarray, agents: int) -> tuple[np.ndarray, np.ndarray]:
+    """Log strengths of the agents and then the seats, and the curvature there. Both arrays are (fields, players)."""
+    size = agents + seated.shape[1]
     totals = counts.sum(axis=1, keepdims=True)
     design = np.eye(size)[np.maximum(seated, 0)] + np.eye(size)[agents:]  # (patterns, players, agents then seats)
 
@@ -104,35 +168,31 @@ def _fit(field: np.ndarray, chosen: np.ndarray, unit: np.ndarray, agents: int) -
         return _PRIOR * np.eye(size) + np.tensordot(spread, spread, ((0, 1), (0, 1)))
 
     weights = optimize.minimize(loss, np.zeros(size), jac=slope, hess=curvature, method="trust-exact").x
-
-    # A sandwich estimate over units. One made-up upset for each agent keeps it honest when all units come out alike.
-    surprise = (chosen - np.exp(log_odds(weights))[pattern]).ravel()
-    owners, shape = np.repeat(unit, players), (unit.max() + 1, size)
-    pulls = sparse.csr_array((surprise, (owners, np.maximum(field, 0).ravel())), shape)
-    pulls = pulls + sparse.csr_array((surprise, (owners, np.tile(np.arange(agents, size), len(unit)))), shape)
-    inverse = np.linalg.inv(curvature(weights))
-    covariance = inverse @ ((pulls.T @ pulls).toarray() + np.eye(size)) @ inverse
-    return weights[:agents], covariance[:agents, :agents]
+    return weights, curvature(weights)
 
 
-def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | None = None) -> pd.DataFrame:
+def skill_ladder(results: Results, specs: Mapping[tuple[str, str], str] | None = None) -> pd.DataFrame:
     """Rating against search budget, for every agent whose spec sets `simulations`.
 
     The rungs may meet in one tournament, or come from a sweep. Zero is the strongest agent without a budget, so that
     variants compare; without one it is as in `ratings`. `specs` maps (variant, agent) to the spec behind a name.
     """
-    rows, rungs = tables.finished(results, "game_id", "agent", "variant"), []
-    playing = rows[["variant", "agent"]].drop_duplicates().itertuples(index=False, name=None)
-    known = _searches({key: (specs or {}).get(key, key[1]) for key in playing})
+    checked, rungs = Checked(results, "agents", "game_id", "agent", "variant", whole_games=True), []
+    playing = checked.agents
+    known = _searches({(v, name): (specs or {}).get((v, name), name) for v in playing for name in playing[v]})
     anchors: list[str] = []
-    for (variant,), group in tables.groups(rows, ["variant"]):
-        names = list(group["agent"].unique())
+    for (variant, *_), model in (_models(checked, False) if known else {}).items():
+        names = [model.names[code] for code in model.playing]
         searches = {name: known[variant, name] for name in names if (variant, name) in known}
         if not searches or len(names) < 2:
             continue
-        anchors = anchors or [name for name in _rate(group, False, None).index if name not in searches]
+        anchors = anchors or [name for name in model.table(None).index if name not in searches]
         anchor = next((name for name in anchors if name in names), None)
-        rated = _rate(group, False, anchor).to_dict("index")
+        if (table := model.table(anchor)).pop("pool").max() > 1:
+            raise InputError(
+                f"in {variant}, some agents never met the others, so they make no ladder; add a common rival"
+            )
+        rated = table.to_dict("index")
         for name, (family, budget) in searches.items():
             line = {"variant": variant, "family": family, "simulations": budget, "agent": name}
             rungs.append(line | {"zero": anchor or "the mean"} | {str(k): v for k, v in rated[name].items()})
@@ -141,9 +201,8 @@ def skill_ladder(results: pd.DataFrame, specs: Mapping[tuple[str, str], str] | N
             "a skill ladder needs search agents and their rivals, as in mcts(simulations=50) and heuristic"
         )
     ladder = pd.DataFrame(rungs).sort_values(["family", "simulations"], kind="stable")
-    return ladder.set_index(["family", "simulations", "agent"]).drop(
-        columns=[] if tables.varies(rows["variant"]) else ["variant"]
-    )
+    ladder = ladder.set_index(["family", "simulations", "agent"])
+    return checked.finish(ladder if len(playing) > 1 else ladder.drop(columns="variant"))
 
 
 def _searches(specs: Mapping[Any, str]) -> dict[Any, tuple[str, int]]:

@@ -1,111 +1,101 @@
 """Does it matter where you sit?"""
 
 import itertools
-import math
 import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from durbar.experiments.analysis import tables, words
-from durbar.experiments.analysis.intervals import LEVEL, Units, count_players, holm, outcomes
+from durbar.experiments.analysis.checks import Checked, DoubtWarning
+from durbar.experiments.analysis.intervals import LEVEL, EqualMeans, Running, holm
+from durbar.experiments.analysis.outcomes import Outcomes
+from durbar.experiments.analysis.pieces import Piece, Results
+from durbar.experiments.analysis.seatings import SeatCounts
 from durbar.experiments.analysis.tables import By
 
 CONFOUNDED = (
     "Seat and strength are confounded: the agents did not take turns in every seat, so these figures cannot tell a "
     "good seat from a good player. Use the round_robin or gauntlet schedule, or one agent in all seats."
 )
+REPEATED = "No verdict on the seats: each seating played one game over and over, so those games are all the evidence."
 
 
-class ConfoundedWarning(UserWarning):
+class ConfoundedWarning(DoubtWarning):
     """A seat table was made from games in which the agents did not rotate."""
 
 
-def seat_advantage(results: pd.DataFrame, by: By = None, *, warn: bool = True) -> pd.DataFrame:
+def seat_advantage(results: Results, by: By = None, *, warn: bool = True) -> pd.DataFrame:
     """Win rate, mean score and mean rank by seat, with 95% intervals.
 
     The index is `seat`, led by the columns of `by`, and by `variant` if the results hold several. `p_value` tests a
     whole table against "every seat wins equally often", and is the only basis for calling a game unfair. Where
-    `confounded` is true the agents did not rotate, which also raises a warning unless `warn` is off.
+    `confounded` is true the agents did not rotate, which also raises a warning unless `warn` is off. If deterministic
+    bots played the same games over and over, a column `repeated` says where.
     """
-    split = [name for name in tables.factors(results, by) if name != "seat"]
-    table = tables.each_group(seat_rows(results, *split), _seat_table, split)
+    checked = Checked(results, "seats", by=[name for name in tables.factors(results, by) if name != "seat"])
+    parts = {
+        key: tally.table()
+        .drop(columns=["seats", "forfeits"])
+        .assign(confounded=tally.seats.confounded, repeated=checked.seatings_of(key).deterministic)
+        for key, tally in checked.collect(lambda: Outcomes("seat")).items()
+    }
+    table = checked.table(parts)
     if warn and table["confounded"].any():
         warnings.warn(CONFOUNDED, ConfoundedWarning, stacklevel=2)
-    return table
+    return checked.finish(table if table["repeated"].any() else table.drop(columns="repeated"))
 
 
-def fairness(results: pd.DataFrame) -> pd.DataFrame:
+def fairness(results: Results) -> pd.DataFrame:
     """A line for each variant: the `gap` in win rate between its best and worst seats, and the test against fairness.
 
     Chance alone opens a gap, so its interval allows for the two seats having been picked by their results, and errs on
     the wide side. `p_adjusted` allows for the number of variants.
     """
-    rows = seat_rows(results, "variant")
-    lines = {variant: _gap(group) for (variant,), group in tables.groups(rows, ["variant"])}
-    table = pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="variant"))
+    checked = Checked(results, "seats", "variant", whole_games=True)
+    gaps = checked.collect(_Gap)
+    table = pd.DataFrame([gap.line() for gap in gaps.values()], pd.Index([key[0] for key in gaps], name="variant"))
     table.insert(len(table.columns) - 1, "p_adjusted", holm(table["p_value"].to_numpy()))
-    return table
+    return checked.finish(table)
 
 
-def _gap(rows: pd.DataFrame) -> dict[str, float]:
-    units, wins = Units(rows), rows["win"].to_numpy()
-    masks = [rows["seat"].to_numpy() == seat for seat in range(count_players(rows))]
-    rates = [units.mean(wins, mask) for mask in masks]
-    level = 1 - (1 - LEVEL) / math.comb(len(rates), 2)
-    ordered = sorted(rates, key=lambda rate: -rate.value)
-    gaps, lows, highs = zip(*((a - b).clipped(level) for a, b in itertools.combinations(ordered, 2)), strict=True)
-    return {
-        "games": int(masks[0].sum()),
-        "best_seat": int(np.argmax([rate.value for rate in rates])),
-        "gap": max(gaps),
-        "ci_low": max(0.0, *lows),
-        "ci_high": max(highs),
-        "p_value": units.p_equal(wins, rows["seat"].to_numpy(), range(len(masks))),
-        "confounded": confounded(rows),
-    }
+class _Gap:
+    def __init__(self) -> None:
+        self.running, self.test, self.seats = Running(), EqualMeans(), SeatCounts()
+        self.games, self.wins = 0, np.zeros(1)
 
+    def add(self, piece: Piece) -> None:
+        rates = [piece.units.average(piece["win"], piece["seat"] == seat) for seat in range(piece.players)]
+        sums, sizes = np.array([rate.sums for rate in rates]), np.array([rate.sizes for rate in rates])
+        self.running.begin(piece.units)
+        for one, other in itertools.combinations(range(piece.players), 2):
+            self.running.put((one, other), rates[one], rates[other])
+        self.test.add(range(piece.players), sums, sizes)
+        self.seats.add(piece)
+        self.games, self.wins = self.games + int(sizes[0].sum()), self.wins + sums.sum(axis=1)
 
-def seat_rows(results: pd.DataFrame, *needed: str) -> pd.DataFrame:
-    """The rows that seats are judged on. A forfeit takes its block with it, or the agents would be seated unevenly."""
-    if "block" in results and (forfeit := tables.forfeited(results)).any():
-        blocks, _ = tables.number_by(results, "block", "variant", "run_id")
-        if (whole := ~np.isin(blocks, blocks[forfeit])).any():
-            results = results[whole]
-    rows = tables.finished(results, *needed)
-    if "players" not in rows:  # count them before a split can leave a group without its last seat
-        variants = [rows[key] for key in tables.split_keys(rows)]
-        last = rows["seat"].groupby(variants, observed=True).transform("max") if variants else rows["seat"].max()
-        rows = rows.assign(players=last + 1)
-    return rows
-
-
-def _seat_table(rows: pd.DataFrame) -> pd.DataFrame:
-    units, seat = Units(rows), rows["seat"].to_numpy()
-    present = [index for index in range(count_players(rows)) if (seat == index).any()]
-    table = pd.DataFrame([outcomes(rows, units, seat == index) for index in present], pd.Index(present, name="seat"))
-    table.insert(0, "games", table.pop("seats"))
-    table["p_value"] = units.p_equal(rows["win"].to_numpy(), seat, present)
-    table["confounded"] = confounded(rows)
-    return table
+    def line(self) -> dict[str, float]:
+        pairs = list(itertools.combinations(range(len(self.wins)), 2))
+        signs = [(1, -1) if self.wins[one] >= self.wins[other] else (-1, 1) for one, other in pairs]
+        leads = (self.running.estimate(pair, *sign) for pair, sign in zip(pairs, signs, strict=True))
+        gaps, lows, highs = zip(*(lead.clipped(1 - (1 - LEVEL) / len(pairs)) for lead in leads), strict=True)
+        return {
+            "games": self.games,
+            "best_seat": int(self.wins.argmax()),
+            "gap": max(gaps),
+            "ci_low": max(0.0, *lows),
+            "ci_high": max(highs),
+            "p_value": self.test.p_value,
+            "confounded": self.seats.confounded,
+        }
 
 
 def confounded(rows: pd.DataFrame) -> bool:
     """Whether some seats went to some agents more often than a fair draw would have it."""
-    if "agent" not in rows or not tables.varies(rows["agent"]):
-        return False
-    (agent, names), seat = tables.levels(rows["agent"]), rows["seat"].to_numpy()
-    copies, masks = rows.get(tables.COPIES), (seat == index for index in range(seat.max() + 1))
-    counts = np.array([np.bincount(agent[m], None if copies is None else copies[m], len(names)) for m in masks])
-    whole_games = np.ptp(counts.sum(axis=1)) == 0
-    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    if len(counts) < 2:
-        return False
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    p = special.chdtrc((counts.shape[0] - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
-    return bool(p < 0.001 or (whole_games and not counts.all()))
+    counts = SeatCounts()
+    counts.add(Piece(rows))
+    return counts.confounded
 
 
 def seat_findings(table: pd.DataFrame, names: Sequence[str] = ()) -> list[str]:
@@ -118,6 +108,8 @@ def seat_verdict(table: pd.DataFrame, names: Sequence[str] = ()) -> str:
     """The verdict on one table that is indexed by seat alone."""
     if table["confounded"].any():
         return CONFOUNDED
+    if "repeated" in table and table["repeated"].any():
+        return REPEATED
     if len(table) < 2:
         return "Only one seat is in this group, so there is nothing to compare."
     even = float(np.average(table["win_rate"], weights=table["games"]))

@@ -4,24 +4,37 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import moves, ratings, tables
+from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.storage.shards import ACTIONS, RESULTS, Span
 
 
-def skill_ladder(run: Run, results: pd.DataFrame) -> pd.DataFrame:
-    specs = {(variant.label, agent.name): agent.spec for variant in run.variants for agent in variant.agents}
+def skill_ladder(results: Stored) -> pd.DataFrame:
+    specs = {(variant.label, agent.name): agent.spec for variant in results.run.variants for agent in variant.agents}
     return ratings.skill_ladder(results, specs)
 
 
-def from_replays(run: Run, results: pd.DataFrame, analyse: Callable[[moves.Trace], pd.DataFrame]) -> pd.DataFrame:
+def from_replays(results: Stored, analyse: Callable[[moves.Trace], pd.DataFrame]) -> pd.DataFrame:
     """Apply `analyse` to the stored games of each variant that has some."""
-    recorded = run.recorded()
-    stored = results[results["game_id"].isin(recorded["game_id"])]
+    run, labels = results.run, list(results.agents)
+    recorded = [v.label for index, v in enumerate(run.variants) if v.label in labels and run.recorded_games(index)]
+    parts = {(label,): analyse(trace(run, label)) for label in recorded or labels[:1]}
+    return tables.stack_groups(parts, ["variant"]) if len(labels) > 1 else parts[labels[0],]
 
-    def replay(rows: pd.DataFrame) -> pd.DataFrame:
-        return analyse(moves.trace(run.game(rows["variant"].iloc[0]), rows, recorded))
 
-    rows = tables.finished(results if stored.empty else stored)
-    if not tables.varies(results["variant"]):
-        return replay(rows)
-    return pd.concat({key: replay(group) for key, group in tables.groups(rows, ["variant"])}, names=["variant"])
+def trace(run: Run, label: str) -> moves.Trace:
+    """Only the games that `moves.trace` will pick are held, however many were recorded."""
+    variant = [variant.label for variant in run.variants].index(label)
+    within, rows, recorded = Span(variant, 0, run.recorded_games(variant)), None, None
+    for span, part in run.holding(ACTIONS, within):
+        found = run.frame([run.shard(RESULTS, span, tables.COLUMNS, part)])
+        rows = pd.concat([rows, found[~tables.forfeited(found)]], ignore_index=True)
+        recorded = moves.pick(
+            rows, pd.concat([recorded, run.frame([run.shard(ACTIONS, span, None, part)])]), moves.MAX_ACTIONS
+        )
+        rows = rows[rows["game_id"].isin(recorded["game_id"])]
+    if rows is None or recorded is None:
+        raise InputError(moves.NOT_RECORDED)
+    return moves.trace(run.game(label), rows, recorded)

@@ -1,71 +1,63 @@
-"""Getting a results table ready: checking its columns, leaving out forfeits, and splitting it into groups."""
+"""Plain operations on a results table: finding its columns, numbering its games, and splitting it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from durbar.engine.inputs import InputError, find
+from durbar.engine.inputs import find
 
 By = str | Sequence[str] | None
 
-# Rows that differ in one of these come from different games, whatever else they share.
-_NEVER_POOLED = ("variant", "game", "players")
-_IDENTITY = ("run_id", "game_id", "block", "chance_seed", "lineup", "status", "seat", "agent", "win")
-_REQUIRED = ("chance_seed", "seat", "win")
-COPIES = "copies"  # an optional column: how many identical blocks a row's block stands for. See `tally`
-MAX_GROUPS = 5_000
-
-COLUMNS = (*_NEVER_POOLED, *_IDENTITY, "score", "rank")
-"""All that the seat, agent and rating tables read. Loading only these saves memory on a large run."""
+NEVER_POOLED = "variant", "game", "players"  # rows that differ in one come from different games, whatever they share
+GAME = "game_id", "run_id", "variant", "chance_seed"  # together these tell one game from another
+_SEATING = "run_id", "game_id", "block", "chance_seed", "lineup", "status", "seat", "agent"
+COLUMNS = (*NEVER_POOLED, *_SEATING, "moves_id", "win", "score", "rank")
+"""All that the seat, agent and rating tables read. Loading only these saves memory."""
+STANDARD = (*COLUMNS, "schedule", "length", "periods")  # any other column is a measure of the game's own
+_SMALL = 256
 
 
-def factors(results: pd.DataFrame, by: By) -> list[str]:
+class HasColumns(Protocol):
+    @property
+    def columns(self) -> Iterable[Any]: ...
+
+
+def factors(results: HasColumns, by: By) -> list[str]:
     """The columns that `by` names."""
     names = [by] if isinstance(by, str) else list(by or ())
     return list(dict.fromkeys(find("column", name, map(str, results.columns)) for name in names))
-
-
-def finished(results: pd.DataFrame, *needed: str, also: Sequence[str] = ()) -> pd.DataFrame:
-    """The rows of finished games, with the usual columns, the `needed` ones, and those of `also` that exist."""
-    if missing := [name for name in (*_REQUIRED, *needed) if name not in results]:
-        raise InputError(f"the results have no column {missing[0]!r}; load them with that column")
-    rows = results[[name for name in dict.fromkeys((*COLUMNS, COPIES, *needed, *also)) if name in results]]
-    if (forfeit := forfeited(rows)).any():
-        rows = rows[~forfeit]
-    if rows.empty:
-        raise InputError("the results hold no finished game; play some first")
-    return rows
 
 
 def forfeited(rows: pd.DataFrame) -> np.ndarray:
     return (rows["status"] != "finished").to_numpy() if "status" in rows else np.zeros(len(rows), bool)
 
 
-def count(rows: pd.DataFrame, where: np.ndarray) -> int:
-    """How many rows the mask picks."""
-    return int(rows[COPIES].to_numpy()[where].sum() if COPIES in rows else np.count_nonzero(where))
-
-
 def levels(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    """A code for each row, and the values that the codes stand for: in category order, or else sorted."""
-    if isinstance(column.dtype, pd.CategoricalDtype) and not column.hasnans:
-        return column.cat.codes.to_numpy(), list(column.cat.categories)
-    codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-    return codes, list(values)
+    """A code for each row, and the values that the codes stand for, of which some may be unused. A blank is None."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, values = column.array.codes, list(column.dtype.categories)
+    elif column.dtype.kind == "i" and (codes := column.to_numpy()).min() >= 0 and codes.max() < _SMALL:
+        return codes, list(range(codes.max() + 1))
+    else:
+        codes, distinct = pd.factorize(column, sort=True)
+        values = distinct.tolist()
+    return (np.where(codes < 0, len(values), codes), [*values, None]) if codes.min() < 0 else (codes, values)
 
 
-def agents(rows: pd.DataFrame, purpose: str) -> tuple[np.ndarray, list[str]]:
-    """`levels` for the agents that play in these rows, of which there must be two."""
-    codes, names = levels(rows["agent"].astype("category").cat.remove_unused_categories())
-    if len(names) < 2:
-        raise InputError(f"{purpose} need two agents or more, and only {names[0]!r} played; add another to the run")
-    return codes, names
+def in_order(values: Iterable[Any], dtype: Any) -> list[Any]:
+    """Values of a column of this type: in the order of its categories, or else sorted. A blank comes last."""
+    values, categories = list(values), list(getattr(dtype, "categories", ()))
+    known = {value for value in values if value is not None}
+    ordered = [value for value in categories if value in known] if known <= set(categories) else sorted(known)
+    return ordered + [None] * (None in values)
 
 
 def _comparable(column: pd.Series) -> np.ndarray:
-    return column.to_numpy() if pd.api.types.is_integer_dtype(column) else levels(column)[0]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes
+    return column.to_numpy() if column.dtype.kind in "iu" else levels(column)[0]
 
 
 def varies(column: pd.Series) -> bool:
@@ -81,11 +73,8 @@ def number(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for column in columns:
         opens[1:] |= column[1:] != column[:-1]
     starts = np.flatnonzero(opens)
-    distinct = _all_differ(columns[0][starts])
-    stretch = opens.astype(np.int32)
-    stretch[:1] = 0
-    np.cumsum(stretch, out=stretch)
-    if distinct:
+    stretch = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(opens)))
+    if _all_differ(columns[0][starts]):
         return stretch, starts
     codes = np.zeros(len(starts), np.int64)
     for column in columns:
@@ -93,7 +82,7 @@ def number(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         codes = pd.factorize(codes * len(values) + inner)[0]
     examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = starts
-    return codes.astype(np.int32)[stretch], examples
+    return codes[stretch], examples
 
 
 def _all_differ(values: np.ndarray) -> bool:
@@ -106,57 +95,33 @@ def number_by(rows: pd.DataFrame, *names: str) -> tuple[np.ndarray, np.ndarray]:
     return number(*(_comparable(rows[name]) for name in names if name in rows))
 
 
-def by_game(rows: pd.DataFrame) -> np.ndarray:
-    """Row numbers in the shape (games, players), for rows of one variant."""
-    games, examples = number_by(rows, "game_id", "run_id")
-    seats = rows["seat"].to_numpy()
-    grid = np.full((len(examples), int(seats.max()) + 1), -1)
-    grid[games, seats] = np.arange(len(rows))
-    if grid.min() < 0:
-        raise InputError("some games lack a row for every seat; this analysis needs whole games, so filter by game")
-    return grid
-
-
-def groups(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
-    """Split by `keys`. Variants keep their order, so that the baseline comes first."""
-    if not any(varies(rows[key]) for key in keys):
-        yield tuple(rows[key].iloc[0] for key in keys), rows
+def split(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
+    """The rows with each combination of values in the columns `keys`. A blank is None."""
+    columns = [levels(rows[key]) for key in keys]
+    varying = [codes for codes, _ in columns if (codes != codes[0]).any()]
+    if not varying:
+        yield tuple(values[codes[0]] for codes, values in columns), rows
         return
-    columns = [_in_order(rows[key]) if key == "variant" else rows[key] for key in keys]
-    grouped = rows.groupby(columns, observed=True, dropna=False)
-    if grouped.ngroups > MAX_GROUPS:
-        raise InputError(f"splitting by {', '.join(keys)} gives over {MAX_GROUPS:,} groups; choose a coarser column")
-    yield from grouped
+    order = np.lexsort(varying[::-1])
+    starts = np.flatnonzero(np.any([np.diff(codes[order]) for codes in varying], axis=0)) + 1
+    for group in np.split(order, starts):
+        yield tuple(values[codes[group[0]]] for codes, values in columns), rows.iloc[group]
 
 
-def _in_order(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    return column.astype(pd.CategoricalDtype(column.dropna().unique()))
+def count_players(rows: pd.DataFrame) -> int:
+    return int(rows["players"].iloc[0]) if "players" in rows else int(rows["seat"].max()) + 1
 
 
-def split_keys(rows: pd.DataFrame, by: Sequence[str] = ()) -> list[str]:
-    """`by`, led by whatever else it takes to keep games and variants apart."""
-    added: list[str] = []
-    for name in _NEVER_POOLED:
-        if name in rows and name not in by and varies(rows[name]):
-            keys = [*added, *by]
-            if not keys or len(number_by(rows, *keys, name)[1]) > len(number_by(rows, *keys)[1]):
-                added.append(name)
-    return [*added, *by]
-
-
-def each_group(
-    rows: pd.DataFrame, analyse: Callable[[pd.DataFrame], pd.DataFrame], by: Sequence[str] = ()
-) -> pd.DataFrame:
-    """Analyse each variant and each level of `by` alone, and stack the tables under those keys."""
-    if not (keys := split_keys(rows, by)):
-        return analyse(rows)
-    return pd.concat({key: analyse(group) for key, group in groups(rows, keys)}, names=keys)
+def stack_groups(tables: dict[tuple[Any, ...], pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
+    """One table under another, with their keys as the outer levels of the index."""
+    if not names:
+        return tables[()]
+    keyed = {tuple(np.nan if value is None else value for value in key): table for key, table in tables.items()}
+    return pd.concat(keyed, names=list(names))
 
 
 def parts(table: pd.DataFrame, inner: int = 1) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Undo `each_group`: each group's label, and its table indexed by the last `inner` levels."""
+    """Undo `stack_groups`: each group's label, and its table indexed by the last `inner` levels."""
     outer: list[Any] = list(range(table.index.nlevels - inner))
     if not outer:
         yield "", table

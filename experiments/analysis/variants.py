@@ -8,65 +8,96 @@ import pandas as pd
 from scipy import special
 
 from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.games import per_game
-from durbar.experiments.analysis.intervals import Estimate, Units, count_players, holm, seen_range
-from durbar.experiments.analysis.seats import confounded, seat_rows
+from durbar.experiments.analysis.games import checked_games, each_game
+from durbar.experiments.analysis.intervals import Estimate, Running, Units, holm, seen_range
+from durbar.experiments.analysis.pieces import Piece, Results
+from durbar.experiments.analysis.seatings import SeatCounts
 
 WIN_RATE = " win rate (%)"
+_FIGURES = "length", "periods", "winning_score", "margin"
 
 
-def compare_variants(results: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
+def compare_variants(results: Results, baseline: str | None = None) -> pd.DataFrame:
     """Each variant's win rates by seat and by agent, length, winning score and margin, less the baseline's.
 
     The baseline is the first variant unless named. Intervals are at 95% one by one; `p_adjusted` allows for the whole
     table, and is the basis for saying that something changed. Seats are compared only at equal player counts, and
     where the agents rotated.
     """
-    rows = seat_rows(results, "variant", "game_id", "score", "rank", *({"length", "periods"} & set(results.columns)))
-    if "game" in rows and tables.varies(rows["game"]):
+    checked, lines = checked_games(results, "agents", "variant"), dict[tuple[str, str], dict[str, float]]()
+    if checked.varies("game"):
         raise InputError("these results mix games, and only variants of one game compare; pick one game's rows")
-    variants = {label: group for (label,), group in tables.groups(rows, ["variant"])}
-    if len(variants) < 2:
+    if len(agents := checked.agents) < 2:
         raise InputError("there is only one variant, so nothing to compare; add a [sweep] to the config")
-    base = variants.pop(find("variant", baseline, variants) if baseline else next(iter(variants)))
-    base_games, lines = per_game(base), {}
-    for label, group in variants.items():
-        for name, before, after in _win_rates(base, group):
-            lines[label, name + WIN_RATE] = _line(before, after, 100, (after - before).clipped())
-        for name, before, after in _game_figures(base_games, per_game(group)):
-            lines[label, name] = _line(before, after, 1, (after - before).unclipped())
+    base = find("variant", baseline, agents) if baseline else next(iter(agents))
+    for label in (label for label in agents if label != base):
+        comparison = _Comparison(agents[base], agents[label])
+        for pieces in checked.pieces(base, label):
+            by_label = {key[0]: piece for key, piece in pieces.items()}
+            comparison.add({side: by_label[name] for side, name in enumerate((base, label)) if name in by_label})
+        lines |= {(label, name): line for name, line in comparison.lines()}
+    if not lines:
+        raise InputError("these variants have no finished games to compare; play some first")
     table = pd.DataFrame(list(lines.values()), pd.MultiIndex.from_tuples(lines, names=["variant", "measure"]))
-    return table.assign(p_adjusted=holm(table["p_value"].to_numpy()))
+    return checked.finish(table.assign(p_adjusted=holm(table["p_value"].to_numpy())))
 
 
-def _pair(base: pd.DataFrame, other: pd.DataFrame) -> tuple[pd.DataFrame, Units, np.ndarray]:
-    both = pd.concat([base, other], ignore_index=True)
-    return both, Units(both), np.arange(len(both)) < len(base)
+class _Comparison:
+    """Side 0 is the baseline. Seats and games are judged on blocks without forfeits, and agents on all."""
+
+    def __init__(self, before: list[str], after: list[str]) -> None:
+        self.seats, self.agents, self.games = Running(), Running(), Running()
+        self.seated, self.players = (SeatCounts(), SeatCounts()), dict[int, int]()
+        self.pairs = {name: (name, name) for name in sorted({*before} & {*after}) if len(before) > 1}
+        gone, new = {*before} - {*after}, {*after} - {*before}
+        if len(before) > 1 and len(gone) == len(new) == 1:  # sweeping an unnamed agent's parameter renames it
+            self.pairs[min(new)] = min(gone), min(new)
+
+    def add(self, sides: dict[int, Piece]) -> None:
+        self.players |= {side: piece.players for side, piece in sides.items()}
+        if self.pairs:
+            rows, units, masks = _joined(
+                {side: piece.forfeits_lost().rows for side, piece in sides.items()}, self.agents
+            )
+            for label, names in self.pairs.items():
+                picked = (mask & (rows["agent"] == name).to_numpy() for mask, name in zip(masks, names, strict=True))
+                self.agents.put(label, *(units.average(rows["win"].to_numpy(), mask) for mask in picked))
+        whole = {side: kept for side, piece in sides.items() if len((kept := piece.whole_blocks()).rows)}
+        if not whole:
+            return
+        for side, piece in whole.items():
+            self.seated[side].add(piece)
+        rows, units, masks = _joined({side: piece.rows for side, piece in whole.items()}, self.seats)
+        for seat in range(max(self.players.values())):
+            in_seat = rows["seat"].to_numpy() == seat
+            self.seats.put(seat, *(units.average(rows["win"].to_numpy(), mask & in_seat) for mask in masks))
+        rows, units, masks = _joined({side: each_game(piece) for side, piece in whole.items()}, self.games)
+        for name in (name for name in _FIGURES if name in rows):
+            values = rows[name].to_numpy(float)
+            self.games.put(name, *(units.average(values, mask, seen_range(values)) for mask in masks))
+
+    def lines(self) -> Iterator[tuple[str, dict[str, float]]]:
+        measures: list[tuple[str, Running, Any]] = []
+        if self.players[0] == self.players[1]:
+            if not any(counts.confounded for counts in self.seated):
+                measures += [(f"seat {seat}{WIN_RATE}", self.seats, seat) for seat in range(self.players[0])]
+            measures += [(f"agent {name}{WIN_RATE}", self.agents, name) for name in self.pairs]
+        for name, running, key in [*measures, *((name, self.games, name) for name in _FIGURES)]:
+            if key in running:
+                before, after, change = (running.estimate(key, *signs) for signs in ((1, 0), (0, 1), (-1, 1)))
+                if running is not self.games and change.units:
+                    yield name, _line(before, after, 100, change.clipped())
+                elif change.units and before.bounds[0] < before.bounds[1]:
+                    yield name, _line(before, after, 1, change.unclipped())
 
 
-def _win_rates(base: pd.DataFrame, other: pd.DataFrame) -> Iterator[tuple[str, Estimate, Estimate]]:
-    if count_players(base) != count_players(other):
-        return
-    both, units, first = _pair(base, other)
-    masks: dict[str, Any] = {}
-    if not confounded(base) and not confounded(other):
-        masks |= {f"seat {seat}": both["seat"] == seat for seat in range(count_players(base))}
-    if "agent" in both and tables.varies(base["agent"]):
-        before, after = set(base["agent"].unique()), set(other["agent"].unique())
-        masks |= {f"agent {name}": both["agent"] == name for name in sorted(before & after)}
-        if len(before - after) == len(after - before) == 1:  # sweeping an unnamed agent's parameter renames it
-            masks[f"agent {min(after - before)}"] = both["agent"].isin(before ^ after)
-    wins = both["win"].to_numpy()
-    for name, mask in masks.items():
-        yield name, units.mean(wins, mask.to_numpy() & first), units.mean(wins, mask.to_numpy() & ~first)
-
-
-def _game_figures(base: pd.DataFrame, other: pd.DataFrame) -> Iterator[tuple[str, Estimate, Estimate]]:
-    both, units, first = _pair(base, other)
-    for name in ("length", "periods", "winning_score", "margin"):
-        if name in both and np.ptp(values := both[name].to_numpy(float)) > 0:
-            yield name, units.mean(values, first, seen_range(values)), units.mean(values, ~first, seen_range(values))
+def _joined(sides: dict[int, pd.DataFrame], running: Running) -> tuple[pd.DataFrame, Units, list[np.ndarray]]:
+    """Both sides' rows, their units, which `running` begins on, and a mask for each side."""
+    columns = ["chance_seed", "lineup", "seat", "agent", "win", *_FIGURES]
+    rows = pd.concat([part.filter(columns) for part in sides.values()], ignore_index=True)
+    side = np.repeat(list(sides), [len(part) for part in sides.values()])
+    running.begin(units := Units(rows))
+    return rows, units, [side == 0, side == 1]
 
 
 def _line(before: Estimate, after: Estimate, scale: int, change: tuple[float, float, float]) -> dict[str, float]:

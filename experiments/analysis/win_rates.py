@@ -1,55 +1,61 @@
 """How often each agent wins, or each level of any other recorded factor."""
 
-import numpy as np
+from collections import Counter
+
 import pandas as pd
 
-from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units, outcomes
+from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis.checks import Checked, Subject
+from durbar.experiments.analysis.outcomes import Outcomes
+from durbar.experiments.analysis.pieces import Piece, Results
 from durbar.experiments.analysis.tables import By
 
-MAX_LEVELS = 200
 
-
-def win_rates(results: pd.DataFrame, of: str = "agent", by: By = None) -> pd.DataFrame:
+def win_rates(results: Results, of: str = "agent", by: By = None) -> pd.DataFrame:
     """Win rate, mean score and mean rank for each value of the column `of`, with 95% intervals.
 
     Rates are per seat held, so even is 1/players however many seats an agent fills: `games` counts the games that it
     played in, and `seats` the seats that it held. `p_value` tests a whole table against "all win equally often".
+    A forfeit is its maker's loss, and a column `forfeits` counts them if there are any.
     """
     (column,) = tables.factors(results, of)
     split = [name for name in tables.factors(results, by) if name != column]
-    return tables.each_group(
-        tables.finished(results, "game_id", column, *split), lambda rows: _table(rows, column), split
-    )
+    subject: Subject = "records" if column == "agent" else "seats" if column == "seat" else "games"
+    checked = Checked(results, subject, "game_id", column, *["agent"] * (subject == "records"), by=split)
+    table = checked.table({key: tally.table() for key, tally in checked.collect(lambda: Outcomes(column)).items()})
+    return checked.finish(table if table["forfeits"].any() else table.drop(columns="forfeits"))
 
 
-def _table(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    codes, values = tables.levels(rows[column])
-    present = sorted(pd.unique(codes).tolist())
-    if len(present) > MAX_LEVELS:
-        raise InputError(f"{column!r} takes {len(present):,} values, and the limit is {MAX_LEVELS}; put them in bins")
-    games = _count_games(rows, codes, present)
-    units, index = Units(rows), pd.Index([values[code] for code in present], name=column)
-    table = pd.DataFrame([outcomes(rows, units, codes == code) for code in present], index)
-    table.insert(0, "games", games)
-    table["p_value"] = units.p_equal(rows["win"].to_numpy(), codes, present)
-    return table
+class _Forfeits:
+    def __init__(self) -> None:
+        self.games, self.makers = 0, Counter[str]()
+
+    def add(self, piece: Piece) -> None:
+        self.games += int(piece.games.max()) + 1
+        self.makers.update(piece.rows["agent"][piece["forfeits"]] if "forfeits" in piece.rows else ())
 
 
-def _count_games(rows: pd.DataFrame, codes: np.ndarray, present: list[int]) -> list[int]:
-    games, examples = tables.number_by(rows, "game_id", "run_id")
-    each_game, counts = rows.filter([tables.COPIES]).iloc[examples], []
-    for code in present:
-        played = np.zeros(len(examples), bool)
-        played[games[codes == code]] = True
-        counts.append(tables.count(each_game, played))
-    return counts
+def forfeits(results: Results) -> pd.DataFrame:
+    """The forfeited games of each line-up that has any, and whose they were."""
+    checked = Checked(results, "agents", "game_id", "agent", by=["variant", "lineup"])
+    tallies = {(key[0], key[-1]): tally for key, tally in checked.collect(_Forfeits).items() if tally.makers}
+    lines = [(t.games, t.makers.total(), t.makers.total() / t.games, whose(t.makers)) for t in tallies.values()]
+    index = pd.MultiIndex.from_tuples(tallies, names=["variant", "lineup"])
+    table = pd.DataFrame(lines, index, ["games", "forfeited", "share", "whose"])
+    table.attrs["whose"] = whose(sum((tally.makers for tally in tallies.values()), Counter[str]()))
+    return checked.finish(table)
 
 
-def forfeits(results: pd.DataFrame) -> pd.DataFrame:
-    """The forfeited games of each line-up that has any. Every other analysis leaves them out."""
-    games = results.iloc[tables.number_by(results, "game_id", "run_id")[1]]
-    lost = pd.Series(tables.forfeited(games), games.index)
-    table = lost.groupby([games["variant"], games["lineup"]], observed=True).agg(["size", "sum", "mean"])
-    return table.set_axis(["games", "forfeited", "share"], axis=1)[table["sum"] > 0]
+def whose(makers: Counter[str]) -> str:
+    return ", ".join(f"{count:,} by {name}" for name, count in makers.most_common() if count)
+
+
+def forfeit_findings(rates: pd.DataFrame) -> list[str]:
+    """Whose the forfeits were, from one variant's `win_rates`."""
+    if "forfeits" not in rates:
+        return []
+    makers = Counter(dict(zip(map(str, rates.index), rates["forfeits"].tolist(), strict=True)))
+    return [
+        f"{words.count(makers.total(), 'game')} ended in a forfeit: {whose(makers)}. Among the agents each is its "
+        "maker's loss, and the other figures leave them out. The faults table says why."
+    ]

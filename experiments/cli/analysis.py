@@ -1,5 +1,6 @@
 """The commands that read results: `report` and `analyse`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -38,7 +39,7 @@ def analyse(
 ) -> None:
     """Print one analysis of a run, and save its table or chart."""
     from durbar.engine.inputs import InputError, find
-    from durbar.experiments.analysis import by_name, display, seats
+    from durbar.experiments.analysis import by_name, checks, display, seats, win_rates
     from durbar.experiments.storage.runs import Run
 
     what = find("analysis", what, by_name.ANALYSES)
@@ -48,17 +49,19 @@ def analyse(
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
     run, console = Run(folder), display.console()
-    table = by_name.analyse(folder, what, variant=variant, **options)
+    with warnings.catch_warnings(action="ignore", category=checks.DoubtWarning):  # they are printed below
+        table = by_name.analyse(folder, what, variant=variant, **options)
     if table.empty:
         console.print("There are none.")
     else:
         console.print(display.terminal_table(table, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
-    game = run.game(variant or run.variants[0].label)
+    game = run.names(variant or run.variants[0].label)
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     for sentence in seats.seat_findings(table, names) if what == "seats" else ():
         console.print(display.plain(sentence))
-    if game.caveat:
-        console.print(display.plain(game.caveat))
+    forfeits = win_rates.forfeit_findings(table) if what == "wins" and table.index.nlevels == 1 else []
+    for sentence in filter(None, (*table.attrs.get("doubts", ()), *forfeits, game.caveat)):
+        console.print(display.plain(sentence))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:
@@ -67,4 +70,8 @@ def analyse(
         plots.save(getattr(plots, by_name.ANALYSES[what].plot)(table), plot)
 
 
-_HIDDEN = {"seats": ("blocks", "p_value", "confounded"), "wins": ("blocks", "seats"), "variants": ("p_value",)}
+_HIDDEN = {
+    "seats": ("blocks", "p_value", "confounded", "repeated"),
+    "wins": ("blocks", "seats"),
+    "variants": ("p_value",),
+}

@@ -1,6 +1,7 @@
 """The list of commands, and how each kind of failure becomes one message and an exit status."""
 
 import sys
+import warnings
 from typing import NoReturn
 
 import typer
@@ -36,6 +37,7 @@ for command in (
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()
     except SystemExit as ending:
@@ -55,5 +57,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(message, file=sys.stderr)
+    from durbar.engine.inputs import printable
+
+    print(printable(message), file=sys.stderr)
     sys.exit(status)

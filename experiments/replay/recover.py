@@ -6,7 +6,7 @@ import pyspiel
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.storage.shards import ACTIONS, spans_in
+from durbar.experiments.storage.shards import ACTIONS
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.reproducing import final_scores, game_rows, play_again
@@ -23,7 +23,7 @@ class StoredGame:
 def stored_game(run: Run, game_id: int) -> StoredGame:
     """One game of a run, checked against its stored scores."""
     index, variant = divmod(game_id, len(run.variants))
-    span = next((s for s in spans_in(run.folder) if s.variant == variant and s.start <= index < s.stop), None)
+    span = next((s for s in run.spans if s.variant == variant and s.start <= index < s.stop), None)
     if span is None:
         raise InputError(f"{run.folder} has no game {game_id}; take a number from the results' game_id column")
     rows = game_rows(run, span, game_id)

@@ -29,7 +29,7 @@ class Exhibit:
 
     @property
     def cells(self) -> pd.DataFrame:
-        return display.readable(self.table.iloc[:MAX_ROWS], ("confounded", "blocks", *self.hide))
+        return display.readable(self.table.iloc[:MAX_ROWS], ("confounded", "repeated", "blocks", *self.hide))
 
     @property
     def csv(self) -> str:

@@ -8,9 +8,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, printable
 
 TEMPORARY = ".*.tmp"
+
+
+class DamageError(InputError):
+    """A stored file is not as it was written."""
+
+    def __init__(self, path: Path, state: str, mend: str = "run the same command again to mend it") -> None:
+        super().__init__(path, state, mend)
+        self.path, self.state, self.mend = path, state, mend
+
+    def __str__(self) -> str:
+        return printable(f"{self.path} {self.state}; {self.mend}")
+
+
+class DamageWarning(UserWarning):
+    """Some of what was stored is gone, and the rest was read."""
 
 
 def digest(data: Any) -> str:
@@ -25,6 +40,24 @@ def locate(typed: str, folders: Sequence[Path]) -> Path:
             if candidate.is_file():
                 return candidate.resolve()
     raise InputError(f"there is no file {typed!r} beside the config or in the current folder; check the path")
+
+
+def inside(folder: Path, name: str | Path) -> Path:
+    """A path in a folder that may be anybody's, where a name or a link might lead out to the reader's own files."""
+    if "\0" in str(name) or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+        raise InputError(
+            f"{folder}: {str(name)!r} leads outside the folder, and is not read; put the file itself there"
+        )
+    return folder / name
+
+
+def read_inside(folder: Path, name: str) -> bytes:
+    if not (path := inside(folder, name)).is_file():
+        raise DamageError(path, "is missing")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror})") from None
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.errors import InterruptedRunError
-from durbar.experiments.storage.files import TEMPORARY, digest, write_whole
+from durbar.experiments.storage.files import TEMPORARY, DamageError, digest, inside, write_whole
 
 MANIFEST, SUMMARY = "manifest.json", "summary.json"
 
@@ -36,7 +36,11 @@ class Folder:
 
     def stored_identity(self) -> Mapping[str, Any] | None:
         """That of the work in the folder; None if there is none yet."""
-        if (manifest := read_json(self.path / MANIFEST)) is None:
+        try:
+            manifest = read_json(self.path / MANIFEST, newest=2)  # a run's
+        except DamageError as error:
+            raise DamageError(error.path, error.state, "restore it, or use another folder") from None
+        if manifest is None:
             return None
         if manifest.get("kind") != self.kind:
             raise InputError(f"{self.path} holds no {self.kind}, but other work; use another folder")
@@ -48,12 +52,13 @@ class Folder:
 
     def write(self, name: str | Path, data: bytes) -> None:
         try:
-            write_whole(self.path / name, data)
+            write_whole(inside(self.path, Path(name).parent) / Path(name).name, data)
         except OSError as error:
             raise InterruptedRunError(f"cannot write {self.path / name} ({error.strerror})") from None
 
     def write_json(self, name: str, content: Mapping[str, Any], version: int = 1) -> None:
-        text = json.dumps({"format_version": version, **content}, indent=2, ensure_ascii=False, allow_nan=False)
+        plain = json.loads(json.dumps({"format_version": version, **content}))
+        text = json.dumps(plain | {"checksum": digest(plain)}, indent=2, ensure_ascii=False, allow_nan=False)
         self.write(name, text.encode() + b"\n")
 
     def _check(self) -> None:
@@ -67,15 +72,20 @@ class Folder:
 
 def read_json(path: Path, newest: int = 1) -> dict[str, Any] | None:
     """What `write_json` wrote, in a format up to version `newest`; None if there is no such file."""
+    if not path.is_file():
+        return None
     try:
         content = json.loads(path.read_bytes())
-        version = int(content["format_version"])
-    except OSError:
-        return None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged, or is not Durbar's; restore it, or use another folder") from None
+        version, sealed = int(content["format_version"]), content.pop("checksum", None)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror})") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise DamageError(path, "is damaged, or is not Durbar's") from None
     if version > newest:
         raise InputError(f"{path} has format version {version}, which needs a newer Durbar; upgrade it")
+    # The checksum is of the content and not the bytes, since version control may change line endings.
+    if sealed != digest(content) and (sealed or version > 1):
+        raise DamageError(path, "is damaged, or was edited")
     return content
 
 

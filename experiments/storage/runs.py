@@ -1,114 +1,144 @@
-"""Reading a run's folder, finished or not."""
+"""Reading a run's tables, whether it has finished or not."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from pyarrow import parquet
 
+from durbar.engine import load_game
 from durbar.engine.games import AnyGame, any_game
-from durbar.engine.inputs import InputError, find
-from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
-from durbar.experiments.storage.manifest import Variant
-from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span, shard_path, spans_in
+from durbar.engine.inputs import find, parse_spec
+from durbar.experiments.storage import identity, shards
+from durbar.experiments.storage.contents import Contents
+from durbar.experiments.storage.files import DamageError, DamageWarning
+from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
-_MEND = "run the same command again to play those games anew"
 
+class Run(Contents):
+    _skipped: frozenset[tuple[str, Span]] = frozenset()
 
-class Run:
-    def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder)
-        if (manifest := read_json(self.folder / MANIFEST, FORMAT_VERSION)) is None or "kind" in manifest:
-            raise InputError(f"{self.folder} holds no run (it has no run's {MANIFEST}); check the path")
-        try:
-            self.manifest, self.variants = manifest, [Variant.from_dict(variant) for variant in manifest["variants"]]
-        except (KeyError, TypeError):
-            raise InputError(f"{self.folder / MANIFEST} is damaged; restore it, or use another folder") from None
+    def survey(self) -> list[DamageError]:
+        """All that is damaged or missing. From now on such shards are left out, where else they are an error."""
+        damaged = self.damaged_shards()
+        self._skipped = frozenset(damaged)
+        return [*damaged.values(), *self.missing_games(), *self.damaged_files()]
 
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        with suppress(InputError):
-            return read_json(self.folder / SUMMARY) or {}
-        return {}
+    def warn_of_missing_games(self) -> None:
+        if missing := self.missing_games():
+            more = f" ({len(missing) - 1:,} more shards are missing too)" * (len(missing) > 1)
+            warnings.warn(f"{missing[0]}{more}", DamageWarning, stacklevel=4)
 
     def game(self, variant: str) -> AnyGame:
         """A variant's game, with the run's own copy of any component file."""
         by_label = {variant.label: variant for variant in self.variants}
-        label = variant if variant in by_label else find("variant", variant, by_label)
-        return any_game(by_label[label].load_game(self.folder))
+        chosen = by_label[find("variant", variant, by_label)]
+        for name in (name for name in self.files if name in chosen.game):
+            self.file(name)
+        return any_game(chosen.load_game(self.folder))
+
+    def names(self, variant: str) -> AnyGame:
+        """A game that will do for a variant's title, seats and caveat, even if its component file is damaged."""
+        try:
+            return self.game(variant)
+        except DamageError:
+            label = find("variant", variant, (variant.label for variant in self.variants))
+            name, parameters = parse_spec(next(variant.game for variant in self.variants if variant.label == label))
+            return any_game(load_game(name, {key: value for key, value in parameters.items() if key == "players"}))
+
+    @cached_property
+    def parts(self) -> dict[Span, Span]:
+        """The shards of results, each with the games that count from it."""
+        return shards.parts(span for span in self.spans if (RESULTS, span) not in self._skipped)
+
+    @cached_property
+    def games(self) -> Counter[int]:
+        """By variant."""
+        games: Counter[int] = Counter()
+        for part in self.parts.values():
+            games[part.variant] += part.games
+        return games
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those of the results."""
+        firsts = sorted({span.variant: span for span in reversed(self.parts)}.values())
+        found = (name for span in firsts for name in self.open(RESULTS, span).schema_arrow.names)
+        return list(dict.fromkeys(found)) if firsts else list(_EMPTY[RESULTS])
 
     def results(self, columns: Sequence[str] | None = None, within: Span | None = None) -> "pd.DataFrame":
         """One row per game and seat, in that order: of every game, or of the first games of one variant."""
         if within is None:
-            self._warn_of_missing_games()
-        return self._frame(RESULTS, columns, within)
+            self.warn_of_missing_games()
+        for name in columns or ():
+            if self.parts and name != "moves_id":  # which only some games have
+                find("column", name, self.columns)
+        identity.remember(self.run_id, self.variants)
+        return self._whole(RESULTS, columns, within)
 
     def table(self, name: str) -> "pd.DataFrame":
-        """A table that the config switched on, or `faults`, which says why each forfeited game was forfeited."""
-        return self._frame(find("table", name, [*self.manifest["config"]["tables"], FAULTS]), None, None)
+        """A table that the config switched on; `actions`, of finished games; or `faults`, of forfeited ones."""
+        name = find("table", name, [*self.tables, ACTIONS, FAULTS])
+        self.warn_of_missing_games()
+        frame = self._whole(name, None, None)
+        return frame[frame["actions"].map(len) > 0].reset_index(drop=True) if name == ACTIONS else frame
 
-    def recorded(self) -> "pd.DataFrame":
-        """`game_id` and `actions`, for the finished games whose actions were stored."""
-        frame = self._frame(ACTIONS, None, None)
-        return frame[frame["actions"].map(len) > 0]
+    def _whole(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
+        import pandas as pd
+
+        interleaved = len(self.variants) > 1 and within is None
+        wanted = columns and [*columns, *["game_id"] * interleaved]
+        frame = self.frame(self.shards(table, wanted, within), "game_id" if interleaved else None)
+        if not len(frame.columns):
+            return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
+        return frame[[name for name in columns if name in frame]] if columns else frame
 
     def shards(
         self, table: str = RESULTS, columns: Sequence[str] | None = None, within: Span | None = None
     ) -> Iterator[pa.Table]:
-        """A table piece by piece, for runs too large to hold."""
-        for span in self._spans(table, within):
-            rows = (within.stop - span.start) * self.variants[span.variant].players if within else None
-            yield self.shard(table, span, columns)[:rows]
+        """A table piece by piece, for runs too large to hold. Each game comes once."""
+        return (self.shard(table, span, columns, part) for span, part in self.holding(table, within))
 
-    def shard(self, table: str, span: Span, columns: Sequence[str] | None = None) -> pa.Table:
-        path = shard_path(self.folder, table, span)
-        try:
-            with parquet.ParquetFile(path) as file:
-                return file.read(columns and [name for name in columns if name in file.schema_arrow.names])
-        except (OSError, pa.ArrowException):
-            raise InputError(f"{path} is cut off or damaged; {_MEND}") from None
+    def holding(self, table: str, within: Span | None = None) -> Iterator[tuple[Span, Span]]:
+        """The shards that hold a table's rows, each with the part of it that is wanted."""
+        for span, part in self.parts.items():
+            if within and (span.variant != within.variant or part.start >= within.stop):
+                continue
+            if not part.games:
+                self.open(RESULTS, span)  # it is of no use, but another run's must not pass unseen
+            elif (table, span) not in self._skipped and self.should_have(table, span):
+                yield span, part._replace(stop=min(part.stop, within.stop)) if within else part
 
-    def _spans(self, table: str, within: Span | None) -> list[Span]:
-        stored = set(spans_in(self.folder))  # a side table's shard counts only once its results are in place
-        spans = sorted(stored.intersection(spans_in(self.folder, table)))
-        return [s for s in spans if within is None or (s.variant == within.variant and s.start < within.stop)]
+    def shard(self, table: str, span: Span, columns: Sequence[str] | None = None, part: Span | None = None) -> pa.Table:
+        """One file's rows, or those of a `part` of its games."""
+        is_cut = part not in (None, span)
+        rows = self.read(table, span, [*columns, *["game_id"] * is_cut] if columns else None)
+        if part and is_cut:
+            indices = rows["game_id"].to_numpy() // len(self.variants)
+            rows = rows.filter((part.start <= indices) & (indices < part.stop))
+        return rows.select([name for name in rows.column_names if name in columns]) if columns else rows
 
-    def _frame(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
-        import pandas as pd
-
+    def frame(self, tables: Iterable[pa.Table], sort_by: str | None = None) -> "pd.DataFrame":
+        """Shards as one DataFrame, with labels in an order that does not depend on where the shards begin."""
         from durbar.experiments.storage.stacking import stack
 
-        interleaved = len(self.variants) > 1 and within is None
-        wanted = columns and list(dict.fromkeys([*columns, "game_id"] if interleaved else columns))
-        if not (spans := self._spans(table, within)):
-            return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
-        frame = stack(self.shards(table, wanted, within), "game_id" if interleaved else None)
-        if absent := [name for name in columns or () if name not in frame]:
-            find("column", absent[0], self.shard(table, spans[0]).column_names)
-        self._order_categories(frame)
-        return frame[[name for name in columns if name in frame]] if columns else frame
-
-    def _order_categories(self, frame: "pd.DataFrame") -> None:
-        """Parquet keeps labels in an order that depends on where shards begin."""
-        names = [agent.name for variant in self.variants for agent in variant.agents]
-        orders = {"variant": [variant.label for variant in self.variants], "agent": list(dict.fromkeys(names))}
-        orders["status"] = ["finished", "forfeit"]
+        frame = stack(tables, sort_by)
         for name in frame.select_dtypes("category"):
             column = frame[name].cat
-            frame[name] = column.set_categories(orders.get(str(name)) or sorted(column.categories))
+            if (order := self._orders.get(str(name)) or sorted(column.categories)) != list(column.categories):
+                frame[name] = column.set_categories(order)
+        return frame
 
-    def _warn_of_missing_games(self) -> None:
-        if (missing := self.summary.get("games", 0) - sum(span.games for span in spans_in(self.folder))) > 0:
-            warnings.warn(f"{missing:,} of the games in {self.folder} have gone missing; {_MEND}", stacklevel=4)
+    @cached_property
+    def _orders(self) -> dict[str, list[str]]:
+        names = dict.fromkeys(agent.name for variant in self.variants for agent in variant.agents)
+        return {"variant": [v.label for v in self.variants], "agent": list(names), "status": ["finished", "forfeit"]}
 
 
 _IDENTITY = "run_id", "game", "variant", "lineup", "game_id", "block", "chance_seed", "status", "seat", "agent"
@@ -125,5 +155,5 @@ def load_results(folder: str | PathLike[str], columns: Sequence[str] | None = No
 
 
 def load_table(folder: str | PathLike[str], name: str) -> "pd.DataFrame":
-    """One of the tables that a run's config switched on, or `faults`."""
+    """One of the tables that a run's config switched on, or `actions` or `faults`."""
     return Run(folder).table(name)

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
+from pyarrow import parquet
+
+from durbar.engine.checksums import BLANK, seal
+
 RESULTS, ACTIONS, FAULTS = "results", "actions", "faults"
+_LABEL = "durbar.shard"
+_NUMBERED = "game_id", "block", "chance_seed", "moves_id"  # too many values for a dictionary
 
 
 class Span(NamedTuple):
@@ -41,3 +48,55 @@ def gaps(wanted: Span, present: Iterable[Span]) -> list[Span]:
         missing.append(Span(wanted.variant, start, min(span.start, wanted.stop)))
         start = max(start, span.stop)
     return [span for span in (*missing, Span(wanted.variant, start, wanted.stop)) if span.games > 0]
+
+
+def parts(spans: Iterable[Span]) -> dict[Span, Span]:
+    """For each shard, in order, the games that no earlier one holds. Shards overlap once two copies are merged."""
+    fresh, reached = {}, dict[int, int]()
+    for span in sorted(spans, key=lambda span: (span.variant, span.start, -span.stop)):
+        start = min(max(span.start, reached.get(span.variant, 0)), span.stop)
+        fresh[span], reached[span.variant] = span._replace(start=start), max(span.stop, reached.get(span.variant, 0))
+    return fresh
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """The same games in as few spans as can be."""
+    whole: list[Span] = []
+    for part in (part for part in parts(spans).values() if part.games):
+        if whole and (whole[-1].variant, whole[-1].stop) == (part.variant, part.start):
+            part = part._replace(start=whole.pop().start)
+        whole.append(part)
+    return whole
+
+
+def label(run_id: str, table: str, span: Span) -> str:
+    """What a shard says of itself, so that one from elsewhere is known."""
+    return f"{run_id} {table} {span.variant} {span.start} {span.stop}"
+
+
+def origin(file: parquet.ParquetFile) -> tuple[str | None, str]:
+    """The id of a shard's run, and its `label`. The first release wrote no labels, and ids only in some tables."""
+    if said := (file.metadata.metadata or {}).get(_LABEL.encode(), b"").decode():
+        return said.partition(" ")[0], said
+    ids = file.read(["run_id"])["run_id"] if "run_id" in file.schema_arrow.names else []
+    return ids[0].as_py() if len(ids) else None, ""
+
+
+def encode(table: pa.Table, about: str) -> bytes:
+    """A sealed Parquet file, in the plain and dictionary encodings that every reader knows."""
+    names = [field.name + ".list.element" * pa.types.is_list(field.type) for field in table.schema]
+    sink = pa.BufferOutputStream()
+    with parquet.ParquetWriter(
+        sink,
+        table.schema,
+        use_dictionary=[name for name in names if name not in _NUMBERED],
+        # LZ4 is quicker, which shows with the fastest agents, but does little for rising numbers.
+        compression={name: "zstd" if name in _NUMBERED[:2] else "lz4" for name in names},
+        # Without a count of their blanks, fastparquet misreads whole numbers.
+        write_statistics=[field.name for field in table.schema if pa.types.is_integer(field.type)],
+        write_batch_size=2**16,
+        data_page_version="1.0",
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({_LABEL: about, "durbar.checksum": BLANK})
+    return seal(sink.getvalue().to_pybytes())

@@ -25,7 +25,7 @@ def stack(shards: Iterable[pa.Table], sort_by: str | None = None) -> pd.DataFram
             column.resize(rows + len(batch), refcheck=False)  # the system moves a large array without copying it
             column[rows:] = values
         rows += len(batch)
-    order = np.argsort(columns[sort_by], kind="stable") if sort_by else slice(None)
+    order = np.argsort(columns[sort_by], kind="stable") if sort_by and rows else slice(None)
     frame: dict[str, Any] = {name: columns.pop(name)[order] for name in list(columns)}
     for name, known in labels.items():
         frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(list(known), dtype=str))

@@ -12,7 +12,8 @@ from pydantic import Field
 
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema, validate
-from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis import words
+from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
 from durbar.experiments.analysis.skill import Kind, Rung, Verdict, judge
@@ -169,7 +170,7 @@ def _conclude(
 
     seats = {name: seat_advantage(played[name]) for name in rated.index}
     rungs = [
-        Rung(name, rating, played[name]["win"].to_numpy(float)[tables.by_game(played[name])], seats[name]["p_value"][0])
+        Rung(name, rating, played[name]["win"].to_numpy(float)[Piece(played[name]).grid], seats[name]["p_value"][0])
         for name, rating in zip(rated.index, rated["rating"], strict=True)
     ]
     verdict, top = judge(rungs, game.seat_names, skills_differ), rungs[-1].agent

@@ -16,10 +16,11 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError, fold, naming
 from durbar.engine.ruleset import HEAD_START
-from durbar.experiments.analysis import display, tables, words
+from durbar.experiments.analysis import display, words
 from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
 from durbar.experiments.analysis.head_starts import fit_head_starts
 from durbar.experiments.analysis.intervals import LEVEL
+from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.seats import fairness, seat_advantage
 from durbar.experiments.report.studies import BALANCE, BALANCE_VERSION
 from durbar.experiments.storage.runs import Run
@@ -175,8 +176,8 @@ def _fit(study: Study, source: _Source, say: Say) -> _Choice:
         seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
         rows = study.play(_with(latest, games=size, seed=seed), f"fit/{number:03}")
         lines.append(fairness(rows))
-        rows = tables.finished(rows)
-        scores.append(rows["score"].to_numpy(float)[tables.by_game(rows)] - game_of(latest).compiled().head_starts)
+        played = Piece(rows).finished()
+        scores.append(played["score"][played.grid] - game_of(latest).compiled().head_starts)
         if number == 0:
             extremes = extreme_seats(rows)
         points = fit_head_starts(np.concatenate(scores[1:] or scores))

@@ -76,7 +76,7 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
                     break
                 faults[len(outcomes)], outcome = outcome, _forfeit(loaded, outcome)
             outcomes.append(outcome)
-        games, played = games[: len(outcomes)], _gather(loaded, outcomes, record)
+        games, played = games[: len(outcomes)], _gather(loaded, outcomes)
     files = columns.encode(loaded, games, played, faults) if len(games) else {}
     return PlayedBatch(
         Span(span.variant, span.start, span.start + len(games)), files, time.perf_counter() - started, message
@@ -102,7 +102,7 @@ def _forfeit(loaded: LoadedVariant, fault: Fault) -> Outcome:
     return Outcome([np.nan] * players, ranks, 0, bytes(ruleset.initial_state) if ruleset else b"", [])
 
 
-def _gather(loaded: LoadedVariant, outcomes: list[Outcome], record: int) -> Played:
+def _gather(loaded: LoadedVariant, outcomes: list[Outcome]) -> Played:
     ruleset, states = loaded.ruleset, b"".join(outcome.state for outcome in outcomes)
     return Played(
         scores=np.array([outcome.scores for outcome in outcomes], np.float64),
@@ -110,5 +110,5 @@ def _gather(loaded: LoadedVariant, outcomes: list[Outcome], record: int) -> Play
         lengths=np.array([len(outcome.actions) for outcome in outcomes], np.int32),
         periods=np.array([outcome.periods for outcome in outcomes], np.int16),
         states=np.frombuffer(states, dtype_of(ruleset.state_type)) if ruleset else None,
-        actions=[np.array(outcome.actions, np.int32) for outcome in outcomes[:record]],
+        actions=[np.array(outcome.actions, np.int32) for outcome in outcomes],
     )

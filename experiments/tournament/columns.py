@@ -1,16 +1,17 @@
 """Played games as tables: the results, with one row per game and seat, and the side tables."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import parquet
 
 from durbar.agents.playing.match import Played
 from durbar.agents.playing.referee import Fault
 from durbar.engine.ruleset import Columns, Labelled
-from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS
+from durbar.experiments.storage import shards
+from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span
 from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.schedule import Games
 
@@ -20,9 +21,10 @@ def encode(loaded: LoadedVariant, games: Games, played: Played, faults: Mapping[
     experiment, game_ids = loaded.experiment, loaded.experiment.game_id(loaded.index, games.index)
     forfeit = np.zeros(len(games), bool)
     forfeit[list(faults)] = True
-    tables = {RESULTS: _table(_results(loaded, games, played, forfeit), played.scores.shape)}
-    if played.actions:
-        actions = pa.array(played.actions).cast(pa.list_(pa.int32()))
+    results = _table(_results(loaded, games, played, forfeit) | _moves_ids(loaded, games, played), played.scores.shape)
+    tables = {RESULTS: results}
+    if recorded := played.actions[: max(0, experiment.recorded(loaded.index) - games.index[0])]:
+        actions = pa.array(recorded).cast(pa.list_(pa.int32()))
         tables[ACTIONS] = pa.table({"game_id": game_ids[: len(actions)], "actions": actions})
     if faults:
         tables[FAULTS] = pa.Table.from_pylist(
@@ -38,7 +40,8 @@ def encode(loaded: LoadedVariant, games: Games, played: Played, faults: Mapping[
         rows = game_ids[~forfeit][table.pop("game")]
         keys = {"run_id": experiment.run_id, "variant": loaded.variant.label, "game_id": rows}
         tables[name] = _table(keys | table, rows.shape)
-    return {name: _parquet(table) for name, table in tables.items()}
+    span = Span(loaded.index, int(games.index[0]), int(games.index[-1]) + 1)
+    return {name: shards.encode(table, shards.label(experiment.run_id, name, span)) for name, table in tables.items()}
 
 
 def _results(loaded: LoadedVariant, games: Games, played: Played, forfeit: np.ndarray) -> Columns:
@@ -68,6 +71,16 @@ def _results(loaded: LoadedVariant, games: Games, played: Played, forfeit: np.nd
     }
 
 
+def _moves_ids(loaded: LoadedVariant, games: Games, played: Played) -> Columns:
+    """Equal for games that went alike, so that repeats can be noticed. Games on different chance seeds never count."""
+    if loaded.ruleset and loaded.ruleset.max_chance_events:
+        return {}
+    courses = played.actions if played.states is None else played.states
+    ids = np.array([zlib.crc32(course.tobytes()) for course in courses], np.int64)
+    has_chance = not loaded.ruleset and loaded.game.max_chance_outcomes() > 0
+    return {"moves_id": (ids ^ games.chance_seeds if has_chance else ids)[:, None]}
+
+
 def _table(columns: Columns, shape: Sequence[int]) -> pa.Table:
     def flat(values: Any, dtype: Any) -> np.ndarray:
         if np.shape(values)[1:] == (1,):  # much faster than a broadcast copy
@@ -85,19 +98,3 @@ def _table(columns: Columns, shape: Sequence[int]) -> pa.Table:
         return pa.array(flat(values, np.int16 if values.dtype in (np.int8, np.uint8) else values.dtype))
 
     return pa.table({name: column(values) for name, values in columns.items()})
-
-
-def _parquet(table: pa.Table) -> bytes:
-    """These encodings with LZ4 are as compact as Zstandard alone, and quicker, which shows with the fastest agents."""
-    counts = [field.name for field in table.schema if pa.types.is_integer(field.type) and field.name != "chance_seed"]
-    sink = pa.BufferOutputStream()
-    parquet.write_table(
-        table,
-        sink,
-        use_dictionary=[name for name in table.column_names if name not in (*counts, "chance_seed")],
-        column_encoding=dict.fromkeys(counts, "DELTA_BINARY_PACKED"),
-        compression="lz4",
-        write_statistics=False,
-        write_batch_size=2**16,
-    )
-    return sink.getvalue().to_pybytes()

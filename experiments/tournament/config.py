@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from durbar.engine.inputs import InputError, Schema, find, fold, naming, one_of, parse_spec, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, fold, naming, one_of, parse_spec, read_toml, validate
 
 MAX_GAMES = 10**10
 MAX_AGENTS = 100
@@ -51,16 +51,11 @@ class Stop(Schema):
         if self.precision is None:
             if self.agent is None or self.against is None:
                 raise InputError('needs a rule; give precision = 0.5, or agent = "NAME" and against = "NAME"')
-            if fold(self.agent) == fold(self.against):
+            if self.agent == self.against:
                 raise InputError(f"tests {self.agent!r} against itself; name two different agents")
             if not -100 < self.bounds[0] < self.bounds[1] < 100:
                 raise InputError("bounds are two leads in points between -100 and 100, the smaller first, as in [0, 5]")
         return self
-
-    def check(self, agents: Sequence[str]) -> None:
-        """Refuse a test of agents that are not among the run's."""
-        for name in filter(None, (self.agent, self.against)):
-            find("agent", name, agents)
 
 
 class Config(Schema):

@@ -24,6 +24,7 @@ from durbar.engine.inputs import InputError, find, fold, format_spec, naming, pa
 from durbar.engine.variants import with_values
 from durbar.experiments.storage.files import digest, locate
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
+from durbar.experiments.tournament import stopping
 from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, component_path, load_config
 from durbar.experiments.tournament.experiment import Experiment
 
@@ -59,7 +60,7 @@ class _Planner:
                 experiment.schedule(index)
             with naming("stop"):
                 if config.stop:
-                    config.stop.check([agent.name for agent in variant.agents])
+                    stopping.check(config.stop, [a.name for a in variant.agents], experiment.schedule(index).seatings)
         return experiment
 
     def named(self, name: str, own: dict[str, Any], swept: dict[str, Any]) -> Variant:

@@ -1,5 +1,9 @@
 """Playing a stored game again from its seeds."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import pyarrow.compute as pc
@@ -8,32 +12,40 @@ import pyspiel
 from durbar.agents.playing.referee import Fault
 from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
+from durbar.experiments.storage.files import inside, write_whole
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.storage.shards import RESULTS, Span, spans_in
+from durbar.experiments.storage.shards import RESULTS, Span
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 
 _CHECKED_GAMES = 8
 
 
-def check_reproducible(run: Run) -> None:
-    """Before another build of Durbar adds to a run, it must get the run's first games right."""
-    experiment = Experiment.of(run)
-    for variant in range(min(len(run.variants), _CHECKED_GAMES)):
-        loaded = LoadedVariant(experiment, variant, run.folder)
-        span = next((span for span in spans_in(run.folder) if span.variant == variant), None)
-        if span is None or loaded.has_custom_bots:  # their sources are compared instead
-            continue
-        for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
-            try:
+def check_reproducible(run: Run, experiment: Experiment, spans: list[Span]) -> None:
+    """Before another build of Durbar adds to a run, it must get the first games of these shards right."""
+    with unpacked(experiment) as root:
+        for variant in range(min(len(run.variants), _CHECKED_GAMES)):
+            loaded = LoadedVariant(experiment, variant, root)
+            span = next((span for span in spans if span.variant == variant), None)
+            if span is None or loaded.has_custom_bots:  # their sources are compared instead
+                continue
+            for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
                 rows = game_rows(run, span, experiment.game_id(variant, index))
-            except InputError:  # a damaged shard, which will be played again
-                break
-            if final_scores(loaded.game, play_again(loaded, index)) != [row["score"] for row in rows]:
-                raise InputError(
-                    f"{run.folder} was played with Durbar {run.manifest['versions']['durbar']}, and this one plays "
-                    "its games differently; use another folder"
-                )
+                if final_scores(loaded.game, play_again(loaded, index)) != [row["score"] for row in rows]:
+                    maker = run.manifest.get("versions", {}).get("durbar", "of another version")
+                    raise InputError(
+                        f"{run.folder} was played with Durbar {maker}, and this one plays its games differently; use "
+                        "another folder"
+                    )
+
+
+@contextmanager
+def unpacked(experiment: Experiment) -> Iterator[Path]:
+    """A folder that holds the experiment's files and nothing else."""
+    with tempfile.TemporaryDirectory() as root:
+        for name, data in experiment.files.items():
+            write_whole(inside(Path(root), name), data)
+        yield Path(root)
 
 
 def game_rows(run: Run, span: Span, game_id: int) -> list[dict[str, Any]]:

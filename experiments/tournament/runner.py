@@ -1,5 +1,6 @@
 """Running a tournament: deal out batches, store each as it comes back, and stop when enough is known."""
 
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -10,11 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, printable
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import BotError, InterruptedRunError
 from durbar.experiments.progress import show_progress
-from durbar.experiments.storage.folder import SUMMARY
 from durbar.experiments.storage.runs import Run, load_results
 from durbar.experiments.storage.shards import Span, gaps
 from durbar.experiments.tournament import stopping
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 MAX_BATCH_GAMES = 50_000  # which bounds a worker's memory
 WORKERS_PER_SECOND = 25  # batches last a second, and longer on a large cluster, so that the driver sees this many
+_MOST_NAMED = 20  # damaged files
 
 
 def run(
@@ -60,13 +61,12 @@ def play(
     started = time.monotonic()
     with Writer(Path(out), experiment).claim() as writer:
         before = writer.games
+        for damage in writer.mended[:_MOST_NAMED]:
+            print(printable(f"Mending: {damage.path} {damage.state}."), file=sys.stderr)
 
         def record(status: str, **details: Any) -> None:
-            counts = {"games": writer.games, "played": writer.games - before}
             seconds = round(time.monotonic() - started, 2)
-            writer.write_json(
-                SUMMARY, {"run_id": experiment.run_id, "status": status, **counts, "seconds": seconds, **details}
-            )
+            writer.summarise(status, {"played": writer.games - before, "seconds": seconds, **details})
 
         try:
             record("running")
@@ -79,7 +79,9 @@ def play(
             raise
         from durbar.experiments.tournament.summary import summarise  # pandas loads only now, so that games start sooner
 
-        summary = summarise(Run(out), writer.games - before, time.monotonic() - started, verdicts)
+        summary = summarise(
+            Run(out), writer.games - before, time.monotonic() - started, verdicts, experiment.config.stop is not None
+        )
         record("finished", **summary.for_scripts())
     return summary
 
@@ -106,19 +108,20 @@ class _Tournament:
 
     def play(self) -> dict[str, dict[str, Any]]:
         """Returns the stopping rule's verdicts, by variant."""
-        stop, verdicts = self.config.stop, {}
+        stop, games, verdicts, asked = self.config.stop, self.config.games, {}, dict[int, Span]()
         looks = {
-            variant: stopping.looks(self.config.games, schedule.cycle)
-            if stop
-            else iter([schedule.whole_cycles(self.config.games)])
+            variant: stopping.looks(games, schedule.cycle) if stop else iter([schedule.whole_cycles(games)])
             for variant, schedule in enumerate(self.schedules)
         }
         while wanted := [Span(variant, 0, look) for variant in looks if (look := next(looks[variant], 0))]:
             self.fill(deque(gap for span in wanted for gap in gaps(span, self.writer.spans)))
-            for span in wanted:
-                if stop and (verdict := stopping.decide(stop, Run(self.writer.path).results(stopping.COLUMNS, span))):
-                    verdicts[self.experiment.variants[span.variant].label] = {**asdict(verdict), "games": span.stop}
+            asked |= {span.variant: span for span in wanted}
+            for span in wanted if stop else ():
+                label = self.experiment.variants[span.variant].label
+                if stop and (verdict := stopping.decide_on_run(stop, Run(self.writer.path), label, span.stop)):
+                    verdicts[label] = {**asdict(verdict), "games": span.stop}
                     del looks[span.variant]
+        self.writer.describe(list(asked.values()))
         return verdicts
 
     def fill(self, missing: deque[Span]) -> None:

@@ -38,10 +38,10 @@ class Schedule:
         """`listed` has an agent's index for each entry of the config, which may repeat an agent."""
         self.lineups = _lineups(name, listed, players)
         blocks = [[lineup] if name == "fixed" else _rotations(lineup) for lineup in self.lineups]
-        self._seatings = np.array([seating for block in blocks for seating in block], np.int16)
+        self.seatings = np.array([seating for block in blocks for seating in block], np.int16)
         self._lineup = np.array([index for index, block in enumerate(blocks) for _ in block], np.int16)
         self._rotation = np.array([turn for block in blocks for turn in range(len(block))])
-        self._seed, self.cycle = seed, len(self._seatings)
+        self._seed, self.cycle = seed, len(self.seatings)
 
     def whole_cycles(self, games: int) -> int:
         return -(-games // self.cycle) * self.cycle
@@ -51,13 +51,13 @@ class Schedule:
         return next(later for later in count(index) if self._rotation[later % self.cycle] == 0)
 
     def games(self, start: int, stop: int) -> Games:
-        index, players = np.arange(start, stop), self._seatings.shape[1]
+        index, players = np.arange(start, stop), self.seatings.shape[1]
         cycle, place = np.divmod(index, self.cycle)
         block = cycle * len(self.lineups) + self._lineup[place]
         # Chance and the seats draw on unrelated keys, so that a bot's seed says nothing of the tiles to come.
         chance, choices = (_scramble(np.array(scramble(self._seed, key)), block) for key in (1, 2))
         seat_seeds = _scramble(choices[:, None], self._rotation[place, None] * players + np.arange(players)) >> 32
-        return Games(index, block, self._lineup[place], self._seatings[place], chance, seat_seeds)
+        return Games(index, block, self._lineup[place], self.seatings[place], chance, seat_seeds)
 
 
 def _scramble(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:

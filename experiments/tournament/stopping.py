@@ -5,28 +5,39 @@ never on workers, batches or interruptions.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from durbar.engine.inputs import fold
+from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import words
+from durbar.experiments.analysis.likeness import like_seatings
 from durbar.experiments.tournament.config import Stop
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from durbar.experiments.analysis.checks import Checked
+    from durbar.experiments.analysis.pieces import Results
+    from durbar.experiments.storage.runs import Run
 
 FIRST_LOOK = 100
 GROWTH = 1.15  # on average a run then plays 7% more games than it needed
 MIN_BLOCKS = 30
-COLUMNS = "lineup", "game_id", "block", "chance_seed", "status", "players", "seat", "agent", "win"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: Literal["precise", "stronger", "not_stronger"]
+    outcome: Literal["precise", "stronger", "not_stronger", "repeats"]
     sentence: str
     figures: dict[str, float]
+
+
+def check(stop: Stop, agents: Sequence[str], seatings: Iterable[Sequence[int]]) -> None:
+    """Refuse, before any game is played, a test of two agents that this schedule cannot compare."""
+    if stop.precision is None:
+        one, other = (find("agent", str(name), agents) for name in (stop.agent, stop.against))
+        if one == other:
+            raise InputError(f"tests {one!r} against itself; name two different agents")
+        like_seatings((tuple(agents[index] for index in seating) for seating in seatings), one, other)
 
 
 def looks(cap: int, cycle: int = 1) -> Iterator[int]:
@@ -37,20 +48,34 @@ def looks(cap: int, cycle: int = 1) -> Iterator[int]:
         yield games
 
 
-def decide(stop: Stop, results: "pd.DataFrame") -> Verdict | None:
+def decide_on_run(stop: Stop, run: "Run", variant: str, games: int) -> Verdict | None:
+    from durbar.experiments.analysis.pieces import Stored
+
+    return decide(stop, Stored(run, quiet=True, games=games).only(variant))
+
+
+def decide(stop: Stop, results: "Results") -> Verdict | None:
     """The verdict on one variant's games so far, or None to play on."""
-    from durbar.experiments.analysis import tables
+    from durbar.experiments.analysis.checks import Checked, NoGamesError
+    from durbar.experiments.analysis.seatings import Seatings
 
-    if tables.forfeited(results).all():
+    wins = results.drop(columns=[name for name in ("score", "rank") if name in results.columns])
+    checked = Checked(wins, "agents", "game_id", "agent", whole_games=True)
+    try:
+        verdict = _test(stop, checked) if stop.precision is None else _measure(stop, wins, stop.precision)
+    except NoGamesError:  # all were forfeited
         return None
-    return _test(stop, results) if stop.precision is None else _measure(stop, results, stop.precision)
+    if verdict and not checked.seatings:
+        checked.collect(Seatings)
+    if any(seatings.deterministic for seatings in checked.seatings.values()):
+        return Verdict("repeats", "The stopping rule has no answer, since the same games are played over and over.", {})
+    return verdict
 
 
-def _measure(stop: Stop, results: "pd.DataFrame", precision: float) -> Verdict | None:
+def _measure(stop: Stop, wins: "Results", precision: float) -> Verdict | None:
     from durbar.experiments.analysis.seats import seat_advantage
     from durbar.experiments.analysis.win_rates import win_rates
 
-    wins = results.drop(columns=["score", "rank"], errors="ignore")
     table = seat_advantage(wins, warn=False) if stop.of == "seats" else win_rates(wins)
     reach = 100 * max((table["ci_high"] - table["win_rate"]).max(), (table["win_rate"] - table["ci_low"]).max())
     if reach > precision or table["blocks"].min() < MIN_BLOCKS:
@@ -59,19 +84,13 @@ def _measure(stop: Stop, results: "pd.DataFrame", precision: float) -> Verdict |
     return Verdict("precise", sentence, {"precision": precision, "reached": float(reach)})
 
 
-def _test(stop: Stop, results: "pd.DataFrame") -> Verdict | None:
+def _test(stop: Stop, checked: "Checked") -> Verdict | None:
     """A generalised sequential probability ratio test on blocks, in its normal approximation."""
-    from durbar.experiments.analysis import tables
-    from durbar.experiments.analysis.intervals import Units
+    from durbar.experiments.analysis.leads import Lead
+    from durbar.experiments.analysis.win_rates import whose
 
-    rows = tables.finished(results, "agent")
-    playing = {fold(name): name for name in rows["agent"].unique()}
-    first, second = (playing.get(fold(str(name))) for name in (stop.agent, stop.against))
-    if first is None or second is None:
-        return None
-    units, wins = Units(rows), rows["win"].to_numpy()
-    lead = units.mean(wins, (rows["agent"] == first).to_numpy())
-    lead -= units.mean(wins, (rows["agent"] == second).to_numpy())
+    (tally,) = checked.collect(lambda: Lead(str(stop.agent), str(stop.against))).values()
+    lead, (first, second) = tally.estimate(), tally.names
     low, high = stop.bounds
     ratio = (high - low) * (100 * lead.value - (low + high) / 2) / (100 * lead.error) ** 2
     # Wald's exact limits. His better-known approximate ones can exceed the stated error rates.
@@ -79,7 +98,9 @@ def _test(stop: Stop, results: "pd.DataFrame") -> Verdict | None:
     if lower < ratio < upper or lead.units < MIN_BLOCKS:
         return None
     figures = {"lead": 100 * lead.value, "log_likelihood_ratio": ratio, "lower": lower, "upper": upper}
-    seen = f"It led by {100 * lead.value:+z.1f} points over {words.count(units.count, 'block')}."
+    seen = f"It led by {100 * lead.value:+z.1f} points over {words.count(tally.blocks, 'block')}."
+    if tally.forfeits:
+        seen += f" Forfeits count as losses: {whose(tally.forfeits)}."
     if ratio >= upper:
         claim = f"{first} passes: its lead over {second} in win rate is more than {low:g} points"
         return Verdict("stronger", f"{claim} (error rate {100 * stop.alpha:g}%). {seen}", figures)

@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
-from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis import words
 from durbar.experiments.analysis.display import plain, terminal_table
+from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
-from durbar.experiments.analysis.tally import tally
-from durbar.experiments.analysis.win_rates import win_rates
+from durbar.experiments.analysis.win_rates import forfeit_findings, win_rates
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.tournament.experiment import Experiment
 
 
 @dataclass
@@ -22,7 +21,7 @@ class VariantSummary:
     games: int
     forfeits: int
     seats: pd.DataFrame | None  # None if no game was finished
-    agents: pd.DataFrame | None
+    agents: pd.DataFrame
     findings: list[str]
     stop: dict[str, Any] | None
 
@@ -50,30 +49,26 @@ class Summary:
             console.print(plain(f"{variant.label}: {words.count(variant.games, 'game')}"), style="bold")
             for title, table in ("seat", variant.seats), ("agent", variant.agents):
                 if table is not None:
-                    hidden = "p_value", "confounded", "blocks"
+                    hidden = "p_value", "confounded", "repeated", "blocks"
                     console.print(terminal_table(table, f"Win rate by {title} (95% interval)", hidden))
             for finding in variant.findings:
                 console.print(plain(finding))
 
 
-def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]]) -> Summary:
-    variants, experiment = [], Experiment.of(run)
+def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]], has_rule: bool) -> Summary:
+    variants = []
     for index, variant in enumerate(run.variants):
-        rows, game = tally(run, index, experiment.schedule(index).cycle), run.game(variant.label)
-        first_seat = (rows["seat"] == 0).to_numpy()
-        games, forfeits = tables.count(rows, first_seat), tables.count(rows, first_seat & tables.forfeited(rows))
-        summary = VariantSummary(variant.label, games, forfeits, None, None, [], verdicts.get(variant.label))
-        if forfeits < games:
-            summary.seats, summary.agents = seat_advantage(rows, warn=False), win_rates(rows)
-            summary.findings.append(seat_verdict(summary.seats, game.seat_names))
-        if forfeits:
-            summary.findings.append(
-                f"Left out as forfeited: {words.count(forfeits, 'game')}. The faults table says why."
-            )
-        if run.manifest["config"]["stop"]:
-            undecided = "The limit on games was reached before the stopping rule had an answer."
-            summary.findings.append(summary.stop["sentence"] if summary.stop else undecided)
-        if game.caveat:
-            summary.findings.append(game.caveat)
-        variants.append(summary)
+        wins = Stored(run, quiet=True).only(variant.label).drop(columns=["score", "rank"])
+        game, games, agents = run.game(variant.label), run.games[index], win_rates(wins)
+        forfeits = int(agents["forfeits"].sum()) if "forfeits" in agents else 0
+        seats = seat_advantage(wins, warn=False) if forfeits < games else None
+        findings = [] if seats is None else [seat_verdict(seats, game.seat_names)]
+        findings += [*agents.attrs["doubts"], *forfeit_findings(agents)]
+        if stop := verdicts.get(variant.label):
+            part = f" That is from the first {stop['games']:,} of the {games:,} games." * (stop["games"] < games)
+            findings.append(stop["sentence"] + part)
+        elif has_rule:
+            findings.append("The limit on games was reached before the stopping rule had an answer.")
+        findings += [game.caveat] * bool(game.caveat)
+        variants.append(VariantSummary(variant.label, games, forfeits, seats, agents, findings, stop))
     return Summary(played, seconds, variants)

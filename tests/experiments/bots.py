@@ -62,3 +62,13 @@ def killer(game, seat, seed, marker):
         return Steady(game, seat, seed)
     os.kill(os.getppid(), 9)
     os._exit(0)
+
+
+class Stubborn:
+    """Always plays the legal action that is `place` of the way along the list."""
+
+    def __init__(self, game, seat, seed, place):
+        self.place = place
+
+    def step(self, state):
+        return state.legal_actions()[int(self.place * len(state.legal_actions()))]

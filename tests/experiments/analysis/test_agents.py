@@ -67,6 +67,7 @@ def test_win_rates_are_per_seat_held(table):
     assert rates[["games", "seats", "win_rate"]].to_numpy().tolist() == [[2, 2, 0.5], [2, 4, 0.25]]
 
 
+@pytest.mark.filterwarnings("ignore:Seat and strength")
 def test_alpha_rank_spreads_over_a_cycle_and_drops_what_it_dominates(table):
     beats = [("rock", "scissors"), ("scissors", "paper"), ("paper", "rock")]
     beats += [(name, "dud") for name in ("rock", "paper", "scissors")]

@@ -24,6 +24,7 @@ def test_independent_games_get_wilsons_interval_and_the_usual_test(table):
     assert seats.loc[0, "p_value"] == pytest.approx(stats.chisquare([540, 460]).pvalue, rel=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:Several runs are pooled")
 def test_repeating_games_on_their_seeds_does_not_narrow_an_interval(table, random):
     once = table(random.normal(size=(300, 3)))
     twice = pd.concat([once, once.assign(run_id="again")]).sample(frac=1, random_state=1)
@@ -77,7 +78,7 @@ def test_a_forfeit_takes_its_block_out_of_the_seat_table(round_robin, random):
     results = round_robin(random, {"a": 0, "b": 0}, players=2, cycles=10)
     results["status"] = np.where(results["game_id"] == 0, "forfeit", "finished")
     assert seat_advantage(results)["games"].tolist() == [18, 18]
-    assert win_rates(results)["games"].tolist() == [19, 19]
+    assert win_rates(results)["games"].tolist() == [20, 20]
 
 
 def test_verdicts_follow_the_whole_table(table):

@@ -89,7 +89,7 @@ def test_cut_off_and_missing_shards_are_played_again(unbroken, tmp_path, monkeyp
     with pytest.raises(InputError, match="cut off"), pytest.warns(UserWarning):
         load_results(tmp_path)
     pd.testing.assert_frame_equal(play(RA, tmp_path), unbroken)
-    assert Run(tmp_path).recorded()["game_id"].tolist() == list(range(102)) and not list(tmp_path.rglob("*.tmp"))
+    assert Run(tmp_path).table("actions")["game_id"].tolist() == list(range(102)) and not list(tmp_path.rglob("*.tmp"))
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(unbroken, tmp_path, monkeypatch):
@@ -195,7 +195,7 @@ def test_a_sweep_plays_every_variant_on_common_seeds(tmp_path):
     assert rich["points_gold"].any() and not (rich["points_gold"] % 30).any()
     (tmp_path / "rich.toml").unlink()
     moved = Run(shutil.move(tmp_path / "out", tmp_path / "moved"))
-    assert moved.recorded()["game_id"].tolist() == list(range(9))
+    assert moved.table("actions")["game_id"].tolist() == list(range(9))
     for game_id in 7, 23:  # one stored, and one played again from its seeds
         assert len(stored_game(moved, game_id).actions) == results.loc[2 * game_id, "length"]
 
@@ -240,7 +240,7 @@ def test_an_edited_bot_may_not_add_to_its_old_results(tmp_path, monkeypatch):
     for pick, first_move in (0, 0), (-1, 8):
         Path("taste.py").write_text(f"PICK = {pick}")
         play(config, f"out{pick}")
-        assert Run(f"out{pick}").recorded()["actions"][0][0] == first_move
+        assert Run(f"out{pick}").table("actions")["actions"][0][0] == first_move
     with pytest.raises(InputError, match="a bot's source"):
         play(config, "out0")
 
@@ -267,9 +267,10 @@ def test_a_faulty_bot_is_named_and_finished_games_are_kept(tmp_path, how, cause)
     assert faults["game_id"][0] == kept and not forfeits["win"].any()
 
 
+@pytest.mark.filterwarnings("ignore:Seat and strength")
 @pytest.mark.parametrize("schedule", ["round_robin", "fixed"])
 def test_the_closing_tables_equal_those_of_the_whole_results(tmp_path, monkeypatch, schedule):
-    """They are made from a tally. Here a fault splits a block between shards, and there are draws and forfeits."""
+    """They are made shard by shard. Here a fault splits a block between shards, and there are draws and forfeits."""
     monkeypatch.setattr(runner, "MAX_BATCH_GAMES", 50)
     agents = [f"{BOTS}:Faulty(how=raise,every=23)", "random", "mcts(simulations=3)"][: 2 if schedule == "fixed" else 3]
     config = {"game": "tic_tac_toe", "agents": agents, "games": 600, "schedule": schedule}

@@ -31,7 +31,7 @@ def test_the_sequential_test_decides_clear_cases_and_waits_on_close_ones(round_r
     assert decide(Stop(agent="old", against="new"), results).outcome == "not_stronger"
     assert decide(Stop(agent="new", against="old", bounds=(45, 47)), results) is None  # the true lead is 46.2
     assert decide(Stop(agent="new", against="old"), results.iloc[:40]) is None
-    assert decide(Stop(agent="new", against="old"), results.assign(status="forfeit")) is None
+    assert decide(Stop(precision=40), results.assign(status="forfeit")) is None
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_sequential_test_decides_clear_cases_and_waits_on_close_ones(round_r
         ({}, "needs a rule"),
         ({"agent": "a"}, "needs a rule"),
         ({"precision": 1, "agent": "a", "against": "b"}, "mixes two rules"),
-        ({"agent": "a", "against": "A"}, "against itself"),
+        ({"agent": "a", "against": "a"}, "against itself"),
         ({"agent": "a", "against": "b", "bounds": [5, 0]}, "smaller first"),
         ({"precison": 1}, "did you mean 'precision'"),
         ({"precision": 0}, "precision"),

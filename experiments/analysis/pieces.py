@@ -1,0 +1,169 @@
+"""Results in pieces of whole units, from a table in memory or from a stored run of any size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from durbar.engine.inputs import InputError, find
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.storage.runs import Run
+from durbar.experiments.storage.shards import Span
+
+PIECE_ROWS = 2**17  # enough to hold a whole cycle of line-ups, and to make pandas' overhead small
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A run's results, left on disk. Every analysis takes one in place of a table, and reads it shard by shard."""
+
+    run: Run
+    quiet: bool = False  # doubts are only noted in each table's `attrs["doubts"]`, and raise no warning
+    chosen: tuple[str, ...] | None = None  # the labels of the variants, if not all
+    games: int = 2**62  # the first so many of each variant
+    dropped: tuple[str, ...] = ()
+
+    def only(self, *variants: str) -> "Stored":
+        labels = [variant.label for variant in self.run.variants]
+        return replace(self, chosen=tuple(find("variant", variant, labels) for variant in variants))
+
+    def drop(self, *, columns: Sequence[str]) -> "Stored":
+        return replace(self, dropped=(*self.dropped, *columns))
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in self.run.columns if name not in self.dropped]
+
+    @property
+    def agents(self) -> dict[str, list[str]]:
+        """The names in each variant that has games."""
+        variants = (variant for index, variant in enumerate(self.run.variants) if self.run.games[index])
+        return {v.label: [a.name for a in v.agents] for v in variants if self.chosen is None or v.label in self.chosen}
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        """The first piece, with every column."""
+        return next(self.pieces(self.columns, list(self.agents)[:1]), pd.DataFrame(columns=self.columns))
+
+    def pieces(self, columns: Sequence[str], variants: Sequence[str]) -> Iterator[pd.DataFrame]:
+        """The variants side by side, so that their games on one seed come in one piece."""
+        indices = [index for index, variant in enumerate(self.run.variants) if variant.label in variants]
+        wanted = list(dict.fromkeys([*columns, "block"]))
+        shards = {i: self.run.shards(columns=wanted, within=Span(i, 0, self.games)) for i in indices}
+        held: dict[int, list[pa.Table]] = {index: [] for index in indices}
+        while shards or any(held.values()):
+            for index in list(shards):
+                while sum(map(len, held[index])) < PIECE_ROWS and index in shards:
+                    if (shard := next(shards[index], None)) is None:
+                        del shards[index]
+                    else:
+                        held[index].append(shard)
+            # A shard may end in the middle of a block, so each variant's last block waits for its next shard.
+            end = min((held[index][-1]["block"][-1].as_py() for index in shards), default=2**62)
+            ready = []
+            for index, waiting in held.items():
+                cuts = [int(shard["block"].to_numpy().searchsorted(end)) for shard in waiting]
+                ready += [shard[:cut] for shard, cut in zip(waiting, cuts, strict=True) if cut]
+                held[index] = [shard[cut:] for shard, cut in zip(waiting, cuts, strict=True) if cut < len(shard)]
+            if ready:
+                rows = self.run.frame(ready)
+                yield rows.assign(**{name: np.nan for name in columns if name not in rows and name != "moves_id"})
+
+
+Results = pd.DataFrame | Stored
+
+
+def cut(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """A table in memory, in pieces of whole units."""
+    if len(rows) <= 2 * PIECE_ROWS:
+        yield rows
+        return
+    units, _ = tables.number_by(rows, "chance_seed")
+    order = np.argsort(units, kind="stable") if (units[1:] < units[:-1]).any() else None
+    units = units if order is None else units[order]
+    starts = np.unique(units.searchsorted(units[::PIECE_ROWS])).tolist()
+    for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
+        yield rows.iloc[start:stop] if order is None else rows.iloc[order[start:stop]]
+
+
+class Piece:
+    """Some rows of one variant, with what most analyses work out from them."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.rows = rows
+
+    def __getitem__(self, column: str) -> np.ndarray:
+        return self.rows[column].to_numpy()
+
+    def where(self, mask: np.ndarray) -> "Piece":
+        return self if mask.all() else Piece(self.rows[mask])
+
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.rows)
+
+    @cached_property
+    def players(self) -> int:
+        return tables.count_players(self.rows)
+
+    @cached_property
+    def forfeited(self) -> np.ndarray:
+        return tables.forfeited(self.rows)
+
+    @cached_property
+    def games(self) -> np.ndarray:
+        """A number from 0 for each row's game."""
+        return tables.number_by(self.rows, *tables.GAME)[0]
+
+    @cached_property
+    def whole_games(self) -> np.ndarray:
+        """Row numbers in the shape (games, players), of the games that have a row for every seat."""
+        grid = np.full((self.games.max() + 1, self.players), -1)
+        grid.ravel()[self.games * self.players + self["seat"]] = np.arange(len(self.rows))
+        return grid if grid.size == len(self.rows) else grid[grid.min(axis=1) >= 0]
+
+    @property
+    def grid(self) -> np.ndarray:
+        """`whole_games`, for an analysis that can use no others."""
+        if self.whole_games.size < len(self.rows):
+            raise InputError(
+                "some games lack a row for every 'seat'; this analysis needs whole games, so split by game"
+            )
+        return self.whole_games
+
+    @cached_property
+    def agents(self) -> tuple[np.ndarray, list[str]]:
+        """A code for each row, the same in every piece, and the names that the codes stand for."""
+        return tables.levels(self.rows["agent"])
+
+    def finished(self) -> "Piece":
+        return self.where(~self.forfeited)
+
+    def whole_blocks(self) -> "Piece":
+        """A forfeit takes its block with it, or the agents would be seated unevenly."""
+        if "block" not in self.rows or not self.forfeited.any():
+            return self.finished()
+        blocks, _ = tables.number_by(self.rows, "block", "variant", "run_id")
+        return self.where(~np.isin(blocks, blocks[self.forfeited]))
+
+    def forfeits_lost(self) -> "Piece":
+        """A forfeit is its maker's loss in every seat that it held, and the other agents' seats share the win.
+
+        The column `forfeits` marks the seat at fault. The game's own measures mean nothing there, and become blank.
+        """
+        if not self.forfeited.any():
+            return self
+        games, (agents, names) = self.games, self.agents
+        at_fault, sides = self.forfeited & (self["win"] == 0), games * len(names) + agents
+        lost = np.isin(sides, sides[at_fault])
+        others = np.bincount(games, ~lost)[games]
+        changed = self.forfeited & (others > 0) & (np.bincount(games, lost)[games] > 0)
+        columns = {"forfeits": at_fault, "win": np.where(changed, ~lost / np.maximum(others, 1), self["win"])}
+        if "rank" in self.rows:
+            columns["rank"] = np.where(changed & lost, self.players, self["rank"])
+        blanks = {str(name): own.mask(self.forfeited) for name, own in self.rows.items() if name not in tables.STANDARD}
+        return Piece(self.rows.assign(**blanks, **columns))
