@@ -62,7 +62,7 @@ class Agent:
     def require_perfect_information(self) -> None:
         if self.about.hidden_information:
             raise InputError(
-                f"{self.name} would see the hidden information of {self.about.name}; use random or a bot of your own"
+                f"{self.name} would see the hidden information of {self.about.name}; use ismcts, which does not"
             )
 
 

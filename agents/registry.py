@@ -9,12 +9,23 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.builtin import Baseline, FlatMonteCarlo, Heuristic, OpenSpielSearcher, RandomAgent, TreeSearcher
 from durbar.agents.custom import CustomAgent
+from durbar.agents.hidden.ismcts import InformationSetSearcher
 from durbar.agents.net.agent import NetAgent
 from durbar.engine.inputs import InputError, find, parse_spec
+from durbar.engine.usercode import search_folders
 
 AGENTS: dict[str, type[Agent]] = {
     agent.name: agent
-    for agent in (RandomAgent, Baseline, Heuristic, FlatMonteCarlo, TreeSearcher, OpenSpielSearcher, NetAgent)
+    for agent in (
+        RandomAgent,
+        Baseline,
+        Heuristic,
+        FlatMonteCarlo,
+        TreeSearcher,
+        OpenSpielSearcher,
+        InformationSetSearcher,
+        NetAgent,
+    )
 }
 
 
@@ -44,4 +55,4 @@ def make_agent(spec: str, game: pyspiel.Game, seat: int = 0, seed: int = 0) -> p
         raise InputError(f"there is no seat {seat} in a game for {game.num_players()} players")
     if not 0 <= seed < 2**63:
         raise InputError(f"the seed must be from 0 to 2**63 - 1, not {seed}")
-    return load_agent(spec, game, [Path.cwd()]).bot(int(seat), int(seed))
+    return load_agent(spec, game, search_folders()).bot(int(seat), int(seed))

@@ -30,15 +30,17 @@ class FlatBot(SeededBot):
         actions, seat = state.legal_actions(), state.current_player()
         self.random.shuffle(actions)  # to break ties
         trials = range(max(1, self.simulations // len(actions)))
-        return max(actions, key=lambda action: sum(self._play_out(state.child(action))[seat] for _ in trials))
+        return max(actions, key=lambda action: sum(play_out(state.child(action), self.random)[seat] for _ in trials))
 
-    def _play_out(self, state: pyspiel.State) -> list[float]:
-        while not state.is_terminal():
-            if state.is_chance_node():
-                state.apply_action(self.random.choices(*zip(*state.chance_outcomes(), strict=True))[0])
-            else:
-                state.apply_action(self.random.choice(state.legal_actions()))
-        return state.returns()
+
+def play_out(state: pyspiel.State, rng: random.Random) -> list[float]:
+    """The returns after random moves to the end, which are made in `state` itself."""
+    while not state.is_terminal():
+        if state.is_chance_node():
+            state.apply_action(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+        else:
+            state.apply_action(rng.choice(state.legal_actions()))
+    return state.returns()
 
 
 def stock_mcts(game: pyspiel.Game, simulations: int, seed: int) -> pyspiel.Bot:

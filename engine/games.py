@@ -1,21 +1,30 @@
 """One interface for any game, so that nothing else has to ask whether it holds one of ours or one of OpenSpiel's."""
 
+import hashlib
 import random
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import pyspiel
 
 from durbar.engine import kernel
 from durbar.engine.compiled import address_of, entry
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.openspiel import Game, State
 from durbar.engine.position import Position
 from durbar.engine.randomness import Random
+from durbar.engine.registry import describe, load_game
 from durbar.engine.ruleset import Ruleset
+from durbar.engine.usercode import UserCode
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
+TURN_BASED = "turn_based_simultaneous_game"
+_FACTS = "name", "title", "players", "seat_names", "period_name", "caveat", "has_points", "hidden_information"
 
 
 class AnyGame:
@@ -27,13 +36,47 @@ class AnyGame:
 
     def __init__(self, game: pyspiel.Game) -> None:
         self.game, self.kind, self.players = game, game.get_type(), game.num_players()
-        self.name, self.title, self.spec = self.kind.short_name, self.kind.long_name, str(game)
+        self.name, self.title = self.kind.short_name, self.kind.long_name
         self.hidden_information = self.kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
         self.seat_names = [f"Seat {seat}" for seat in range(self.players)]
 
+    @cached_property
+    def _described(self) -> tuple[str, dict[str, Any], list[UserCode]]:
+        return describe(self.game)
+
+    @property
+    def reference(self) -> str:
+        """The name by which any process loads it: `module:Class` for a user's game."""
+        return self._described[0]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self._described[1]
+
+    @property
+    def code(self) -> list[UserCode]:
+        """The user's code that the game runs: its own, or that of a game that it wraps."""
+        return self._described[2]
+
+    @property
+    def spec(self) -> str:
+        return format_spec(self.reference, self.parameters)
+
+    @property
+    def is_readable_anywhere(self) -> bool:
+        """Whether any reader of a run can play its actions through: no user's or plugin's code, and no seed, needed."""
+        return not (self.code or self.draws_for_itself) and type(self.ruleset or self).__module__.startswith("durbar.")
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """All that `DescribedGame` needs."""
+        return {name: getattr(self, name) for name in _FACTS}
+
     @property
     def rules_version(self) -> int | str:
-        return version("open_spiel")
+        """A user's Python game states none, so a hash of its files stands in."""
+        files = [path.read_bytes().replace(b"\r\n", b"\n") for code in self.code for path in code.files().values()]
+        return hashlib.sha256(b"".join(files)).hexdigest()[:12] if files else version("open_spiel")
 
     def check_playable(self) -> None:
         kind, types = self.kind, pyspiel.GameType
@@ -41,12 +84,20 @@ class AnyGame:
             "is a solo game": self.players < 2,
             "is cooperative": kind.utility == types.Utility.IDENTICAL,
             "is not played in turns": kind.dynamics != types.Dynamics.SEQUENTIAL,
-            "draws on a generator of its own, so its games could not be repeated": (
-                kind.chance_mode == types.ChanceMode.SAMPLED_STOCHASTIC
+            "draws on a generator of its own and takes no rng_seed, so its games could not be repeated": (
+                self.draws_for_itself and "rng_seed" not in self.parameters
             ),
         }
         if reason := next((reason for reason, holds in reasons.items() if holds), None):
             raise InputError(f"{self.name} {reason}; choose a competitive, sequential game")
+
+    @property
+    def draws_for_itself(self) -> bool:
+        return bool(self.kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC)
+
+    def seeded(self, chance_seed: int) -> pyspiel.Game:
+        """The game to start from. One that draws for itself is made anew, for one play, with that seed."""
+        return load_game(self.spec, {"rng_seed": chance_seed % 2**31}) if self.draws_for_itself else self.game
 
     def compiled(self) -> Ruleset[Any, Any]:
         """The ruleset, where OpenSpiel's interface will not do."""
@@ -65,6 +116,29 @@ class AnyGame:
         """Scores and ranks by seat."""
         returns = state.returns()
         return returns, [1 + sum(other > own for other in returns) for own in returns]
+
+    def seen_by(self, state: pyspiel.State, seat: int) -> str:
+        """The position as that seat may know it."""
+        if not self.hidden_information:
+            return str(state)
+        if self.kind.provides_information_state_string:
+            return state.information_state_string(seat)
+        return state.observation_string(seat) if self.kind.provides_observation_string else ""
+
+    def trace(self, actions: Sequence[int]) -> tuple[list[tuple[list[float], list[int]]], list[dict[str, int]]]:
+        """One game's standings at the end of each period, and how often each seat chose each kind of action."""
+        state, standings = self.game.new_initial_state(), []
+        kinds: list[dict[str, int]] = [Counter() for _ in range(self.players)]
+        period = self.period(state)
+        for step, action in enumerate(actions, 1):
+            if (mover := state.current_player()) >= 0 and len(state.legal_actions()) > 1:
+                word = re.match(r"[A-Za-z_]{2,}\b", state.action_to_string(mover, action))  # not a square, such as e4
+                kinds[mover][word[0].lower() if word else "move"] += 1
+            state.apply_action(action)
+            if self.has_points and ((now := self.period(state)) > period or step == len(actions)):
+                standings.append(self.standings(state))
+                period = now
+        return standings, kinds
 
     def period(self, state: pyspiel.State) -> int:
         return 1
@@ -86,8 +160,13 @@ class CompiledGame(AnyGame):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.ruleset = ruleset = game.ruleset
-        self.spec, self.seat_names, self.caveat = ruleset.spec, ruleset.seat_names, ruleset.caveat
+        self.seat_names, self.caveat = ruleset.seat_names, ruleset.caveat
         self.period_name, self.table_names = ruleset.period_name, ruleset.table_names
+
+    @property
+    def spec(self) -> str:
+        """With the player count, and whatever differs from the defaults."""
+        return self.reference + self.ruleset.spec.removeprefix(self.name)
 
     @property
     def rules_version(self) -> int:
@@ -114,8 +193,24 @@ class CompiledGame(AnyGame):
         return bytes(state.position.state)
 
 
+class DescribedGame(AnyGame):
+    """A game of which a stored run gives the facts, so that reading the run needs none of its code."""
+
+    def __init__(self, facts: Mapping[str, Any]) -> None:
+        vars(self).update({name: facts[name] for name in _FACTS})
+
+
 def any_game(game: pyspiel.Game) -> AnyGame:
     return CompiledGame(game) if isinstance(game, Game) else AnyGame(game)
+
+
+def playable(spec: str, overrides: Mapping[str, Any] | None = None, folders: Sequence[Path] = ()) -> AnyGame:
+    """A competitive game in turns. Seats that would move at once take turns, and do not see each other's moves."""
+    game = any_game(load_game(spec, overrides, folders=folders))
+    if game.kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+        game = any_game(load_game(TURN_BASED, {"game": game.spec}, folders=folders))
+    game.check_playable()
+    return game
 
 
 def position_of(state: object) -> Position | None:

@@ -175,12 +175,24 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
     parameters: dict[str, Any] = {}
     rest = (whole[2] or "").strip()
     while rest:
-        if not (found := _PARAMETER.match(rest)):
+        if not (found := _nested(rest) or _PARAMETER.match(rest)):
             raise InputError(f"cannot read {rest!r} in {spec!r}; write key=value, with commas between")
         if found[1] in parameters:
             raise InputError(f"{found[1]!r} is given twice in {spec!r}; keep one")
         parameters[found[1]], rest = _parse_value(found[2]), rest[found.end() :]
     return whole[1], parameters
+
+
+def _nested(text: str) -> re.Match[str] | None:
+    """A first parameter whose value has parameters of its own, as in `game=ra(players=2)`."""
+    if not re.match(r"\s*\w+\s*=\s*[\w.:]+\(\s*\w+\s*=", text):
+        return None
+    depth = 0
+    for token in re.finditer(r'"[^"]*"|[()]', text):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if depth == 0:
+            return re.match(rf"\s*(\w+)\s*=\s*(.*(?<=^.{{{token.end()}}}))\s*(?:,|$)", text, re.DOTALL)
+    return None
 
 
 def _parse_value(text: str) -> Any:
@@ -199,6 +211,8 @@ def format_spec(name: str, parameters: Mapping[str, Any]) -> str:
     def show(value: Any) -> str:
         if isinstance(value, bool):
             return str(value).lower()
+        if isinstance(value, str) and (inner := _nested(f"key={value}")) and inner[2] == value:
+            return value
         if isinstance(value, str) and (re.search(r"[,=]|^\s|\s$", value) or _parse_value(value) != value):
             return f"'{value}'" if '"' in value else f'"{value}"'
         return str(value)

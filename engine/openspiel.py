@@ -21,6 +21,11 @@ GAMES: dict[str, type["Game"]] = {}
 
 def register(ruleset: type[Ruleset[Any, Any]]) -> None:
     """Make a game known to Durbar and to `pyspiel.load_game`."""
+    GAMES[ruleset.name] = game = game_class(ruleset)
+    pyspiel.register_game(game.game_type, game)
+
+
+def game_class(ruleset: type[Ruleset[Any, Any]]) -> type["Game"]:
     kind = pyspiel.GameType
     game_type = kind(
         short_name=ruleset.name,
@@ -38,8 +43,7 @@ def register(ruleset: type[Ruleset[Any, Any]]) -> None:
         provides_observation_tensor=True,
         parameter_specification={name: field.default for name, field in ruleset.parameter_type.model_fields.items()},
     )
-    GAMES[ruleset.name] = type(f"{ruleset.__name__}Game", (Game,), {"ruleset_type": ruleset, "game_type": game_type})
-    pyspiel.register_game(game_type, GAMES[ruleset.name])
+    return type(f"{ruleset.__name__}Game", (Game,), {"ruleset_type": ruleset, "game_type": game_type})
 
 
 def _escape(value: Any) -> Any:
@@ -54,7 +58,8 @@ def _unescape(value: Any) -> Any:
 def _rebuild(ruleset: type[Ruleset[Any, Any]], parameters: dict[str, Any]) -> "Game":
     if ruleset.name not in GAMES:
         register(ruleset)
-    return GAMES[ruleset.name](parameters)
+    known = GAMES[ruleset.name]
+    return (known if known.ruleset_type is ruleset else game_class(ruleset))(parameters)
 
 
 class Game(pyspiel.Game):
@@ -182,9 +187,17 @@ class HistoryObserver:
 
 
 def _hold_the_gil(bot: Any) -> None:
-    """C++ search releases the GIL in `step` and then calls back into our states, which crashes; `Bot.step` keeps it."""
-    step = bot.step
-    bot.step = lambda self, state: (pyspiel.Bot.step if isinstance(state, State) else step)(self, state)
+    """C++ search releases the GIL in `step` and then calls back into Python states, which crashes. `Bot.step` keeps it.
+
+    A wrapper such as `misere` is C++ itself, and may hold a Python game.
+    """
+
+    def step(self: Any, state: pyspiel.State) -> int:
+        is_native = type(state).__module__.partition(".")[0] == "pyspiel" and str(state.get_game()).count("(") < 2
+        return (released if is_native else pyspiel.Bot.step)(self, state)
+
+    released, bot.step = bot.step, step
 
 
 _hold_the_gil(pyspiel.MCTSBot)
+_hold_the_gil(pyspiel.ISMCTSBot)

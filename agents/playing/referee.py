@@ -4,7 +4,6 @@ Given the same seeds it plays the same games as the compiled loop.
 """
 
 import operator
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,8 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.custom import CustomAgent
+from durbar.agents.custom import UsersAgent
+from durbar.engine.usercode import explain
 
 NOBODY = -1
 Watch = Callable[[int, int], None]  # told (seat, move) before a user's code runs, and (NOBODY, move) after
@@ -54,8 +54,8 @@ def referee(
 ) -> Outcome:
     """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it."""
     about = agents[0].about
-    state, deal = game.new_initial_state(), about.dealer(chance_seed)
-    custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, CustomAgent)]
+    state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
+    custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, UsersAgent)]
     actions: list[int] = []
 
     def guarded(seat: int, code: Callable[[], Any]) -> Any:
@@ -70,14 +70,13 @@ def referee(
         except OutOfTime as error:
             raise Fault(seat, len(actions), str(error)) from None
         except (Exception, SystemExit) as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            cause = f"raised {type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
-            raise Fault(seat, len(actions), cause) from error
+            raise Fault(seat, len(actions), f"raised {explain(error)}") from error
 
     bots = [guarded(seat, partial(agent.bot, seat, seat_seeds[seat])) for seat, agent in enumerate(agents)]
     for seat in custom:
         if not callable(getattr(bots[seat], "step", None)):
             raise Fault(seat, 0, f"is {bots[seat]!r:.60}, which has no step(state); have its factory return a bot")
+        guarded(seat, partial(_restart, bots[seat], state))
     listeners = [seat for seat in custom if hasattr(bots[seat], "inform_action")]
     while not state.is_terminal():
         mover, chooser = state.current_player(), NOBODY
@@ -96,6 +95,18 @@ def referee(
         state.apply_action(action)
         actions.append(action)
     return Outcome(*about.standings(state), about.period(state), about.record(state), actions)
+
+
+def _restart(bot: Any, state: pyspiel.State) -> None:
+    """OpenSpiel starts a game with `restart` in C++ and with `restart_at` in Python. A bot gets the one that it has."""
+
+    def has(name: str) -> bool:
+        return hasattr(bot, name) and getattr(type(bot), name, None) is not getattr(pyspiel.Bot, name)
+
+    if has("restart_at") and not has("restart"):
+        bot.restart_at(state.clone())
+    elif hasattr(bot, "restart"):
+        bot.restart()
 
 
 def _checked(choice: Any, state: pyspiel.State, move: int) -> int:

@@ -1,8 +1,6 @@
 """How games go from move to move, found by playing stored action lists through again."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+import json
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +15,6 @@ from durbar.experiments.analysis.pieces import Piece
 
 MAX_ACTIONS = 400_000  # a few seconds of replaying
 NOT_RECORDED = "no action lists were stored for these games; set record_actions in the config"
-
-Standings = list[tuple[list[float], list[int]]]
 
 
 class Trace(NamedTuple):
@@ -38,9 +34,10 @@ def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_acti
     if (recorded := pick(rows, recorded, max_actions)).empty:
         raise InputError(NOT_RECORDED)
     standings = []
-    choices: dict[tuple[int, int], Counter[str]] = {}
-    for game_id, actions in recorded.to_numpy():
-        periods, kinds = _replay(game, [int(a) for a in actions])
+    choices: dict[tuple[int, int], dict[str, int]] = {}
+    for one in recorded.to_dict("records"):
+        game_id, stored = one["game_id"], one.get("trace")
+        periods, kinds = json.loads(stored) if isinstance(stored, str) else game.trace(list(map(int, one["actions"])))
         for period, (scores, ranks) in enumerate(periods, 1):
             standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
         choices |= {(game_id, seat): counts for seat, counts in enumerate(kinds)}
@@ -52,24 +49,10 @@ def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_acti
 
 def pick(rows: pd.DataFrame, recorded: pd.DataFrame, max_actions: int) -> pd.DataFrame:
     """Seeds are in no order, so the lowest give a fair sample of whole blocks, whatever the order of the line-ups."""
+    recorded = recorded.dropna()  # only the first games of a user's game have their traces stored
     seeded = recorded.merge(rows[["game_id", "chance_seed"]].drop_duplicates()).sort_values(["chance_seed", "game_id"])
     lengths = seeded["actions"].map(len).astype(int)
-    return seeded.loc[lengths.cumsum() - lengths < max_actions, ["game_id", "actions"]]
-
-
-def _replay(game: AnyGame, actions: Sequence[int]) -> tuple[Standings, list[Counter[str]]]:
-    state, standings = game.game.new_initial_state(), []
-    kinds: list[Counter[str]] = [Counter() for _ in range(game.players)]
-    period = game.period(state)
-    for step, action in enumerate(actions, 1):
-        if (mover := state.current_player()) >= 0 and len(state.legal_actions()) > 1:
-            word = re.match(r"[A-Za-z_]{2,}\b", state.action_to_string(mover, action))  # not a square, such as e4
-            kinds[mover][word[0].lower() if word else "move"] += 1
-        state.apply_action(action)
-        if game.has_points and ((now := game.period(state)) > period or step == len(actions)):
-            standings.append(game.standings(state))
-            period = now
-    return standings, kinds
+    return seeded[lengths.cumsum() - lengths < max_actions].drop(columns="chance_seed")
 
 
 def action_use(choices: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,6 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.playing.referee import Fault, Outcome, referee
 from durbar.engine.compiled import scramble
-from durbar.engine.games import any_game
 from durbar.engine.inputs import fold
 from durbar.experiments.errors import BotError
 
@@ -26,7 +25,7 @@ class Person(Agent):
 
     def __init__(self, game: pyspiel.Game, adviser: Agent) -> None:
         super().__init__(game, {})
-        self.adviser, self.names = adviser, any_game(game).seat_names
+        self.adviser, self.names = adviser, self.about.seat_names
         self.actions: list[int] = []
 
     def python_bot(self, seat: int, seed: int) -> Any:
@@ -36,14 +35,19 @@ class Person(Agent):
     def hear(self, state: pyspiel.State, action: int) -> None:
         mover = state.current_player()
         who = "Chance" if mover < 0 else self.names[mover] + " (you)" * (mover == self.seat)
-        print(f"  {who}: {state.action_to_string(action)}")
+        is_shown = mover == self.seat or not self.about.hidden_information
+        if is_shown or mover >= 0:  # what the person may know of a hidden move is in the position
+            print(f"  {who}: {state.action_to_string(action) if is_shown else 'has moved'}")
         self.actions.append(action)
 
     def step(self, state: pyspiel.State) -> int:
         options = {fold(state.action_to_string(action)): action for action in state.legal_actions()}
         # No-break spaces keep each option on one line.
         menu = "   ".join(f"[{number}] {words}".replace(" ", "\xa0") for number, words in enumerate(options, 1))
-        print(f"\n{state}\n\n" + textwrap.fill(menu, shutil.get_terminal_size().columns).replace("\xa0", " "))
+        print(
+            f"\n{self.about.seen_by(state, self.seat)}\n\n"
+            + textwrap.fill(menu, shutil.get_terminal_size().columns).replace("\xa0", " ")
+        )
         options = {str(number): action for number, action in enumerate(options.values(), 1)} | options
         while True:
             try:

@@ -22,15 +22,16 @@ def replay(
     from durbar.experiments.storage.files import write_for_user
     from durbar.experiments.storage.runs import Run
 
+    game = None
     if source.is_file() and game_id is None:
         found, title, page = Replay.read(source), source.name, source.with_name(f"{source.stem}.html")
     elif game_id is None:
         raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")
     else:
         stored = stored_game(Run(source), game_id)
-        found = Replay.of(stored.game, stored.actions, stored.agents)
+        game, found = stored.game, Replay.of(stored.game, stored.actions, stored.agents)
         title, page = f"Game {game_id} of {stored.variant}", source / f"replay-{game_id}.html"
-    write_for_user(out or page, replay_page(found, title))
+    write_for_user(out or page, replay_page(found, title, game))
     echo(f"Wrote {out or page}")
     if save:
         found.write(save)
@@ -40,10 +41,12 @@ def replay(
 def play(
     game: Annotated[str, Argument(help='Such as "ra(players=3)".')] = "ra",
     agent: Annotated[
-        list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts]")
+        list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts, or ismcts]")
     ] = None,
     seat: Annotated[int, Option(help="Your seat; 0 moves first.")] = 0,
-    hints: Annotated[str, Option(help="The agent that answers `hint`.")] = "mcts(simulations=2000)",
+    hints: Annotated[
+        str, Option(help="The agent that answers `hint`.  [default: the same search, 2,000 simulations]")
+    ] = "",
     seed: Annotated[int | None, Option(min=0, max=2**63 - 1, help="For the same luck again.  [default: new]")] = None,
     save: Save = None,
 ) -> None:
@@ -51,13 +54,15 @@ def play(
     import secrets
 
     from durbar.agents.registry import load_agent
-    from durbar.engine import InputError, load_game
-    from durbar.engine.games import any_game
+    from durbar.engine import InputError
+    from durbar.engine.compiled import scramble
+    from durbar.engine.games import playable
     from durbar.experiments.cli.terminal import Person, play_at_terminal
     from durbar.experiments.replay.file import Replay
 
-    loaded, specs = load_game(game), agent or ["mcts"]
-    any_game(loaded).check_playable()
+    about = playable(game)
+    search = "ismcts" if about.hidden_information else "mcts"
+    loaded, specs, hints = about.game, agent or [search], hints or f"{search}(simulations=2000)"
     rivals = loaded.num_players() - 1
     if not 0 <= seat <= rivals:
         raise InputError(f"--seat must be from 0 to {rivals}, not {seat}")
@@ -67,11 +72,10 @@ def play(
         raise InputError(f"{save}: cannot be written, as there is no such folder; check the path")
     specs = specs * (rivals // len(specs))
     person = Person(loaded, load_agent(hints, loaded, [Path.cwd()]))
-    person.require_perfect_information()
     table = [load_agent(spec, loaded, [Path.cwd()]) for spec in specs]
     seed = secrets.randbelow(10**6) if seed is None else seed
-    echo(f"Seed {seed}. {any_game(loaded).caveat}")
+    echo(f"Seed {seed}. {about.caveat}")
     actions = play_at_terminal(loaded, [*table[:seat], person, *table[seat:]], person, seed)
     if save:
-        Replay.of(loaded, actions, [*specs[:seat], "a person", *specs[seat:]]).write(save)
+        Replay.of(about.seeded(scramble(seed, 1)), actions, [*specs[:seat], "a person", *specs[seat:]]).write(save)
         echo(f"Wrote {save}")

@@ -51,10 +51,14 @@ class Replay(Schema):
             game = load_game(self.game, {"components": tomllib.loads(self.components)} if self.components else {})
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"this replay's components are not valid TOML ({error}); it has been altered") from None
-        if any_game(game).ruleset and self.rules_version != any_game(game).rules_version:
+        if (about := any_game(game)).code and self.rules_version != about.rules_version:
+            raise InputError(
+                f"{about.reference} has changed since this replay was saved; open it with the code as it was"
+            )
+        if about.ruleset and self.rules_version != about.rules_version:
             raise InputError(
                 f"this replay is of version {self.rules_version} of the rules of {self.game}, and this Durbar has "
-                f"version {any_game(game).rules_version}; open it with the Durbar that made it"
+                f"version {about.rules_version}; open it with the Durbar that made it"
             )
         if len(self.agents) != game.num_players():
             raise InputError(f"this replay names {len(self.agents)} agents for the {game.num_players()} seats")

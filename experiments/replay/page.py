@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pyspiel
 
 from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError
 from durbar.experiments.replay.file import Replay
 
 
-def replay_page(replay: Replay, title: str) -> str:
-    game = any_game(replay.load_game())
+def replay_page(replay: Replay, title: str, loaded: pyspiel.Game | None = None) -> str:
+    """`loaded` is the replay's game, where a run has its own copy of the code."""
+    game = any_game(loaded or replay.load_game())
     data = json.dumps(_film(game, replay.actions), separators=(",", ":")).encode()
     template = jinja2.Environment(autoescape=True).from_string(
         Path(__file__).with_name("replay.html").read_text("utf-8")

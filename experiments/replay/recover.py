@@ -39,9 +39,9 @@ def stored_game(run: Run, game_id: int) -> StoredGame:
         actions = run.shard(ACTIONS, span)["actions"][index - span.start].as_py()
     else:
         actions = play_again(loaded, index)
-    if final_scores(loaded.game, actions) != [row["score"] for row in rows]:
+    if final_scores(loaded.game_at(index), actions) != [row["score"] for row in rows]:
         raise InputError(
             f"game {game_id} comes out differently when played again, so a bot has changed or does not follow its "
             "seed; set record_actions = true to keep such games"
         )
-    return StoredGame(loaded.game, loaded.variant.label, [row["agent"] for row in rows], actions)
+    return StoredGame(loaded.game_at(index), loaded.variant.label, [row["agent"] for row in rows], actions)

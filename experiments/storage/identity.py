@@ -33,7 +33,7 @@ def variant_id(variant: Variant) -> str:
     name, parameters = parse_spec(variant.game)
     changed = {key: value for key, value in parameters.items() if value not in _defaults(name).get(key, ())}
     swept = {fold(key): value for key, value in variant.settings.items() if fold(key.partition(".")[0]) != "game"}
-    return digest([name, changed, variant.rules_version, swept])
+    return digest([name, changed, variant.rules_version, swept, *(code.source_hash for code in variant.code)])
 
 
 @cache

@@ -1,7 +1,8 @@
 """What a run's manifest says of its variants and their agents."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,46 @@ class Entrant:
     spec: str  # with every default, and with a path under FILES for any file
     source_hash: str = ""  # of a user's bot
     origin: str = ""  # the folder in which that was found, unless it is installed
+    # For each parameter that names a file or a folder: the text, the path that it meant, and the run's copy.
+    files: dict[str, tuple[str, str, str]] = field(default_factory=dict, hash=False)
+
+    def folders(self, root: Path) -> list[Path]:
+        """Code runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
+        if not self.origin:
+            return []
+        pairs = [(copy, Path(self.origin, copy.relative_to(root / BOTS))) for copy in _files_in(root / BOTS)]
+        same = [copy.read_bytes() == path.read_bytes() for copy, path in pairs if path.is_file()]
+        return [Path(self.origin), root / BOTS] if same and all(same) else [root / BOTS]
+
+    def moved(self, root: Path) -> dict[str, str]:
+        """New paths for the parameters whose text no longer leads to what the run began with."""
+        moved = {}
+        for key, (text, origin, copy) in self.files.items():
+            if copy.startswith(f"{FILES}/") and not _still_holds(Path(origin), root / copy):
+                moved[key] = str((root / copy).resolve())
+            elif Path(text).expanduser().resolve() != Path(origin):
+                moved[key] = origin
+        return moved
+
+
+def _files_in(path: Path) -> list[Path]:
+    return [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file() and file.suffix != ".pyc"]
+
+
+def _still_holds(origin: Path, copy: Path) -> bool:
+    try:
+        pairs = [(origin / file.relative_to(copy), file) for file in _files_in(copy)]
+        return all(_begins_with(path, file, path.stat().st_mtime_ns, path.stat().st_size) for path, file in pairs)
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=4096)
+def _begins_with(path: Path, copy: Path, *stamp: int) -> bool:
+    """A file that has only grown is the bot's log, and it should go on writing there."""
+    data = copy.read_bytes()
+    with path.open("rb") as file:
+        return file.read(len(data)) == data
 
 
 @dataclass(frozen=True)
@@ -30,13 +71,19 @@ class Variant:
     agents: list[Entrant]
     listed: list[int]  # the config's entries, as indices into `agents`
     settings: dict[str, Any]  # the values that the sweep gave it
+    code: list[Entrant] = field(default_factory=list)  # a user's game, or one that this game wraps
+    about: dict[str, Any] = field(default_factory=dict)  # `AnyGame.facts`, for a game that may not be here later
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Variant":
-        return cls(**{**stored, "agents": [Entrant(**agent) for agent in stored["agents"]]})
+        entrants = {key: [Entrant(**one) for one in stored[key]] for key in ("agents", "code") if key in stored}
+        return cls(**{**stored, **entrants})
 
     def load_game(self, root: Path) -> pyspiel.Game:
-        return load_game(under(root, self.game, "components"))
+        """This runs the user's code, if it is their game."""
+        folders = [folder for code in self.code for folder in code.folders(root)]
+        moved = {key: path for code in self.code for key, path in code.moved(root).items()}
+        return load_game(under(root, self.game, "components"), moved, folders=folders)
 
 
 def under(root: Path, spec: str, key: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from durbar.engine import load_game
-from durbar.engine.games import AnyGame, any_game
+from durbar.engine.games import AnyGame, DescribedGame, any_game
 from durbar.engine.inputs import find, parse_spec
 from durbar.experiments.storage import identity, shards
 from durbar.experiments.storage.contents import Contents
@@ -36,9 +36,11 @@ class Run(Contents):
             warnings.warn(f"{missing[0]}{more}", DamageWarning, stacklevel=4)
 
     def game(self, variant: str) -> AnyGame:
-        """A variant's game, with the run's own copy of any component file."""
+        """A variant's game, with the run's own copy of any component file. Of a user's game it gives only the facts."""
         by_label = {variant.label: variant for variant in self.variants}
         chosen = by_label[find("variant", variant, by_label)]
+        if chosen.about:
+            return DescribedGame(chosen.about)
         for name in (name for name in self.files if name in chosen.game):
             self.file(name)
         return any_game(chosen.load_game(self.folder))

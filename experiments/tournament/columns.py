@@ -26,6 +26,9 @@ def encode(loaded: LoadedVariant, games: Games, played: Played, faults: Mapping[
     if recorded := played.actions[: max(0, experiment.recorded(loaded.index) - games.index[0])]:
         actions = pa.array(recorded).cast(pa.list_(pa.int32()))
         tables[ACTIONS] = pa.table({"game_id": game_ids[: len(actions)], "actions": actions})
+        if loaded.variant.about:  # its readers may not have the game's code
+            traces = list(map(loaded.trace, games.index, recorded))
+            tables[ACTIONS] = tables[ACTIONS].append_column("trace", pa.array(traces, pa.string()))
     if faults:
         tables[FAULTS] = pa.Table.from_pylist(
             [

@@ -1,16 +1,17 @@
 """An experiment: a config with every name, default and file resolved, so that any process can play its games."""
 
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pyspiel
 
 from durbar.agents.agent import Agent
+from durbar.agents.custom import UsersAgent
 from durbar.agents.registry import load_agent
 from durbar.experiments.storage.files import digest
-from durbar.experiments.storage.manifest import BOTS, Variant, under
+from durbar.experiments.storage.manifest import Entrant, Variant, under
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.tournament.config import Config
 from durbar.experiments.tournament.schedule import Schedule
@@ -31,8 +32,10 @@ class Experiment:
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that decides what is stored for a game. Runs that agree on it can share a folder."""
+        code = [[one.source_hash for one in variant.code] for variant in self.variants]
         return {
             "the variants": [variant.label for variant in self.variants],
+            **({"the game's source": code} if any(code) else {}),
             "the game": [variant.game for variant in self.variants],
             "the rules version": [variant.rules_version for variant in self.variants],
             "the agents": [[(agent.name, agent.spec) for agent in v.agents] + [v.listed] for v in self.variants],
@@ -58,23 +61,7 @@ class Experiment:
 
     def load_agents(self, variant: int, game: pyspiel.Game, root: Path) -> list[Agent]:
         """`root` holds this experiment's files."""
-        agents = []
-        for entrant in self.variants[variant].agents:
-            folders = [self._home(Path(entrant.origin), root)] if entrant.origin else []
-            agents.append(
-                load_agent(entrant.spec if entrant.source_hash else under(root, entrant.spec, "path"), game, folders)
-            )
-        return agents
-
-    def _home(self, origin: Path, root: Path) -> Path:
-        """A bot runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
-        found = [
-            (origin / name.removeprefix(f"{BOTS}/"), source)
-            for name, source in self.files.items()
-            if name.startswith(BOTS)
-        ]
-        same = [path.read_bytes() == source for path, source in found if path.is_file()]
-        return origin if same and all(same) else root / BOTS
+        return [_load_agent(entrant, game, root) for entrant in self.variants[variant].agents]
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -83,3 +70,11 @@ class Experiment:
             "variants": [asdict(variant) for variant in self.variants],
             "files": sorted(self.files),
         }
+
+
+def _load_agent(entrant: Entrant, game: pyspiel.Game, root: Path) -> Agent:
+    spec = entrant.spec if entrant.source_hash else under(root, entrant.spec, "path")
+    agent = load_agent(spec, game, entrant.folders(root))
+    if isinstance(agent, UsersAgent):
+        agent.moved = partial(entrant.moved, root)
+    return agent

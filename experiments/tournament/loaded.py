@@ -1,27 +1,24 @@
 """One variant's game and agents, loaded in this process and ready to play."""
 
-import signal
-import threading
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property, partial
 from pathlib import Path
+
+import numpy as np
+import pyspiel
 
 from durbar.agents.agent import Agent
 from durbar.agents.playing.match import Played, advance, play_games
-from durbar.agents.playing.referee import NOBODY, Fault, Outcome, OutOfTime, Watch, referee
+from durbar.agents.playing.referee import Fault, Outcome, Watch, referee
 from durbar.engine.games import any_game
+from durbar.engine.registry import running
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.schedule import Games
+from durbar.experiments.tournament.timing import timed
 
-
-def too_slow(seconds: float) -> str:
-    return f"took more than {seconds:g} s; raise move_seconds if it needs longer"
-
-
-def set_alarm(seconds: float) -> None:
-    if hasattr(signal, "setitimer"):  # not on Windows
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+MAX_TRACED = 2000  # games of a variant, since tracing is at the speed of Python
 
 
 class LoadedVariant:
@@ -30,7 +27,8 @@ class LoadedVariant:
         self.experiment, self.index, self.root = experiment, variant, root
         self.variant, self.schedule = experiment.variants[variant], experiment.schedule(variant)
         self.game = self.variant.load_game(root)
-        self.ruleset = any_game(self.game).ruleset
+        self.about = any_game(self.game)
+        self.ruleset = self.about.ruleset
         self.has_custom_bots = any(agent.source_hash for agent in self.variant.agents)
 
     @cached_property
@@ -46,40 +44,41 @@ class LoadedVariant:
         if self.ruleset:
             _ = self.ruleset.kernel, advance.address, [agent.player for agent in self.agents]
 
+    def game_at(self, index: int) -> pyspiel.Game:
+        """The game in which the actions of game `index` can be played through again."""
+        return self.about.seeded(int(self.schedule.games(index, index + 1).chance_seeds[0]))
+
+    def trace(self, index: int, actions: np.ndarray) -> str | None:
+        """`AnyGame.trace` of game `index`, as JSON."""
+        if index >= MAX_TRACED:
+            return None
+        game = any_game(self.game_at(index)) if self.about.draws_for_itself else self.about
+        return json.dumps(game.trace(actions.tolist()))
+
     def play_compiled(self, games: Games, record: int) -> Played:
         players = [agent.player for agent in self.agents if agent.player]
-        return play_games(
-            self.game.ruleset, players, games.seatings, games.chance_seeds, games.seat_seeds, record=record
-        )
+        with self._running():
+            return play_games(
+                self.game.ruleset, players, games.seatings, games.chance_seeds, games.seat_seeds, record=record
+            )
 
-    def referee(self, games: Games, watch: Watch) -> Iterator[Outcome | Fault]:
-        for seating, chance_seed, seeds in zip(games.seatings, games.chance_seeds, games.seat_seeds, strict=True):
+    def referee(self, game: Games, watch: Watch) -> Outcome | Fault:
+        """Play the one game in `game`."""
+        agents = [self.agents[index] for index in game.seatings[0]]
+        try:
+            with self._running():
+                return referee(self.game, agents, int(game.chance_seeds[0]), game.seat_seeds[0].tolist(), watch)
+        except Fault as fault:
+            return fault
+
+    def referee_here(self, games: Games) -> Iterator[Outcome | Fault]:
+        """In this process, where a debugger can see the bots. A hang in C code that holds the GIL is not caught."""
+        seconds = self.experiment.config.move_seconds * self.has_custom_bots
+        for index in range(len(games)):
             try:
-                yield referee(
-                    self.game, [self.agents[index] for index in seating], int(chance_seed), seeds.tolist(), watch
-                )
+                yield timed(partial(self.referee, games[index : index + 1]), seconds)
             except Fault as fault:
                 yield fault
 
-    def referee_here(self, games: Games) -> Iterator[Outcome | Fault]:
-        """In this process, where a debugger can see the bots. A hang is caught only if it is in Python code."""
-        with _timing(self.experiment.config.move_seconds) as watch:
-            yield from self.referee(games, watch)
-
-
-@contextmanager
-def _timing(seconds: float) -> Iterator[Watch]:
-    if not (seconds and hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()):
-        yield lambda seat, move: None
-        return
-
-    def interrupt(*_: object) -> None:
-        set_alarm(1)  # again, should the bot swallow it
-        raise OutOfTime(too_slow(seconds))
-
-    handler, (alarm, _) = signal.signal(signal.SIGALRM, interrupt), signal.setitimer(signal.ITIMER_REAL, 0)
-    try:
-        yield lambda seat, move: set_alarm(0 if seat == NOBODY else seconds)
-    finally:
-        set_alarm(alarm)
-        signal.signal(signal.SIGALRM, handler)
+    def _running(self) -> AbstractContextManager[None]:
+        return running(self.variant.label, Fault) if self.variant.about else nullcontext()

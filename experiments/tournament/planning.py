@@ -1,12 +1,7 @@
 """From a config to an experiment. Every mistake is found here, before a game is played or a file is written."""
 
-import inspect
-import marshal
 import math
-import sys
-import sysconfig
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -15,20 +10,19 @@ from typing import Any
 import pyspiel
 import tomli_w
 
-from durbar.agents.custom import CustomAgent
+from durbar.agents.custom import UsersAgent
 from durbar.agents.registry import agent_name, load_agent
-from durbar.engine import load_game
 from durbar.engine.components import ComponentSource
-from durbar.engine.games import any_game
+from durbar.engine.games import TURN_BASED, AnyGame, playable
 from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
+from durbar.engine.usercode import search_folders
 from durbar.engine.variants import with_values
 from durbar.experiments.storage.files import digest, locate
-from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
+from durbar.experiments.storage.manifest import FILES, Entrant, Variant
 from durbar.experiments.tournament import stopping
 from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, component_path, load_config
 from durbar.experiments.tournament.experiment import Experiment
-
-MAX_SHIPPED_BYTES = 500 * 2**20
+from durbar.experiments.tournament.shipping import Shipment
 
 
 def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experiment:
@@ -40,7 +34,7 @@ def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experime
 class _Planner:
     def __init__(self, config: Config, folders: list[Path]) -> None:
         self.config, self.folders = config, [*folders, Path.cwd()]
-        self.files: dict[str, bytes] = {}
+        self.shipment = Shipment(self.folders)
 
     def experiment(self) -> Experiment:
         config = self.config
@@ -53,8 +47,8 @@ class _Planner:
         if repeated := next((label for label in labels if labels.count(label) > 1), None):
             raise InputError(f"sweep: it gives {repeated} twice; remove the repeated value")
         with naming("tables"):
-            tables = {find("table", name, any_game(self.game({}, {})[0]).table_names) for name in config.tables}
-        experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.files)
+            tables = {find("table", name, self.game({}, {})[0].table_names) for name in config.tables}
+        experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.shipment.files)
         for index, variant in enumerate(variants):
             with naming("schedule"):
                 experiment.schedule(index)
@@ -82,8 +76,9 @@ class _Planner:
                 changes.setdefault(self.owner(owner), {})[parameter.strip()] = value
         with naming("game"):
             game, label, spec = self.game(changes.pop("game", {}), values)
-        with naming("agents"):
-            listed = [self.entrant(entry, game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
+            code = self.code(game)
+        with naming("agents" + f" ({self.config.game} is not played in turns, so it is wrapped)" * self.wraps(game)):
+            listed = [self.entrant(entry, game.game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
         agents = list(dict.fromkeys(listed))
         names = [agent.name for agent in agents]
         if shared := next((name for name in names if names.count(name) > 1), None):
@@ -92,11 +87,13 @@ class _Planner:
         return Variant(
             label=" ".join([label, *(f"components.{path}={value}" for path, value in values.items()), *swept]),
             game=spec,
-            rules_version=any_game(game).rules_version,
-            players=game.num_players(),
+            rules_version=game.rules_version,
+            players=game.players,
             agents=agents,
             listed=[agents.index(agent) for agent in listed],
             settings=settings,
+            code=code,
+            about={} if game.is_readable_anywhere else game.facts,
         )
 
     def owner(self, name: str) -> str:
@@ -108,59 +105,66 @@ class _Planner:
             raise InputError("a value in the component file is written game.components.PATH")
         return of_kind[0] if len(of_kind) == 1 else find("agent", name, names)
 
-    def game(self, changes: Mapping[str, Any], values: Mapping[str, Any]) -> tuple[pyspiel.Game, str, str]:
+    def game(self, changes: Mapping[str, Any], values: Mapping[str, Any]) -> tuple[AnyGame, str, str]:
         """The game, its label and its full spec. `values` are by their paths in the component file."""
         name, parameters = parse_spec(self.config.game)
         parameters = _folded(parameters) | _folded(changes)
         typed = str(parameters.get("components", ""))
-        game = load_game(name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}))
-        name = game.get_type().short_name
+        game = playable(
+            name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}), self.folders
+        )
         if values:
             table = _changed_components(game, values)
-            game = load_game(name, parameters | {"components": ComponentSource("components", table)})
-        if any_game(game).ruleset is None:
-            any_game(game).check_playable()
-            given = {key: value for key, value in game.get_parameters().items() if fold(key) in parameters}
-            return game, format_spec(name, given), format_spec(name, game.get_parameters())
-        shown, full = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
+            game = playable(name, parameters | {"components": ComponentSource("components", table)}, self.folders)
+        shown_name = game.reference if ":" in name else game.name
+        if game.ruleset is None:
+            full = format_spec(game.reference, game.parameters)
+            if self.wraps(game):
+                return game, format_spec(TURN_BASED, {"game": format_spec(name, parameters)}), full
+            given = {key: value for key, value in game.parameters.items() if fold(key) in parameters}
+            inner = {
+                key: parameters[fold(key)]
+                for key, value in game.game.get_parameters().items()
+                if isinstance(value, dict)
+            }
+            return game, format_spec(shown_name, given | inner), full
+        shown, stored = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
         # A file is known by what it says, so that saving it again in another way changes nothing.
         if values:
-            full["components"] = f"{FILES}/{digest(table)}.toml"
-            self.files[full["components"]] = tomli_w.dumps(table).encode()
+            stored["components"] = f"{FILES}/{digest(table)}.toml"
+            self.shipment.files[stored["components"]] = tomli_w.dumps(table).encode()
         elif typed:
             path = locate(typed, self.folders)
-            full["components"] = self.copy(path, digest(read_toml(path)))
+            stored["components"] = self.shipment.copy(path, digest(read_toml(path)))
         shown = {key: typed if key == "components" else v for key, v in shown.items() if key != "components" or typed}
-        return game, format_spec(name, shown), format_spec(name, full)
+        return game, format_spec(shown_name, shown), format_spec(game.reference, stored)
+
+    def wraps(self, game: AnyGame) -> bool:
+        return game.name == TURN_BASED != fold(parse_spec(self.config.game)[0])
+
+    def code(self, game: AnyGame) -> list[Entrant]:
+        parameters = {key: value for key, value in game.parameters.items() if key != "components"}
+        return [self.shipment.entrant(game.name, code.reference, code, parameters) for code in game.code]
 
     def entrant(self, entry: AgentEntry, game: pyspiel.Game, changes: Mapping[str, Any]) -> Entrant:
         kind, parameters = _parse_agent(entry.spec)
-        parameters |= changes if ":" in kind else _folded(changes)
+        parameters |= changes if _is_users(kind) else _folded(changes)
         name = entry.name or format_spec(kind, parameters)
-        if ":" not in kind and parameters.get("path"):
+        if not _is_users(kind) and parameters.get("path"):
             parameters["path"] = str(locate(str(parameters["path"]), self.folders))
-        agent = load_agent(format_spec(kind, parameters), game, [*self.folders, *_uninstalled_paths()])
-        if isinstance(agent, CustomAgent):
-            self.files |= {f"{BOTS}/{path}": source for path, source in agent.sources.items()}
-            return Entrant(name, agent.spec, _source_hash(agent), str(agent.folder or ""))
+        agent = load_agent(format_spec(kind, parameters), game, search_folders(self.folders))
+        if isinstance(agent, UsersAgent):
+            return self.shipment.entrant(name, agent.spec, agent.code, agent.defaults | agent.given)
         resolved = dict(agent.parameters)
         if resolved.get("path"):
-            resolved["path"] = self.copy(Path(resolved["path"]))
+            resolved["path"] = self.shipment.copy(Path(resolved["path"]))
         return Entrant(name, format_spec(agent.name, resolved))
 
-    def copy(self, path: Path, key: str | None = None) -> str:
-        if path.stat().st_size > MAX_SHIPPED_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_SHIPPED_BYTES // 2**20} MB")
-        data = path.read_bytes()
-        name = f"{FILES}/{key or digest(data)}{'.toml' if key else '.safetensors'}"
-        self.files[name] = data
-        return name
 
-
-def _changed_components(game: pyspiel.Game, values: Mapping[str, Any]) -> dict[str, Any]:
-    ruleset = any_game(game).ruleset
+def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:
+    ruleset = game.ruleset
     if ruleset is None or not (ruleset.source or ruleset.builtin_components().exists()):
-        raise InputError(f"{any_game(game).name} has no component file; its parameters are all that can be changed")
+        raise InputError(f"{game.name} has no component file; its parameters are all that can be changed")
     with naming("components"):
         return with_values(ruleset.component_table, values)
 
@@ -175,25 +179,13 @@ def _folded(parameters: Mapping[str, Any]) -> dict[str, Any]:
 def _parse_agent(spec: str) -> tuple[str, dict[str, Any]]:
     """Built-in agents' names and parameters come in any letter case; a user's are Python's."""
     kind, parameters = parse_spec(spec)
-    return (kind, parameters) if ":" in kind else (agent_name(kind), _folded(parameters))
+    kind = kind if ":" in kind else agent_name(kind)
+    return kind, parameters if _is_users(kind) else _folded(parameters)
+
+
+def _is_users(kind: str) -> bool:
+    return ":" in kind or kind == "model"
 
 
 def _name_of(entry: AgentEntry) -> str:
     return entry.name or format_spec(*_parse_agent(entry.spec))
-
-
-def _uninstalled_paths() -> list[Path]:
-    """Where else Python would find a bot that workers on other machines would not."""
-    installed = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "platstdlib", "purelib")]
-    paths = [Path(entry).resolve() for entry in sys.path if "-packages" not in entry]
-    return [path for path in paths if path.is_dir() and not any(map(path.is_relative_to, installed))]
-
-
-def _source_hash(agent: CustomAgent) -> str:
-    if agent.sources:
-        return digest({path: digest(source.replace(b"\r\n", b"\n")) for path, source in agent.sources.items()})
-    if file := getattr(agent.module, "__file__", None):
-        return digest(Path(file).read_bytes())
-    with suppress(OSError, TypeError):  # a notebook's cell
-        return digest(inspect.getsource(agent.factory))
-    return digest(marshal.dumps(getattr(agent.factory, "__code__", agent.reference)))

@@ -31,7 +31,7 @@ def check_reproducible(run: Run, experiment: Experiment, spans: list[Span]) -> N
                 continue
             for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
                 rows = game_rows(run, span, experiment.game_id(variant, index))
-                if final_scores(loaded.game, play_again(loaded, index)) != [row["score"] for row in rows]:
+                if final_scores(loaded.game_at(index), play_again(loaded, index)) != [row["score"] for row in rows]:
                     maker = run.manifest.get("versions", {}).get("durbar", "of another version")
                     raise InputError(
                         f"{run.folder} was played with Durbar {maker}, and this one plays its games differently; use "

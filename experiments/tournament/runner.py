@@ -1,5 +1,6 @@
 """Running a tournament: deal out batches, store each as it comes back, and stop when enough is known."""
 
+import re
 import sys
 import time
 from collections import deque
@@ -57,7 +58,7 @@ def play(
     check_workers(workers, address)
     experiment = config if isinstance(config, Experiment) else plan(config, overrides)
     if workers != 0 and (local := _bot_in_main(experiment)):
-        raise InputError(f"workers cannot import {local}; move it to a file of its own, or use workers = 0")
+        raise InputError(f"workers cannot import {local} from the calling script; give it a file, or use workers = 0")
     started = time.monotonic()
     with Writer(Path(out), experiment).claim() as writer:
         before = writer.games
@@ -87,8 +88,8 @@ def play(
 
 
 def _bot_in_main(experiment: Experiment) -> str | None:
-    agents = (agent for variant in experiment.variants for agent in variant.agents)
-    return next((agent.spec for agent in agents if agent.spec.startswith("__main__:")), None)
+    agents = (agent for variant in experiment.variants for agent in (*variant.code, *variant.agents))
+    return next((agent.spec for agent in agents if re.search(r"(^|=)__main__:", agent.spec)), None)
 
 
 class _Tournament:

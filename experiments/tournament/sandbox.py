@@ -14,8 +14,9 @@ from typing import Any
 from durbar.agents.playing.referee import NOBODY, Fault, Outcome
 from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.tournament.experiment import Experiment
-from durbar.experiments.tournament.loaded import LoadedVariant, set_alarm, too_slow
+from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.schedule import Games
+from durbar.experiments.tournament.timing import set_alarm, too_slow
 
 _SPAWN = multiprocessing.get_context("spawn")  # a fork would inherit the locks of Ray's threads
 
@@ -81,7 +82,7 @@ def _serve(pipe: Connection, whereabouts: Any, experiment: Experiment, variant: 
         while True:
             game = pipe.recv()
             try:
-                (reply,) = loaded.referee(game, watch)
+                reply = loaded.referee(game, watch)
             except Exception as error:
                 pipe.send(error)
             else:

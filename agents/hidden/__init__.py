@@ -1,0 +1,1 @@
+"""Play with hidden information: what one seat knows, the worlds that fit it, and search over them."""
