@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import math
 import os
 import secrets
 import signal
@@ -11,7 +12,8 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +21,33 @@ import psutil
 
 from durbar.engine.inputs import InputError
 
-_QUIET = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` makes Ray upload the working folder
-}
-_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+TESTED_RAY = "2.61.*"
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
 _SET_BY_RAY = "RAY_CLIENT_MODE", "PYTHONBREAKPOINT"
 _OBJECT_STORE_BYTES = 100 * 2**20  # and 10 MB a worker: results pass through it, and nothing stays
+_private: list[Path] = []  # the folder of the Ray that this process started, while that runs
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def available_cores(root: Path = Path("/")) -> int:
+    """The cores that this process may run on, or fewer if a container or a scheduler limits its CPU time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    groups = [Path()]
+    with suppress(OSError):
+        groups += [
+            Path(line.split(":", 2)[2].lstrip("/")) for line in (root / "proc/self/cgroup").read_text().splitlines()
+        ]
+    for group in {ancestor for own in groups for ancestor in (own, *own.parents)}:
+        first, second = root / "sys/fs/cgroup/cpu" / group, root / "sys/fs/cgroup" / group  # the versions of cgroups
+        for paths in [first / "cpu.cfs_quota_us", first / "cpu.cfs_period_us"], [second / "cpu.max"]:
+            with suppress(OSError, ValueError):  # no such group, or its quota is "max"
+                quota, period = (int(word) for path in paths for word in path.read_text().split())
+                cores = min(cores, math.ceil(quota / period)) if quota > 0 else cores
+    return cores
+
+
+def is_private() -> bool:
+    """Whether the Ray in use is one that `launch` started, which cannot grow and has no other users."""
+    return bool(_private)
 
 
 @contextmanager
@@ -53,7 +71,7 @@ def precautions() -> Iterator[Path]:
         # Without this file in its home, Ray asks the cloud metadata addresses where it is running.
         Path(folder, "ray_bootstrap_config.yaml").write_text("{}\n")
         private = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32), "RAY_TMPDIR": folder}
-        with _environment(_QUIET | _LOOPBACK | private), _ray_switches(loopback=True):
+        with _environment(_QUIET | private), _ray_switches(loopback=True):
             yield Path(folder)
 
 
@@ -71,6 +89,8 @@ def _start(stack: ExitStack, workers: int) -> Any:
     import ray
 
     afterwards, others = stack.enter_context(ExitStack()), set(psutil.Process().children(recursive=True))
+    _private.append(folder)
+    stack.callback(_private.clear)
     stack.callback(_shut_down, ray)
     with _signals_held(), private_home(folder) as real_home:
         ray.init(
@@ -89,7 +109,7 @@ def _start(stack: ExitStack, workers: int) -> Any:
 
 def _join(stack: ExitStack, address: str) -> Any:
     loopback = address != "auto" and _reach(address)
-    stack.enter_context(_environment(_QUIET | (_LOOPBACK if loopback else {})))
+    stack.enter_context(_environment(_QUIET))
     stack.enter_context(_ray_switches(loopback))
     import ray
 
@@ -104,6 +124,12 @@ def _join(stack: ExitStack, address: str) -> Any:
 
 def _reach(address: str) -> bool:
     """Whether the cluster is on loopback. Ray itself would go on trying a wrong address for minutes."""
+    if "://" in address:
+        kind = "Ray Client's" if address.startswith("ray://") else "a dashboard's"
+        raise InputError(
+            f"{address} is {kind} address, and Durbar's driver must run on a node; start it there, or with ray job "
+            "submit, and give the head node's HOST:PORT"
+        )
     host, _, port = address.rpartition(":")
     if not host or "/" in host or not port.isdigit() or int(port) > 65535:
         raise InputError(f"cannot read the address {address!r}; give the head node's HOST:PORT, or auto")
@@ -121,18 +147,32 @@ def _shut_down(ray: Any) -> None:
 
 @contextmanager
 def _ray_switches(loopback: bool) -> Iterator[None]:
-    """Ray reads these once, at import, and the caller may have imported it already or may use it after us."""
-    from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
-
-    ray_constants.ENABLE_RAY_CLUSTER = not loopback
-    uses_uv, ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV, False
-    AuthenticationTokenLoader.instance().reset_cache()
+    """Ray reads these from the environment once, at import, and the caller may use it before or after us. So they are
+    set in Ray itself, under private names, and in the environment only for the processes that it starts."""
+    switches = {
+        "ENABLE_RAY_CLUSTER": not loopback,
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": False,
+    }  # or `uv run` uploads the folder
     try:
-        yield
+        constants = import_module("ray._private.ray_constants")
+        before = {name: getattr(constants, name) for name in switches}
+        forget_token = import_module("ray._raylet").AuthenticationTokenLoader.instance().reset_cache
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"Ray {metadata.version('ray')} lacks a switch that Durbar needs to keep it off the network ({error}); "
+            f"install ray=={TESTED_RAY}, or use --workers 0"
+        ) from None
+    vars(constants).update(switches)
+    forget_token()
+    inherited = {"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"} | (
+        {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if loopback else {}
+    )
+    try:
+        with _environment(inherited):
+            yield
     finally:
-        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = uses_uv
-        AuthenticationTokenLoader.instance().reset_cache()
+        vars(constants).update(before)
+        forget_token()
 
 
 @contextmanager

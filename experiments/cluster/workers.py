@@ -1,33 +1,25 @@
 """Running pure tasks, in this process or on Ray, with a bounded number in flight."""
 
-import hashlib
+import math
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib import import_module, metadata
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from durbar.engine.inputs import InputError
+from durbar.engine.openspiel import Game
+from durbar.experiments.cluster import code
 from durbar.experiments.errors import InterruptedRunError
-from durbar.experiments.launcher import launch
+from durbar.experiments.launcher import is_private, launch
 
 MAX_WORKERS = 100_000
-RETRIES = 10  # of a task whose worker or node is lost
-
-
-@cache
-def build() -> str:
-    """The package version, and a hash of the code that plays games, since two checkouts can share a version."""
-    digest = hashlib.sha256()
-    for package in "durbar.engine", "durbar.agents":
-        folder = Path(import_module(package).__file__ or "").parent
-        for path in sorted(path for pattern in ("*.py", "*.toml") for path in folder.rglob(pattern)):
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{metadata.version('durbar')}+{digest.hexdigest()[:8]}"
+RETRIES = 10  # of a task whose worker or node is lost, or is killed for memory
+FIRST_REQUEST = 64  # CPUs to ask an autoscaler for, while nothing is known of what tasks cost
+MAX_REQUEST = 10_000
 
 
 class Workers:
@@ -54,6 +46,12 @@ class Workers:
         """A stand-in for an argument that many tasks take, so that it travels to each node once."""
         return value
 
+    def expect(self, tasks: int, cpu_seconds: float | None = None) -> None:
+        """Say how much work is left, and into how many tasks it could be split, so that a cluster can grow to suit."""
+
+    def require(self, packages: Iterable[str]) -> None:
+        """Refuse nodes whose copies of these installed packages differ from the driver's."""
+
     def submit(self, function: Callable[..., Any], *args: Any) -> None:
         """`function` is a module-level function, and may be run more than once."""
         self._finished.append(function(*args))
@@ -71,89 +69,144 @@ class Workers:
         return results
 
 
+@dataclass
+class _Task:
+    sealed: list[Any]  # the function and its arguments
+    retries: int = 0
+
+
 class RayWorkers(Workers):
-    def __init__(self, ray: Any, limit: int | None, patience: float) -> None:
-        self._ray, self._limit, self._patience = ray, limit, patience
-        self._tasks: list[Any] = []
-        self._cpus, self._counted = 0, -1.0
-        self._deserted: float | None = None  # since when there has been no CPU
-        self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(_version_checked(build()))
+    def __init__(self, ray: Any, limit: int | None, patience: float, gpus: float = 0) -> None:
+        self._ray, self._limit, self._patience, self._gpus = ray, limit, patience, gpus
+        self._waiting: deque[_Task] = deque()  # held back by the limit
+        self._running: dict[Any, _Task] = {}
+        self._places, self._counted, self._requested = 0, -math.inf, 0
+        self._deserted: float | None = None  # since when there has been no place for a task
+        self._code = {"durbar": code.describe("durbar")}
+        # Ray would retry a task that is killed for memory without end, so retries are counted here.
+        self._remote = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=0)(_code_checked())
+        if gpus and is_private() and not self._count_places():
+            raise InputError(f"each worker needs {gpus:g} of a GPU, and Ray finds too few here; lower gpus")
+        self.expect(limit or 0)
+
+    def _count_places(self) -> int:
+        if time.monotonic() > self._counted + 1:  # nodes come and go
+            resources, self._counted = self._ray.cluster_resources(), time.monotonic()
+            on_gpus = resources.get("GPU", 0) / self._gpus + 1e-6 if self._gpus else math.inf
+            self._places = int(min(resources.get("CPU", 0), on_gpus))
+        return self._places
 
     @property
     def count(self) -> int:
-        if time.monotonic() > self._counted + 1:  # nodes come and go
-            self._cpus, self._counted = int(self._ray.cluster_resources().get("CPU", 0)), time.monotonic()
-        return max(1, min(self._cpus, self._limit or self._cpus))
+        return max(1, min(self._count_places(), self._limit or MAX_WORKERS))
+
+    @property
+    def _most_running(self) -> float:
+        """A private Ray keeps to the limit by itself. A cluster could grow, and run all that it is given at once."""
+        return math.inf if not self._limit or (is_private() and self._count_places() <= self._limit) else self._limit
 
     @property
     def pending(self) -> int:
-        return len(self._tasks)
+        return len(self._waiting) + len(self._running)
 
     @property
     def has_room(self) -> bool:
-        """A second task waits for each CPU, to keep it busy and an autoscaler adding nodes, unless a limit binds."""
-        count = self.count
-        return self.pending < (count if count < self._cpus else 2 * count)
+        """A second task waits for each CPU, to keep it busy."""
+        return self.pending < min(2 * self.count, self._most_running)
+
+    def expect(self, tasks: int, cpu_seconds: float | None = None) -> None:
+        """Without a limit, this asks for as many CPUs as would finish in a minute, about a node's time to start."""
+        unlimited = FIRST_REQUEST if cpu_seconds is None else math.ceil(cpu_seconds / 60)
+        wanted = min(tasks, self._limit or unlimited, MAX_REQUEST)
+        if not is_private() and abs(wanted - self._requested) > self._requested / 4:
+            from ray.autoscaler.sdk import request_resources
+
+            request_resources(bundles=[{"CPU": 1} | ({"GPU": self._gpus} if self._gpus else {})] * wanted)
+            self._requested = wanted
+
+    def require(self, packages: Iterable[str]) -> None:
+        self._code |= {package: code.describe(package) for package in packages}
 
     def share(self, value: Any) -> Any:
         return self._ray.put(pickle.dumps(value))
 
     def submit(self, function: Callable[..., Any], *args: Any) -> None:
-        """Arguments travel sealed, so that a node opens none of them before its version has been checked."""
+        """Arguments travel sealed, so that a node opens none of them before its code has been checked."""
+        self.require(code.plugins(arg.ruleset.name for arg in args if isinstance(arg, Game)))
         sealed = [arg if isinstance(arg, self._ray.ObjectRef) else pickle.dumps(arg) for arg in (function, *args)]
-        self._tasks.append(self._task.remote(*sealed))
+        self._waiting.append(_Task(sealed))
+        self._dispatch()
+
+    def _dispatch(self) -> None:
+        while self._waiting and len(self._running) < self._most_running:
+            task = self._waiting.popleft()
+            self._running[self._remote.remote(self._code, *task.sealed)] = task
 
     def collect(self) -> list[Any]:
-        ray = self._ray
-        if not self._tasks or not ray.wait(self._tasks, timeout=1)[0]:
+        ray, results = self._ray, []
+        if not self._running or not ray.wait(list(self._running), timeout=1)[0]:
             self._watch_for_desertion()
             return []
         self._deserted = None
-        finished, self._tasks = ray.wait(self._tasks, num_returns=len(self._tasks), timeout=0)
-        try:
-            replies = ray.get(finished)
-        except ray.exceptions.RayTaskError as error:
-            raise error.cause if isinstance(error.cause, InputError) else error from None
-        except ray.exceptions.RayError as error:
-            raise InterruptedRunError(f"Ray gave up on a task: {str(error).strip().splitlines()[0]}") from None
-        for refusal, _ in replies:
+        for finished in ray.wait(list(self._running), num_returns=len(self._running), timeout=0)[0]:
+            task = self._running.pop(finished)
+            try:
+                refusal, result = ray.get(finished)
+            except ray.exceptions.RayTaskError as error:
+                raise error.cause if isinstance(error.cause, InputError | InterruptedRunError) else error from None
+            except ray.exceptions.RayError as error:
+                self._retry(task, error)
+                continue
             if refusal:
                 raise InputError(refusal)
-        return [result for _, result in replies]
+            results.append(result)
+        self._dispatch()
+        return results
+
+    def _retry(self, task: _Task, error: Exception) -> None:
+        if task.retries == RETRIES:
+            is_memory = isinstance(error, self._ray.exceptions.OutOfMemoryError)
+            cause = "its node ran out of memory; use fewer workers" if is_memory else str(error).strip().splitlines()[0]
+            raise InterruptedRunError(f"a task was lost {RETRIES + 1} times ({cause})") from None
+        task.retries += 1
+        self._waiting.appendleft(task)
 
     def cancel(self) -> None:
-        for task in self._tasks:
+        for task in self._running:
             self._ray.cancel(task)
+        self.expect(0)
 
     def _watch_for_desertion(self) -> None:
         """Ray keeps tasks waiting for ever, in silence, when no CPU is left."""
-        if self.count and self._cpus:
+        lack = f"no workers {'with a GPU' if self._gpus else 'left'}"
+        if self._count_places():
             self._deserted = None
         elif self._deserted is None:
             self._deserted = time.monotonic()
-            print(f"The cluster has no workers left; waiting {self._patience:g} s for one to join.", file=sys.stderr)
+            print(f"The cluster has {lack}; waiting {self._patience:g} s for one to join.", file=sys.stderr)
         elif time.monotonic() > self._deserted + self._patience:
-            raise InterruptedRunError("the cluster has no workers left")
+            raise InterruptedRunError(f"the cluster has {lack}")
 
 
-def _version_checked(expected: str) -> Callable[..., tuple[str, Any]]:
+def _code_checked() -> Callable[..., tuple[str, Any]]:
     """A task's wrapper. Being nested, it travels as code, so it runs on a node with any version of Durbar, or none."""
 
-    def task(*sealed: bytes) -> tuple[str, Any]:
+    def task(expected: dict[str, str], *sealed: bytes) -> tuple[str, Any]:
         import importlib
 
         import ray
 
-        try:
-            found = "Durbar " + importlib.import_module("durbar.experiments.cluster.workers").build()
-        except ImportError:
-            found = "no working Durbar"
-        if found == f"Durbar {expected}":
-            function, *args = map(pickle.loads, sealed)
-            return "", function(*args)
-        node = next(node for node in ray.nodes() if node["NodeID"] == ray.get_runtime_context().get_node_id())
-        name = f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']}, id {node['NodeID'][:8]})"
-        return f"node {name} has {found}, but this run needs Durbar {expected}; install that there", None
+        for package, needed in expected.items():
+            try:
+                found = importlib.import_module("durbar.experiments.cluster.code").describe(package)
+            except ImportError:
+                found = "an older Durbar, or none"
+            if found != needed:
+                node = next(node for node in ray.nodes() if node["NodeID"] == ray.get_runtime_context().get_node_id())
+                name = f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']}, id {node['NodeID'][:8]})"
+                return f"node {name} has {found}, but this run needs {needed}; install that there", None
+        function, *args = map(pickle.loads, sealed)
+        return "", function(*args)
 
     return task
 
@@ -166,15 +219,17 @@ def check_workers(workers: int | None, address: str | None) -> None:
 
 
 @contextmanager
-def start_workers(workers: int | None = None, address: str | None = None, patience: float = 300) -> Iterator[Workers]:
+def start_workers(
+    workers: int | None = None, address: str | None = None, patience: float = 300, gpus: float = 0
+) -> Iterator[Workers]:
     """With `workers=0`, this process. Otherwise Ray, using at most `workers` CPUs; if a cluster is left with none for
-    `patience` seconds, `collect` gives up."""
+    `patience` seconds, `collect` gives up. `gpus` is each worker's share of a GPU."""
     check_workers(workers, address)
     if workers == 0:
         yield Workers()
         return
     with launch(workers, address) as ray:
-        pool = RayWorkers(ray, workers, patience)
+        pool = RayWorkers(ray, workers, patience, gpus)
         try:
             yield pool
         finally:

@@ -12,7 +12,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from durbar.engine.inputs import InputError, printable
+from durbar.engine.inputs import InputError, parse_spec, printable
+from durbar.experiments.cluster.code import plugins
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import BotError, InterruptedRunError
 from durbar.experiments.progress import show_progress
@@ -92,6 +93,17 @@ def _bot_in_main(experiment: Experiment) -> str | None:
     return next((agent.spec for agent in agents if re.search(r"(^|=)__main__:", agent.spec)), None)
 
 
+def _installed_code(experiment: Experiment) -> set[str]:
+    """The packages of plugin games, and of bots that are installed and so are not sent."""
+    agents = (agent for variant in experiment.variants for agent in variant.agents)
+    bots = {
+        re.split("[.:]", agent.spec)[0]
+        for agent in agents
+        if agent.source_hash and not agent.origin and ":" in agent.spec.partition("(")[0]
+    }
+    return bots - {"__main__"} | plugins(parse_spec(variant.game)[0] for variant in experiment.variants)
+
+
 class _Tournament:
     def __init__(self, writer: Writer, stack: ExitStack, workers: int | None, address: str | None) -> None:
         self.writer, self.experiment, self.config = writer, writer.experiment, writer.experiment.config
@@ -105,6 +117,7 @@ class _Tournament:
         if self._address is None:
             LoadedVariant(self.experiment, 0, self.writer.path).warm_up()
         workers = self._stack.enter_context(start_workers(self._workers, self._address, self.config.wait_seconds))
+        workers.require(_installed_code(self.experiment))
         return workers, workers.share(self.experiment), self._stack.enter_context(show_progress())
 
     def play(self) -> dict[str, dict[str, Any]]:
@@ -132,6 +145,7 @@ class _Tournament:
         total, root = done + left, self.writer.path.resolve() if self._workers == 0 else None
         while missing or workers.pending:
             show(done, total)
+            workers.expect(total - done, self.seconds_for(total - done))
             while missing and workers.has_room:
                 span = self.next_batch(missing, left, workers.count)
                 workers.submit(play_batch, experiment, span, root)
@@ -143,6 +157,11 @@ class _Tournament:
                 done += batch.span.games
             if faulty := [batch for batch in batches if batch.fault]:
                 raise BotError(min(faulty, key=lambda batch: batch.span).fault)
+
+    def seconds_for(self, games: int) -> float | None:
+        """Of CPU time, once a batch has been long enough to tell."""
+        timed = [seconds / played for played, seconds in self.speeds.values() if seconds > 0.2 and played]
+        return games * sum(timed) / len(timed) if timed else None
 
     def note_speed(self, batch: PlayedBatch) -> None:
         """A small batch that came back quickly was mostly overhead, and says less than a larger one did."""

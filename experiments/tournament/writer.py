@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from durbar.engine.checksums import checksum, is_intact
-from durbar.experiments.cluster.workers import build
+from durbar.experiments.cluster.code import build
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.contents import FORMAT_VERSION
 from durbar.experiments.storage.files import TEMPORARY, DamageError, inside

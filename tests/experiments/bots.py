@@ -72,3 +72,10 @@ class Stubborn:
 
     def step(self, state):
         return state.legal_actions()[int(self.place * len(state.legal_actions()))]
+
+
+def nap(seconds):
+    """A task that says when it ran, and in which process."""
+    started = time.time()
+    time.sleep(seconds)
+    return started, time.time(), os.getpid()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -9,36 +10,19 @@ import pandas as pd
 import pytest
 
 from durbar.engine import InputError
-from durbar.engine.compiled.cache import cache_root
+from durbar.engine.openspiel import GAMES
 from durbar.engine.ra.game import Ra
 from durbar.experiments import BotError, InterruptedRunError, load_table, run, train
-from durbar.experiments.launcher import launch, precautions, private_home
+from durbar.experiments.cluster import workers
+from durbar.experiments.launcher import launch, precautions
 from durbar.experiments.tournament import runner
 from durbar.experiments.tournament.writer import Writer
+from tests.experiments import bots
+from tests.experiments.cluster.nodes import Cluster
 
 BOTS = "tests.experiments.bots"
+HOG = Path(__file__).parents[3] / "examples/hog/hog.py"
 TOES = {"game": "tic_tac_toe", "games": 20, "seed": 1}
-
-
-class Cluster:
-    """A head that has no CPU, as on most real clusters, and nodes that come and go."""
-
-    def __init__(self, folder):
-        from ray.cluster_utils import Cluster
-
-        self.folder, self.nodes, self.cache = folder, [], cache_root()
-        with private_home(folder):
-            self.ray = Cluster(initialize_head=True, head_node_args={"num_cpus": 0, "include_dashboard": False})
-        self.address = self.ray.address
-
-    def add(self, **environment):
-        with private_home(self.folder), pytest.MonkeyPatch.context() as patch:
-            for name, value in {"DURBAR_CACHE": str(self.cache), **environment}.items():
-                patch.setenv(name, value)
-            self.nodes.append(self.ray.add_node(num_cpus=1, object_store_memory=80 * 2**20))
-
-    def lose(self):
-        self.ray.remove_node(self.nodes.pop(0), allow_graceful=False)
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +132,7 @@ def test_a_run_with_no_workers_says_so_and_a_node_of_another_version_is_named(cl
     for name, text in (
         ("__init__", ""),
         ("experiments/__init__", ""),
-        ("experiments/cluster/workers", "build = lambda: '0.0.1'"),
+        ("experiments/cluster/code", "describe = lambda package: 'Durbar 0.0.1'"),
     ):
         (tmp_path / f"old/durbar/{name}.py").write_text(text)
     cluster.add(PYTHONPATH=str(tmp_path / "old"))
@@ -159,6 +143,64 @@ def test_a_run_with_no_workers_says_so_and_a_node_of_another_version_is_named(cl
     cluster.lose()
 
 
-def test_a_bad_address_is_refused(tmp_path):
-    with pytest.raises(InputError, match="cannot read the address"):
-        run(TOES | {"agents": ["random"]}, tmp_path, address="nonsense")
+@pytest.mark.long
+def test_a_node_with_another_copy_of_a_plugin_is_named(head, tmp_path, monkeypatch):
+    for place, text in ("ours", ""), ("theirs", "# an older copy\n"):
+        (tmp_path / place / "hog-1.dist-info").mkdir(parents=True)
+        (tmp_path / place / "hog-1.dist-info/entry_points.txt").write_text("[durbar.games]\nhog = hog:Hog\n")
+        (tmp_path / place / "hog-1.dist-info/METADATA").write_text("Name: hog\nVersion: 1\n")
+        (tmp_path / place / "hog.py").write_text(text + HOG.read_text())
+    head.add(PYTHONPATH=str(tmp_path / "theirs"))
+    monkeypatch.syspath_prepend(tmp_path / "ours")
+    try:
+        with pytest.raises(InputError, match=r"node .* has hog with the hash .*, but this run needs hog with"):
+            run({"game": "hog", "agents": ["random"], "games": 4}, tmp_path / "out", address=head.address)
+    finally:
+        head.lose()
+        del GAMES["hog"], sys.modules["hog"]
+
+
+def test_an_empty_cluster_is_asked_for_cpus_and_the_request_is_withdrawn(head, tmp_path, monkeypatch):
+    from ray.autoscaler import sdk
+
+    asked, request = [], sdk.request_resources
+    monkeypatch.setattr(
+        sdk, "request_resources", lambda bundles: (asked.append(len(bundles)), request(bundles=bundles))
+    )
+    for limit in 40, None:
+        with pytest.raises(InterruptedRunError, match="no workers left"):
+            run(TOES | {"agents": ["random"], "games": 1000, "wait_seconds": 0}, tmp_path, limit, head.address)
+    assert asked == [40, 0, 64, 0]
+
+
+@pytest.mark.parametrize(("limit", "gpus"), [(2, 0), pytest.param(None, 0.5, marks=pytest.mark.long)])
+def test_a_limit_or_a_share_of_a_gpu_caps_the_tasks_that_run_at_once(head, limit, gpus):
+    head.add(cpus=3, gpus=1)  # Ray only counts GPUs, so there need be none
+    with workers.start_workers(limit, head.address, gpus=gpus) as pool:
+        for _ in range(9):
+            pool.submit(bots.nap, 0.4)
+        naps, count = pool.collect_all(), pool.count
+    head.lose()
+    assert count == 2 == max(sum(start <= moment < end for start, end, _ in naps) for moment, _, _ in naps)
+    assert len(naps) == 9 and len({process for *_, process in naps}) <= 3
+
+
+@pytest.mark.long
+def test_a_task_that_is_killed_for_memory_is_not_retried_without_end(head, monkeypatch):
+    head.add(RAY_memory_usage_threshold="0.001", RAY_min_memory_free_bytes="-1")
+    monkeypatch.setattr(workers, "RETRIES", 1)
+    with (
+        pytest.raises(InterruptedRunError, match=r"lost 2 times \(its node ran out of memory"),
+        workers.start_workers(address=head.address) as pool,
+    ):
+        pool.submit(bots.nap, 60)
+        pool.collect_all()
+    head.lose()
+
+
+@pytest.mark.parametrize(
+    ("address", "message"), [("nonsense", "cannot read the address"), ("ray://127.0.0.1:10001", "Ray Client's")]
+)
+def test_a_bad_address_is_refused(tmp_path, address, message):
+    with pytest.raises(InputError, match=message):
+        run(TOES | {"agents": ["random"]}, tmp_path, address=address)

@@ -1,0 +1,56 @@
+"""What the launcher does before and after Ray runs. None of these starts it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from durbar.engine import InputError
+from durbar.experiments.launcher import available_cores, precautions
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 64),
+        ({"cpu.max": "max 100000"}, 64),
+        ({"cpu.max": "400000 100000"}, 4),
+        ({"cpu.max": "50000 100000"}, 1),
+        ({"jobs/cpu.max": "250000 100000", "jobs/mine/cpu.max": "max 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_the_default_workers_keep_to_a_cpu_quota(tmp_path, monkeypatch, files, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    for name, text in {
+        "proc/self/cgroup": "0::/jobs/mine",
+        **{f"sys/fs/cgroup/{k}": v for k, v in files.items()},
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert available_cores(tmp_path) == cores
+
+
+def test_rays_switches_are_left_as_the_users_environment_has_them():
+    code = """
+from durbar.experiments.launcher import precautions
+with precautions():
+    from ray._private import ray_constants as ray
+    print(ray.ENABLE_RAY_CLUSTER, ray.RAY_ENABLE_UV_RUN_RUNTIME_ENV)
+print(ray.ENABLE_RAY_CLUSTER, ray.RAY_ENABLE_UV_RUN_RUNTIME_ENV)"""
+    environment = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "1"}
+    said = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True).stdout
+    assert said == "False False\nTrue True\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["ray._private.ray_constants.ENABLE_RAY_CLUSTER", "ray._raylet.AuthenticationTokenLoader"]
+)
+def test_a_ray_without_the_private_names_is_refused(monkeypatch, name):
+    with precautions():  # imports Ray as the launcher would
+        pass
+    monkeypatch.delattr(name)
+    with pytest.raises(InputError, match=f"lacks a switch .*{name.rpartition('.')[2]}.*--workers 0"), precautions():
+        pass
