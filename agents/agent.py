@@ -52,6 +52,11 @@ class Agent:
         """The agent string with every default spelt out."""
         return format_spec(self.name, self.parameters)
 
+    @property
+    def knows_variant(self) -> bool:
+        """False for an agent that learned other rules or components than these."""
+        return True
+
     @cached_property
     def player(self) -> Player | None:
         return None if self.ruleset is None else self.compile(self.ruleset)

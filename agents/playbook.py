@@ -30,6 +30,27 @@ class SearchDefaults:
     expand_after: int = 8  # visits to a position before search branches there
 
 
+@dataclass(frozen=True, kw_only=True)
+class Features:
+    """What a network may read of a game in place of its observation. The four records hold Float32 fields only, near
+    0 to 1 and mostly zero, and the entry points fill them in onto zeros. Their `knowledge` is that of version 1 of the
+    heuristic. Raise `version` with any change: a network reads only the version that it was trained on."""
+
+    version: int
+    table: type[Record]  # what all seats share, as a turn starts
+    part: type[Record]  # something that one seat has. Its first field, `stranger`, is left for the network to fill
+    context: type[Record]  # a decision
+    option: type[Record]  # a legal action. Its first field, `hint`, is added to the action's logit
+    extra_parts: int = 0  # the most that there are, beyond the one for each seat that comes first
+
+    position: Entry[..., int]  # (state, rules, knowledge, table, parts, owners) -> how many parts
+    choice: Entry[..., None]  # (state, rules, knowledge, actions, count, context, options)
+    # (state, rules) -> a mark. A turn starts at a decision whose mark is neither 0 nor that of the decision before.
+    turn: Entry[..., int]
+    # (state, rules) -> what a chance node decides. Playouts on the same luck meet the same n-th outcome of each.
+    subject: Entry[..., int]
+
+
 class Playbook:
     """One subclass per game, beside a `weights.toml` that holds a table of weights for each version of the heuristic.
 
@@ -50,6 +71,7 @@ class Playbook:
     priors: Entry[..., None] | None = None
     # Optional: (state, rules) -> a count that never falls. Search's `horizon` is then in its ticks, not in periods.
     clock: Entry[..., int] | None = None
+    features: ClassVar[Features | None] = None
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Record) -> Record:
         """The record that the entry points receive: the weights, with any tables worked out from them and the rules."""

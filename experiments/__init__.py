@@ -9,6 +9,7 @@ _HOMES = {
     "load_results": "storage.runs",
     "load_table": "storage.runs",
     "train": "training",
+    "adapt": "training.adapting",
     "export_self_play": "training.export",
     "tune": "studies.tuning",
     "BotError": "errors",
@@ -27,6 +28,7 @@ _HOMES = {
     "analyse": "analysis.by_name",
     "write_report": "report",
     "assess": "studies.assessment",
+    "exploit": "studies.exploiting",
     "balance": "studies.balancing",
 }
 __all__ = list(_HOMES)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from durbar.agents.maharaja import baseline, clock, evaluation, heuristic, knowledge
-from durbar.agents.playbook import Playbook, SearchDefaults
+from durbar.agents.maharaja import baseline, clock, evaluation, features, heuristic, knowledge
+from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.engine.compiled import Record
 from durbar.engine.ruleset import Ruleset
 
@@ -18,6 +18,18 @@ class MaharajaPlaybook(Playbook):
     baseline = baseline.baseline
     clock = clock.clock
     evaluate = evaluation.evaluate
+    features = Features(
+        version=1,
+        table=features.Table,
+        part=features.Part,
+        context=features.Context,
+        option=features.Option,
+        extra_parts=features.MAX_IN_PLAY,
+        position=features.position,
+        choice=features.choice,
+        turn=features.turn,
+        subject=features.subject,
+    )
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:
         return knowledge.study(ruleset.rules, weights)

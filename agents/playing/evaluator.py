@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from durbar.agents.net.agent import Memory, NetParameters
+from durbar.agents.net.agent import NetParameters
 from durbar.agents.net.checkpoint import SearchSettings
+from durbar.agents.net.records import Memory
 from durbar.agents.playing.environment import BatchedEnvironment, check_seed, point
 from durbar.agents.tree.improved import improved_policy
 from durbar.agents.tree.leaf import softmax

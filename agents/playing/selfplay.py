@@ -1,30 +1,32 @@
-"""Self-play in compiled code. It keeps positions as states, which are far smaller than their observations."""
+"""Self-play in compiled code: a network plays itself, or a league, and some of the positions are kept to learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from durbar.agents.net.agent import Memory, make_search
-from durbar.agents.net.checkpoint import Checkpoint, input_size
-from durbar.agents.net.network import Network
+from durbar.agents.net.checkpoint import Checkpoint
+from durbar.agents.net.dense import DenseNetwork
+from durbar.agents.net.lookahead import FeatureNetwork, judge_turn, starts_turn
+from durbar.agents.net.positions import Positions, Sample, Store
+from durbar.agents.net.records import EFFORT, Memory, make_search
 from durbar.agents.player import Player, decide
-from durbar.agents.tree.improved import improved_policy
-from durbar.agents.tree.leaf import LEADS, VALUES, final_values
-from durbar.agents.tree.nodes import ROOT
-from durbar.agents.tree.search import Search, best_action, grow, is_settled, judge_leaf, plant
+from durbar.agents.tree.improved import improved_policy, likeliest
+from durbar.agents.tree.leaf import VALUES, final_values
+from durbar.agents.tree.nodes import ROOT, Tree, root_option
+from durbar.agents.tree.search import Search, grow, is_settled, judge_leaf, plant
 from durbar.engine.compiled import (
     Address,
     Array,
-    Float32,
+    Bool,
     Float64,
-    Int16,
-    Int32,
     Int64,
     Record,
-    address_of,
     array,
     at,
+    call,
+    clear,
     copy,
     copy_bytes,
     dtype_of,
@@ -33,18 +35,14 @@ from durbar.engine.compiled import (
     ints,
     pointer,
     rule,
-    size_of,
-    tail,
 )
 from durbar.engine.kernel import (
     CHANCE,
     MAX_CHOICES,
     MAX_SEATS,
     TERMINAL,
-    Kernel,
     apply,
     legal_actions,
-    observe,
     pick,
     sample_chance,
     to_move,
@@ -57,129 +55,138 @@ SMOOTHING = 0.1  # the share of an imitated policy that is spread over all legal
 SECOND_THOUGHTS = 0.2  # how often a position is searched although the policy is certain
 
 
-class Sample(Record):
-    """One kept decision. Values and opinions are by seat."""
-
-    searched: Array[Float32] = array(VALUES)  # what search made of the position
-    target: Array[Float32] = array(VALUES)  # the TD(lambda) return
-    outcome: Array[Float32] = array(VALUES)
-    opinions: Array[Float32] = array(MAX_SEATS)
-    game: Int32
-    move: Int32  # the decisions before it in its game
-    mover: Int16
-    action: Int16
-
-
-class Positions(NamedTuple):
-    """A row for each kept decision. Policies and hints follow the legal actions; a policy of zeros is no target."""
-
-    samples: np.ndarray
-    states: np.ndarray  # (positions, bytes)
-    policies: np.ndarray
-    hints: np.ndarray
-
-    @classmethod
-    def zeros(cls, ruleset: Ruleset[Any, Any], count: int, advised: bool) -> "Positions":
-        width = min(ruleset.action_count, MAX_CHOICES)
-        return cls(
-            np.zeros(count, dtype_of(Sample)),
-            np.zeros((count, size_of(ruleset.state_type)), np.uint8),
-            np.zeros((count, width), np.float32),
-            np.zeros((count, width if advised else 1), np.float32),
-        )
-
-    def record(self) -> "Store":
-        return Store(
-            samples=self.samples,
-            states=address_of(self.states),
-            policies=self.policies,
-            hints=self.hints,
-            capacity=len(self.samples),
-            width=self.policies.shape[1],
-            hint_width=self.hints.shape[1],
-        )
-
-
-class Store(Record):
-    """`Positions`, for compiled code."""
-
-    samples: Array[Sample] = pointer()
-    states: Address
-    policies: Array[Float32] = pointer()
-    hints: Array[Float32] = pointer()
-    capacity: Int64
-    width: Int64
-    hint_width: Int64
-
-
 @dataclass(frozen=True, kw_only=True)
 class Style:
     """How self-play plays, and what it keeps."""
 
     simulations: int
     keep: float = 1.0  # the share of decisions that are kept; the policy alone, or the teacher, plays the rest
-    trace: float = 1.0  # TD's lambda, from one kept decision to the next
+    trace: float = 1.0  # TD's lambda, from one position that teaches values to the next
     memory: float = 1.0  # see `improved_policy`
     blunders: float = 0.0  # the share of moves that are random, so that values are learnt off the beaten track
     noise: float = 0.0  # see `Tree`
     sharpness: float | None = None  # in place of the network's
     search_always: bool = False
+    opponent_share: float = 0.0  # the chance that an opponent takes a seat, for all seats but one
+    # For a network that reads features.
+    turns: float = 0.0  # the share of the starts of turns that are kept
+    candidates: int = MAX_CHOICES  # the actions that search compares
+    horizon: int | None = None  # in place of the network's
+
+
+class Opponent(NamedTuple):
+    player: Player
+    is_stranger: bool  # and not an earlier self
 
 
 class SelfPlay(Record):
     search: Search
-    teacher: Player  # if it has a policy, it moves in place of search and is imitated
+    judge_turn: Address  # 0 for a network that reads the observation
+    is_advised: Bool
+    teacher: Player  # if it has a policy, it moves in place of search
+    opponents: Array[Player] = pointer()
+    are_strangers: Array[Bool] = pointer()
+    opponent_count: Int64
     store: Store
-    state: Address
     keep: Float64
+    turns: Float64
     trace: Float64
     memory: Float64
     blunders: Float64
+    opponent_share: Float64
     certainty: Float64
     random: Random
     games: Int64
     kept: Int64
+    # The game under way.
+    state: Address
+    move: Int64
+    mark: Int64  # of the turn, at the last decision
+    seated: Array[Player] = array(MAX_SEATS)  # with an effort of 0 where the network sits
+    strangers: Int64
 
 
 @entry
 def play_game(play: SelfPlay) -> None:
-    game, actions, first, move = play.search.tree.game, ints(MAX_CHOICES), play.kept, 0
+    game, actions, first = play.search.tree.game, ints(MAX_CHOICES), play.kept
     copy_bytes(play.state, game.initial_state, game.state_size)
-    mover = to_move(game, play.state)
+    take_seats(play)
+    mover, play.move, play.mark = to_move(game, play.state), 0, 0
     while mover != TERMINAL:
         if mover == CHANCE:
             action = sample_chance(game, play.state, play.random)
         else:
+            if play.turns:
+                watch_turns(play)
             count = legal_actions(game, play.state, actions)
-            action = actions[0] if count == 1 else choose(play, actions, count, move)
-            move += 1
+            if count == 1 or play.seated[mover].effort:
+                action = decide(play.seated[mover], game, play.state, actions, count, play.random)
+            else:
+                action = choose(play, actions, count)
+            play.move += 1
         mover = apply(game, play.state, action)
     look_back(play, first)
     play.games += 1
 
 
 @rule
-def choose(play: SelfPlay, actions: Array[int], count: int, move: int) -> int:
+def take_seats(play: SelfPlay) -> None:
+    if not play.opponent_count:
+        return
+    players, play.strangers = play.search.tree.game.players, 0
+    own = below(play.random, players)
+    clear(play.seated)
+    for seat in range(players):
+        if seat != own and uniform(play.random) < play.opponent_share:
+            opponent = below(play.random, play.opponent_count)
+            copy(play.seated[seat], play.opponents[opponent])
+            play.strangers |= play.are_strangers[opponent] << seat
+    if play.judge_turn:
+        network = at(FeatureNetwork, play.search.knowledge)
+        network.strangers = play.strangers
+        clear(network.rivals)
+        for seat in range(players):
+            if play.seated[seat].effort <= EFFORT:  # one that searches would be too slow in playouts
+                copy(network.rivals[seat], play.seated[seat])
+
+
+@rule
+def watch_turns(play: SelfPlay) -> None:
+    network, leaf = at(FeatureNetwork, play.search.knowledge), play.search.tree.leaf
+    last_mark, play.mark = play.mark, call(network.reader.turn, play.state, network.game.rules)
+    if starts_turn(play.mark, last_mark) and uniform(play.random) < play.turns and play.kept < play.store.capacity:
+        copy_bytes(leaf.state, play.state, network.game.state_size)
+        call(play.judge_turn, network, leaf)
+        sample = keep(play, True)
+        for index in range(VALUES):
+            sample.searched[index] = leaf.values[index]
+
+
+@rule
+def choose(play: SelfPlay, actions: Array[int], count: int) -> int:
     tree, random, policy = play.search.tree, play.random, floats(MAX_CHOICES)
     is_kept = uniform(random) < play.keep and play.kept < play.store.capacity
     if is_kept or not play.teacher.policy:
         plant(tree, play.state, actions, count, next_bits(random))
         judge_leaf(play.search)
-    is_advised = at(Network, play.search.knowledge).advisor.knowledge != 0
-    if is_kept and is_advised:
+    if is_kept and play.is_advised:
         keep_advice(play, count)
     if play.teacher.policy:
         action = decide(play.teacher, tree.game, play.state, actions, count, random)
-        for index in range(0 if is_advised else count):  # advice needs no imitating
+        for index in range(0 if play.is_advised else count):  # advice needs no imitating
             policy[index] = SMOOTHING / count + (1 - SMOOTHING) * (actions[index] == action)
     elif is_kept:
         action = actions[study(play, count, policy)]
     else:
-        action = best_action(tree)
+        action = likeliest(tree)
     if uniform(random) < play.blunders:
         action = actions[below(random, count)]
-    if is_kept:
-        keep(play, policy, count, move, action)
+    if is_kept and (tree.nodes[ROOT].visits > 1 or not play.judge_turn):
+        for index in range(count):
+            play.store.policies[play.kept * play.store.width + index] = policy[index]
+        sample = keep(play, not play.judge_turn)
+        sample.mover, sample.action = tree.nodes[ROOT].mover, action
+        copy(sample.searched, tree.nodes[ROOT].values)
     return action
 
 
@@ -189,35 +196,50 @@ def study(play: SelfPlay, count: int, target: Array[float]) -> int:
     tree, policy = play.search.tree, floats(MAX_CHOICES)
     tree.certainty = 1.0 if uniform(play.random) < SECOND_THOUGHTS else play.certainty
     if not is_settled(tree):
-        for index in range(count):
-            target[index] = at(Network, play.search.knowledge).hints[index]
+        for index in range(count if play.is_advised else 0):
+            target[index] = at(DenseNetwork, play.search.knowledge).hints[index]
         grow(play.search)
         improved_policy(tree, play.memory, target)
+        if tree.field:
+            keep_to_runners(tree, target)
     improved_policy(tree, 1.0, policy)
     return pick(policy, count, play.random)
 
 
 @rule
+def keep_to_runners(tree: Tree, policy: Array[float]) -> None:
+    """A race says nothing of the other actions."""
+    total = 0.0
+    for index in range(tree.nodes[ROOT].child):
+        policy[index] *= root_option(tree, index).visits > 0
+        total += policy[index]
+    for index in range(tree.nodes[ROOT].child):
+        policy[index] /= total
+
+
+@rule
 def keep_advice(play: SelfPlay, count: int) -> None:
     """Search will soon overwrite the root's."""
-    store, network = play.store, at(Network, play.search.knowledge)
+    store, network = play.store, at(DenseNetwork, play.search.knowledge)
     for place in range(network.game.players):
         seat = (play.search.tree.leaf.observer + place) % network.game.players
-        store.samples[play.kept].opinions[seat] = network.inputs[network.game.observation_size + place]
+        store.samples[play.kept].opinions[seat] = network.tower.rows[network.game.observation_size + place]
     for index in range(count):
         store.hints[play.kept * store.width + index] = network.hints[index]
 
 
 @rule
-def keep(play: SelfPlay, policy: Array[float], count: int, move: int, action: int) -> None:
-    store, root = play.store, play.search.tree.nodes[ROOT]
-    game, sample = play.search.tree.game, store.samples[play.kept]
-    copy_bytes(store.states + play.kept * game.state_size, play.state, game.state_size)
-    copy(sample.searched, root.values)
-    sample.game, sample.move, sample.mover, sample.action = play.games, move, root.mover, action
-    for index in range(count):
-        store.policies[play.kept * store.width + index] = policy[index]
+def keep(play: SelfPlay, teaches_values: bool) -> Sample:
+    size, sample = play.search.tree.game.state_size, play.store.samples[play.kept]
+    copy_bytes(play.store.states + play.kept * size, play.state, size)
+    sample.game, sample.move, sample.strangers, sample.teaches_values = (
+        play.games,
+        play.move,
+        play.strangers,
+        teaches_values,
+    )
     play.kept += 1
+    return sample
 
 
 @rule
@@ -229,10 +251,18 @@ def look_back(play: SelfPlay, first: int) -> None:
         ahead.target[index] = ahead.outcome[index] = tree.leaf.values[index]
     for row in range(play.kept - 1, first - 1, -1):
         sample = play.store.samples[row]
-        for index in range(VALUES):
-            ahead.target[index] += (1 - play.trace) * (sample.searched[index] - ahead.target[index])
+        if not play.judge_turn:  # searched values look ahead already, and so count towards their own target
+            blend(ahead, sample, play.trace)
         copy(sample.target, ahead.target)
         copy(sample.outcome, ahead.outcome)
+        if play.judge_turn and sample.teaches_values:
+            blend(ahead, sample, play.trace)
+
+
+@rule
+def blend(ahead: Sample, sample: Sample, trace: float) -> None:
+    for index in range(VALUES):
+        ahead.target[index] += (1 - trace) * (sample.searched[index] - ahead.target[index])
 
 
 def self_play(
@@ -244,86 +274,37 @@ def self_play(
     positions: int = 0,
     games: int = 0,
     teacher: Player | None = None,
+    opponents: Sequence[Opponent] = (),
 ) -> tuple[Positions, int]:
-    """Play whole games until there are `positions` kept decisions, or else `games` games. Returns the decisions and
-    the number of games."""
-    memory = Memory()
-    settings, longest = checkpoint.description.search, min(ruleset.max_decisions, MAX_KEPT_PER_GAME)
-    kept = Positions.zeros(ruleset, positions + longest * max(games, 1), checkpoint.description.advice > 0)
+    """Play whole games until `positions` are kept, or else `games` games. Returns them and the number of games."""
+    memory, description = Memory(), checkpoint.description
+    longest = min(2 * ruleset.max_decisions, MAX_KEPT_PER_GAME)
+    kept = Positions.zeros(ruleset, positions + longest * max(games, 1), description.advice > 0)
     play = SelfPlay(
         search=make_search(ruleset, checkpoint, style.simulations, memory.keep),
+        is_advised=description.advice > 0,
         teacher=teacher or Player(),
+        opponents=np.frombuffer(bytearray().join(bytes(one.player) for one in opponents), dtype_of(Player)),
+        are_strangers=np.array([one.is_stranger for one in opponents], bool),
+        opponent_count=len(opponents),
         store=kept.record(),
         state=memory.keep(ruleset.state_type()),
-        keep=style.keep,
-        trace=style.trace,
-        memory=style.memory,
-        blunders=style.blunders,
-        certainty=1.0 if style.search_always else settings.certainty,
+        certainty=1.0 if style.search_always else description.search.certainty,
         random=Random(seed=seed),
+        **{name: getattr(style, name) for name in ("keep", "trace", "memory", "blunders", "opponent_share")},
     )
-    play.search.tree.noise = style.noise
-    if style.sharpness is not None:
-        play.search.tree.sharpness = style.sharpness
+    tree = play.search.tree
+    tree.noise, tree.sharpness = style.noise, tree.sharpness if style.sharpness is None else style.sharpness
+    if description.features:
+        _read_features(play, style)
     while play.kept < positions or play.games < games:
         play_game(play)
-    return Positions(*(column[: play.kept] for column in kept)), play.games
+    return kept.where(slice(play.kept)), play.games
 
 
-class Examples(NamedTuple):
-    """Examples to learn from. Seats count from the observer, and only the mover has legal actions."""
-
-    inputs: np.ndarray  # (examples, observation size + players)
-    hints: np.ndarray  # (examples, actions); ILLEGAL for an illegal action
-    policies: np.ndarray  # (examples, actions)
-    values: np.ndarray  # (examples, 2 * players): chances to win, then leads
-
-
-ILLEGAL = -1.0
-
-
-class ExampleArrays(Record):
-    rows: Array[Int64] = pointer()  # of the store
-    offsets: Array[Int64] = pointer()  # from the mover to the observer
-    inputs: Array[Float32] = pointer()
-    hints: Array[Float32] = pointer()
-    policies: Array[Float32] = pointer()
-    values: Array[Float32] = pointer()
-
-
-@entry
-def fill(game: Kernel, store: Store, count: int, batch: ExampleArrays) -> None:
-    players, actions = game.players, ints(MAX_CHOICES)
-    for example in range(count):
-        row = batch.rows[example]
-        sample, state = store.samples[row], store.states + row * game.state_size
-        inputs = tail(batch.inputs, example * (game.observation_size + players))
-        observer = (sample.mover + batch.offsets[example]) % players
-        observe(game, state, observer, inputs)
-        for place in range(players):
-            seat = (observer + place) % players
-            inputs[game.observation_size + place] = sample.opinions[seat]
-            batch.values[2 * players * example + place] = sample.target[seat]
-            batch.values[2 * players * example + players + place] = sample.target[LEADS + seat]
-        for index in range(legal_actions(game, state, actions) if observer == sample.mover else 0):
-            cell = example * game.action_count + actions[index]
-            batch.policies[cell] = store.policies[row * store.width + index]
-            batch.hints[cell] = store.hints[row * store.width + index] if store.hint_width > 1 else 0.0
-
-
-def make_examples(ruleset: Ruleset[Any, Any], positions: Positions, rows: np.ndarray, offsets: Any = 0) -> Examples:
-    """The positions at `rows`, each seen from the seat that is `offsets` after the mover's."""
-    count, offsets = len(rows), np.zeros(len(rows), np.int64) + offsets
-    batch = Examples(
-        np.empty((count, input_size(ruleset)), np.float32),
-        np.full((count, ruleset.action_count), ILLEGAL, np.float32),
-        np.zeros((count, ruleset.action_count), np.float32),
-        np.empty((count, 2 * ruleset.players), np.float32),
-    )
-    fill(
-        ruleset.kernel,
-        positions.record(),
-        count,
-        ExampleArrays(rows=rows.astype(np.int64), offsets=offsets, **batch._asdict()),
-    )
-    return batch
+def _read_features(play: SelfPlay, style: Style) -> None:
+    """Every candidate is played out equally often. The policy starts as its hints, so it has no teacher to imitate."""
+    tree, network = play.search.tree, at(FeatureNetwork, play.search.knowledge)
+    tree.field, tree.window, tree.simulations = max(style.candidates, 2), 0, max(style.simulations, 2)
+    network.horizon, network.is_alone = style.horizon or network.horizon, False
+    play.judge_turn, play.turns, play.keep = judge_turn.address, style.turns, 0 if play.teacher.policy else style.keep

@@ -122,7 +122,7 @@ def should_invoke(state: State, rules: Rules, knowledge: Knowledge) -> bool:
 
 @rule
 def choose_take(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int) -> int:
-    """The tile that is most worth a god, or s.DONE if none is."""
+    """The tile that is most worth a god, or DONE if none is."""
     player, best, best_gain = state.players[state.seat], s.DONE, knowledge.weights.spend_god
     if actions[count - 1] <= s.DONE:
         return s.DONE

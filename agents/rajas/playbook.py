@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from durbar.agents.playbook import Playbook, SearchDefaults
-from durbar.agents.rajas import baseline, evaluation, heuristic, knowledge
+from durbar.agents.playbook import Features, Playbook, SearchDefaults
+from durbar.agents.rajas import baseline, evaluation, features, heuristic, knowledge
 from durbar.engine.compiled import Record
 from durbar.engine.ruleset import Ruleset
 
@@ -17,6 +17,17 @@ class RajasPlaybook(Playbook):
     heuristic = heuristic.heuristic
     baseline = baseline.baseline
     evaluate = evaluation.evaluate
+    features = Features(
+        version=1,
+        table=features.Table,
+        part=features.Seat,
+        context=features.Context,
+        option=features.Option,
+        position=features.position,
+        choice=features.choice,
+        turn=features.turn,
+        subject=features.subject,
+    )
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:
         return knowledge.study(ruleset.kernel, ruleset.rules, weights)

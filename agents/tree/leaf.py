@@ -23,6 +23,8 @@ class Leaf(Record):
     actions: Array[Int64] = array(MAX_CHOICES + 1)
     chance: Random  # to play on with
     choices: Random
+    luck: Int64  # of the whole search
+    trial: Int64  # how often the root's action was tried before
     # The answer.
     values: Array[Float64] = array(VALUES)
     priors: Array[Float64] = array(MAX_CHOICES)  # they add up to 1, and search never tries an action with none
@@ -38,8 +40,13 @@ def set_luck(leaf: Leaf, luck: int) -> None:
 @rule
 def final_values(game: Kernel, state: int, lead_scale: float, values: Array[float]) -> None:
     """A finished game's values."""
-    scores, mean = floats(MAX_SEATS), 0.0
     win_shares(game, state, values)
+    leads_now(game, state, lead_scale, values)
+
+
+@rule
+def leads_now(game: Kernel, state: int, lead_scale: float, values: Array[float]) -> None:
+    scores, mean = floats(MAX_SEATS), 0.0
     standings(game, state, scores, ints(MAX_SEATS))
     for seat in range(game.players):
         mean += scores[seat] / game.players

@@ -29,6 +29,8 @@ class Node(Record):
     parent: Int32
     child: Int32  # the first
     sibling: Int32
+    is_running: Bool  # see race.py
+    is_exact: Bool
 
 
 class Tree(Record):
@@ -43,6 +45,8 @@ class Tree(Record):
     certainty: Float64  # a prior at which to move at once
     noise: Float64  # from 0 to 1: how much the root's appeals vary, so that self-play tries unlikely actions
     one_view: Bool  # every value is judged from the seat that moves at the root
+    field: Int64  # above 0, that many of the root's actions at most run a race: see race.py
+    window: Float64  # logits behind the leader at which one drops out; 0 if none does
     nodes: Array[Node] = pointer()
     capacity: Int64
     # The search under way.
@@ -51,12 +55,17 @@ class Tree(Record):
     at: Int64  # the node that the simulation has reached
     luck: Int64  # of the outcomes on its path
     leaf: Leaf
+    laps: Int64
+    leader: Int64
+    runner: Int64  # the next to run, or NONE once the race is over
 
 
 def make_tree(ruleset: Ruleset[Any, Any], room: int, simulations: int, **settings: Any) -> Tree:
     """`room` is the address of a spare state."""
     # A full tree stops growing. The sizes are part of how released agents play.
-    if settings.get("is_sampled"):
+    if settings.get("field"):
+        capacity, settings["expand_after"] = MAX_CHOICES + 1, 2**31
+    elif settings.get("is_sampled"):
         capacity = 8 * simulations + 2 * MAX_CHOICES
     else:
         capacity = (min(ruleset.action_count, 48) + 16) * simulations + 8 * MAX_CHOICES - 1
@@ -107,5 +116,5 @@ def child_for(tree: Tree, node: int, outcome: int) -> int:
 
 
 @rule
-def worth(tree: Tree, values: Array[Float32], seat: int) -> float:
+def worth(tree: Tree, values: Array[float], seat: int) -> float:
     return values[seat] + tree.lead_weight * values[LEADS + seat]

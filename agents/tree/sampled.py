@@ -7,7 +7,7 @@ a position is played out `expand_after` times before search branches there.
 import math
 
 from durbar.agents.tree.leaf import VALUES, set_luck
-from durbar.agents.tree.nodes import NONE, ROOT, Node, Tree, child_for, root_option
+from durbar.agents.tree.nodes import NONE, ROOT, Node, Tree, child_for, root_option, worth
 from durbar.engine.compiled import rule, scramble
 from durbar.engine.kernel import CHANCE, apply, sample_chance
 
@@ -18,9 +18,10 @@ def step(tree: Tree) -> None:
     if node.mover == CHANCE:
         child = child_for(tree, tree.at, sample_chance(tree.game, leaf.state, leaf.chance))
     else:
-        child = select(tree, node)
+        child = tree.runner if tree.field else select(tree, node)
     if tree.at == ROOT:
-        set_luck(leaf, scramble(tree.random.seed, tree.nodes[child].visits))
+        leaf.luck, leaf.trial = tree.random.seed, tree.nodes[child].visits
+        set_luck(leaf, scramble(leaf.luck, leaf.trial))
     tree.at, tree.nodes[child].mover = child, apply(tree.game, leaf.state, tree.nodes[child].action)
 
 
@@ -50,7 +51,7 @@ def back_up(tree: Tree) -> None:
         take_sample(tree, node, node.visits)
         index = node.parent
         if tree.nodes[index].mover != CHANCE:
-            node.total += values[tree.nodes[index].mover]
+            node.total += worth(tree, values, tree.nodes[index].mover)
     take_sample(tree, tree.nodes[ROOT], tree.nodes[ROOT].visits - 1)  # its first visit was for the priors
 
 

@@ -4,7 +4,7 @@ The tree does not call its judge. `descend` stops at a leaf that needs a judgeme
 a compiled network and a user's batched evaluator all drive the same code.
 """
 
-from durbar.agents.tree import judged, sampled
+from durbar.agents.tree import judged, race, sampled
 from durbar.agents.tree.improved import likeliest
 from durbar.agents.tree.leaf import final_values, set_luck
 from durbar.agents.tree.nodes import NONE, ROOT, Node, Tree, add_child, has_room, root_option
@@ -75,6 +75,8 @@ def descend(tree: Tree) -> bool:
 
 @rule
 def is_over(tree: Tree) -> bool:
+    if tree.field:
+        return tree.runner == NONE or is_settled(tree)
     return tree.nodes[ROOT].visits > tree.simulations or is_settled(tree)
 
 
@@ -123,6 +125,8 @@ def absorb(tree: Tree) -> None:
             child.prior = child.appeal = leaf.priors[index]
     if tree.at == ROOT and tree.is_sampled:
         tree.nodes[ROOT].visits = 1
+        if tree.field:
+            race.line_up(tree)
     elif tree.at == ROOT:
         judged.widen(tree)
     if leaf.needs_values:
@@ -135,9 +139,13 @@ def back_up(tree: Tree) -> None:
         sampled.back_up(tree)
     else:
         judged.back_up(tree)
+    if tree.field:
+        race.clock_in(tree)
     tree.at = ROOT
 
 
 @rule
 def best_action(tree: Tree) -> int:
+    if tree.field:
+        return tree.nodes[tree.leader].action
     return sampled.most_visited(tree) if tree.is_sampled else likeliest(tree)

@@ -27,6 +27,8 @@ for command in (
     viewing.replay,
     viewing.play,
     training.train,
+    training.adapt,
+    training.exploit,
     training.self_play,
     training.tune,
     listing.games,

@@ -1,4 +1,4 @@
-"""`durbar train`, `durbar self-play` and `durbar tune`."""
+"""`durbar train`, `durbar adapt`, `durbar exploit`, `durbar self-play` and `durbar tune`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,6 +26,45 @@ def train(
     training.train(config, out, workers, address)
     print(f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.")
     print(f"Play the network as {format_spec('net', {'path': str(out / folder.NETWORK)})}")
+
+
+def adapt(
+    game: Annotated[str, Argument(help='The variant, such as "ra(components=mine.toml)".')],
+    out: Annotated[Path, Option(help="The folder for the network. The same command resumes there.")],
+    agent: Annotated[str, Option(help="The net to start from.")] = "net",
+    rounds: Annotated[int | None, Option(help="Each takes about a second of one core.  [default: 400]")] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Teach a network a variant."""
+    from durbar.experiments.training import adapting
+
+    adapted = adapting.adapt(game, out, agent=agent, rounds=rounds, seed=seed, workers=workers, address=address)
+    print(f"Play the network as {adapted}")
+
+
+def exploit(
+    game: Annotated[str, Argument(help='Such as "ra(players=4)".')],
+    agent: Annotated[str, Option(help="The compiled agent that takes every other seat.")],
+    out: Annotated[Path, Option(help="The folder for the best response. The same command resumes there.")],
+    rounds: Annotated[int | None, Option(help="Of training.  [default: 400]")] = None,
+    games: Annotated[int, Option(help="On fresh seeds, to judge the result.")] = 4000,
+    simulations: Annotated[
+        int | None, Option(help="The best response's.  [default: the agent's if it is a net, else 0]")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Train a best response to an agent, to see how beatable it is."""
+    from durbar.engine.inputs import printable
+    from durbar.experiments.studies import exploiting
+
+    found = exploiting.exploit(
+        game, agent, out, rounds, workers, address, games=games, simulations=simulations, seed=seed
+    )
+    print("\n".join(map(printable, found.findings)))
 
 
 def self_play(

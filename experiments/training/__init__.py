@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.cluster.workers import check_workers, start_workers
+from durbar.experiments.training.config import Plan, read_config
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,11 +25,14 @@ def train(
     `config` is a TOML file or a dict. `workers=0` plays in this process, without Ray.
     """
     check_workers(workers, address)
-    if not (find_spec("jax") and find_spec("optax")):
-        raise InputError("training needs JAX and optax; install the extra: pip install '.[train]' in Durbar's clone")
+    return carry_out(read_config(config), out, workers, address)
+
+
+def carry_out(plan: Plan, out: str | PathLike[str], workers: int | None, address: str | None) -> "pd.DataFrame":
+    require_extra()
     from durbar.experiments.training.trainer import Trainer
 
-    trainer = Trainer(config, Path(out))
+    trainer = Trainer(plan, Path(out))
     with trainer.folder.claim():
         is_over = trainer.folder.load()[0].round >= trainer.config.rounds
         with start_workers(0) if is_over else start_workers(workers, address) as pool:
@@ -37,3 +41,8 @@ def train(
                 trainer.run(pool)
         trainer.finish()
     return trainer.curve()
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("jax", "optax", "tensorboardX"))):
+        raise InputError("training needs JAX, optax and tensorboardX; in Durbar's clone: pip install '.[train]'")

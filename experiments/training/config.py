@@ -1,33 +1,42 @@
 """What a training run is told."""
 
+import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import pyspiel
 from pydantic import Field, model_validator
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.net.agent import MAX_SIMULATIONS
-from durbar.agents.net.checkpoint import SearchSettings
-from durbar.agents.net.network import MAX_LAYERS, MAX_WIDTH
+from durbar.agents.net.checkpoint import MAX_SIMULATIONS, SearchSettings, features_of, read_checkpoint
+from durbar.agents.net.shipped import shipped_network
+from durbar.agents.net.tower import MAX_LAYERS, MAX_WIDTH
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.games import any_game
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
 from durbar.experiments.storage.files import locate
 
 FILE_KEYS = "components", "path"
 Share = Annotated[float, Field(ge=0, le=1)]
+Widths = Annotated[list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]], Field(min_length=1, max_length=MAX_LAYERS)]
+PAST, SHIPPED = "past", r"net\s*(\(\s*version\s*=\s*\d+\s*\))?"
 
 
 class NetworkConfig(Schema):
-    hidden: list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]] = Field(
-        default=[128, 64, 64], min_length=1, max_length=MAX_LAYERS
-    )
+    hidden: Widths = Field(default=[128, 64, 64])
+    features: bool = False
+    policy: Widths = Field(default=[64, 64])
     advice: bool = False
     start_from: str = ""
+
+    @model_validator(mode="after")
+    def _check_advice(self) -> Self:
+        if self.features and self.advice:
+            raise InputError("a game's features hold whatever advice it has; set only one of features and advice")
+        return self
 
 
 class SelfPlayConfig(Schema):
@@ -39,6 +48,11 @@ class SelfPlayConfig(Schema):
     trace: Share = 0.7
     memory: Share = 0.8
     blunders: Share = 0.01
+    opponents: list[str] = Field(default=[], max_length=100)
+    opponent_share: Share = 0.25
+    turns: float = Field(default=0.3, ge=0.001, le=1)
+    candidates: int = Field(default=4, ge=2, le=256)
+    horizon: int = Field(default=1, ge=1, le=1000)
 
 
 class LearnerConfig(Schema):
@@ -83,10 +97,18 @@ class TrainingConfig(Schema):
         return max(1, round(self.self_play.tasks * self.self_play.positions * self.learner.reuse / self.learner.batch))
 
 
-def read_config(
-    source: str | PathLike[str] | Mapping[str, Any],
-) -> tuple[TrainingConfig, pyspiel.Game, list[Agent], Path | None]:
-    """The config, its game, its opponents, and the network to start from. Files are looked for beside the config."""
+class Plan(NamedTuple):
+    """A config with its names resolved."""
+
+    config: TrainingConfig
+    game: pyspiel.Game
+    opponents: list[Agent]  # of the evaluation
+    league: list[Agent]  # the fixed ones
+    start_from: Path | None
+
+
+def read_config(source: str | PathLike[str] | Mapping[str, Any], game: pyspiel.Game | None = None) -> Plan:
+    """Files are looked for beside the config. A `game` that is loaded already stands for the config's."""
     if isinstance(source, Mapping):
         place, folder, table = "config", Path(), source
     else:
@@ -98,19 +120,37 @@ def read_config(
         files = {key: str(locate(str(v), [folder])) for key, v in parameters.items() if v and fold(key) in FILE_KEYS}
         return format_spec(name, parameters | files)
 
-    key = "game"
-    try:
-        game = load_game(located(config.game))
-        any_game(game).compiled()
-        key = "warm_start" if config.warm_start else "network, advice"
+    def agents(specs: list[str]) -> list[Agent]:
+        loaded = [load_agent(located(spec), game, [folder]) for spec in specs]
+        return [agent for agent in loaded if compiled(agent)]
+
+    with naming(f"{place}: game"):
+        ruleset = any_game(game := game or load_game(located(config.game))).compiled()
+    with naming(f"{place}: network, start_from"):
+        given, earlier = config.network.start_from, None
+        if given:
+            earlier = _shipped(given, game) if re.fullmatch(SHIPPED, fold(given)) else locate(given, [folder])
+            config = _on_recipe_of(earlier, config)
+    with naming(f"{place}: {'warm_start' if config.warm_start else 'network'}"):
         if config.warm_start or config.network.advice:
             load_agent("heuristic", game)
-        key = "evaluation, opponents"
-        opponents = [load_agent(located(spec), game, [folder]) for spec in config.evaluation.opponents]
-        for opponent in opponents:
-            compiled(opponent)
-        key = "network, start_from"
-        earlier = locate(config.network.start_from, [folder]) if config.network.start_from else None
-    except InputError as error:
-        raise InputError(f"{place}: {key}: {error}") from None
-    return config, game, opponents, earlier
+        if config.network.features:
+            features_of(ruleset)
+    with naming(f"{place}: self_play, opponents"):
+        league = agents([spec for spec in config.self_play.opponents if fold(spec) != PAST])
+    with naming(f"{place}: evaluation, opponents"):
+        return Plan(config, game, agents(config.evaluation.opponents), league, earlier)
+
+
+def _shipped(spec: str, game: pyspiel.Game) -> Path:
+    return shipped_network(game.ruleset, parse_spec(fold(spec))[1].get("version"))[1]
+
+
+def _on_recipe_of(path: Path, config: TrainingConfig) -> TrainingConfig:
+    """Keys that are left out follow the earlier network: its shape and, if it reads features, how it was trained."""
+    earlier, given = read_checkpoint(path).description, config.model_dump(exclude_unset=True)
+    recipe = earlier.training.get("config", {}) | {"search": earlier.search.model_dump()}
+    for section in ("network", "self_play", "learner", "search") if earlier.features else ("network",):
+        kept = {key: value for key, value in recipe.get(section, {}).items() if not key.startswith("opponent")}
+        given[section] = kept | given.get(section, {})
+    return validate(TrainingConfig, given, str(path))

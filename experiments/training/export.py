@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 import pyspiel
 
 from durbar.agents.net.agent import NetAgent
+from durbar.agents.net.examples import ILLEGAL, make_examples
 from durbar.agents.playing.environment import check_seed, compiled_game
-from durbar.agents.playing.selfplay import ILLEGAL, Style, make_examples
+from durbar.agents.playing.selfplay import Style
 from durbar.agents.registry import load_agent
 from durbar.agents.tree.leaf import LEADS
 from durbar.engine.inputs import InputError

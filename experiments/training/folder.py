@@ -1,20 +1,20 @@
 """A training run's folder. `state.safetensors` is all that resuming needs; the other files are made from it."""
 
 import io
-import json
+import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import safetensors.numpy
 
-from durbar.agents.net.checkpoint import FORMAT_VERSION, read_tensors
+from durbar.agents.net.checkpoint import read_tensors, tensor_file
 from durbar.experiments.storage.folder import SUMMARY, Folder
+from durbar.experiments.training.config import TrainingConfig
 
 STATE, NETWORK, CURVE, PLOT = "state.safetensors", "network.safetensors", "curve.csv", "curve.png"
-SNAPSHOTS = "networks"
+SNAPSHOTS, EVENTS = "networks", "tensorboard"
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Progress:
     seconds: float = 0.0
     cpu_seconds: float = 0.0  # of the learner and the tasks
     curve: list[dict[str, Any]] = field(default_factory=list)
+    evaluation: dict[str, Any] | None = None  # the settings of the last one; format 1 does not say
 
     def totals(self) -> dict[str, Any]:
         times = {"seconds": round(self.seconds, 1), "cpu_seconds": round(self.cpu_seconds, 1)}
@@ -35,10 +36,15 @@ class Progress:
 
 class TrainingFolder(Folder):
     def __init__(self, path: Path, identity: dict[str, Any]) -> None:
-        super().__init__(path, "training run", identity, (NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS))
+        super().__init__(path, "training run", identity, (NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS))
 
     def stored_identity(self) -> dict[str, Any] | None:
-        return read_tensors(self.path / STATE)[0].get("identity", {}) if (self.path / STATE).exists() else None
+        """Keys that came later than the folder have their defaults."""
+        if not (self.path / STATE).exists():
+            return None
+        stored = read_tensors(self.path / STATE)[0].get("identity", {})
+        defaults = TrainingConfig(game="", rounds=1).model_dump()
+        return {key: defaults[key] | part if isinstance(part, dict) else part for key, part in stored.items()}
 
     def open(self) -> None:
         """The state holds the identity, so there is no manifest to write."""
@@ -51,11 +57,37 @@ class TrainingFolder(Folder):
         return Progress(**metadata["progress"]), arrays
 
     def save_state(self, progress: Progress, arrays: dict[str, np.ndarray]) -> None:
-        metadata = {"format_version": FORMAT_VERSION, "identity": self.identity, "progress": asdict(progress)}
-        self.write(STATE, safetensors.numpy.save(arrays, {"durbar": json.dumps(metadata)}))
+        self.write(STATE, tensor_file({"identity": self.identity, "progress": asdict(progress)}, arrays))
+
+    def save_snapshot(self, number: int, network: bytes) -> None:
+        self.write(f"{SNAPSHOTS}/round-{number:06}.safetensors", network)
+
+    def snapshots(self, last: int) -> list[Path]:
+        """Up to that round."""
+        paths = (self.path / SNAPSHOTS).glob("round-[0-9][0-9][0-9][0-9][0-9][0-9].safetensors")
+        return sorted(path for path in paths if int(path.stem[-6:]) <= last)
 
     def save_curve(self, curve: pd.DataFrame) -> None:
         self.write(CURVE, curve.to_csv(index=False, float_format="%.6g").encode())
+
+    def save_events(self, rows: list[dict[str, Any]]) -> None:
+        """One evaluation, for TensorBoard. Each has a file of its own, which can then be written whole."""
+        from tensorboardX import SummaryWriter
+
+        scalars = {
+            f"loss/{key.removesuffix('_loss')}": value
+            for key, value in rows[0].items()
+            if key.endswith("_loss") and value
+        }
+        scalars |= {f"totals/{key}": rows[0][key] for key in ("self_play_games", "cpu_seconds")}
+        scalars |= {f"{key}/{row['opponent']}": row[key] for row in rows for key in ("win_rate", "margin")}
+        with tempfile.TemporaryDirectory() as folder:
+            with SummaryWriter(folder) as writer:
+                for name, value in scalars.items():
+                    writer.add_scalar(name, value, rows[0]["round"])
+            self.write(
+                f"{EVENTS}/events.out.tfevents.{rows[0]['round']:010}", next(Path(folder).iterdir()).read_bytes()
+            )
 
     def save_plot(self, curve: pd.DataFrame, players: int, warm_start: int) -> None:
         from durbar.experiments.training.plot import learning_curve

@@ -1,7 +1,6 @@
-"""The network in JAX, and how it learns. `durbar.agents.net.network` describes its inputs and outputs."""
+"""The network in JAX, and how it learns. `durbar.agents.net` describes its towers, inputs and outputs."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import jax
@@ -9,33 +8,76 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from durbar.agents.net.checkpoint import Layers
-from durbar.agents.playing.selfplay import ILLEGAL, Examples
+from durbar.agents.net.checkpoint import Shapes
+from durbar.agents.net.examples import ILLEGAL, Choices, Examples, Turns
+from durbar.agents.net.lookahead import GROWTH, LOGIT, MAX_STEEPNESS, STEEPNESS
+from durbar.agents.net.tower import Layers
+from durbar.experiments.training.buffer import Batch
 from durbar.experiments.training.config import LearnerConfig
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"
 WARM_UP_STEPS = 20
 LAST_RATE = 0.05  # of the learning rate
+LEAST_SPREAD = 0.3  # so that a rare input is not blown up
 
 
 class Learner(NamedTuple):
-    """All that learning carries from step to step."""
+    """All that learning carries from step to step. Each field but the optimiser's state is a list, by tower."""
 
-    layers: Any  # over standardised inputs
-    average: Any  # of `layers` over the last steps: less noisy, so this is what plays
+    towers: Any  # over standardised inputs
+    average: Any  # of `towers` over the last steps: less noisy, so this is what plays
     optimiser: Any
-    centre: Any  # of the inputs
-    spread: Any
+    centres: Any  # of the inputs
+    spreads: Any
+
+
+def climb(layers: Any, shared: Any, rows: Any, owners: Any = None) -> Any:
+    """A tower's outputs, of shape (examples, owners, outputs)."""
+    for depth, (weights, biases) in enumerate(layers):
+        split = len(weights) - rows.shape[-1]
+        sums = (rows.reshape(-1, rows.shape[-1]) @ weights[split:]).reshape(*rows.shape[:2], len(biases)) + biases
+        if split:
+            sums += ((rows.mean(axis=1) if depth else shared) @ weights[:split])[:, None]
+        rows = jax.nn.relu(sums)
+        if depth == 0 and owners is not None and owners.shape[1] > owners.shape[2]:
+            rows = jnp.einsum("epo,epu->eou", owners, rows)
+    return sums
 
 
 def forward(layers: Any, inputs: Any, hints: Any, opinions: Any) -> tuple[Any, Any, Any]:
     """The log of the policy (examples, actions), and the log of the chances to win and the leads (examples, seats)."""
-    for weights, biases in layers[:-1]:
-        inputs = jax.nn.relu(inputs @ weights + biases)
     seats = opinions.shape[1]
-    wins, leads, trust, logits = jnp.split(inputs @ layers[-1][0] + layers[-1][1], [seats, 2 * seats, 2 * seats + 1], 1)
+    wins, leads, trust, logits = jnp.split(
+        climb(layers, None, inputs[:, None])[:, 0], [seats, 2 * seats, 2 * seats + 1], 1
+    )
     logits = jnp.where(hints == ILLEGAL, -1e9, logits + (1 + trust) * hints)
     return jax.nn.log_softmax(logits), jax.nn.log_softmax(wins + opinions), leads
+
+
+def judge_turns(layers: Any, turns: Turns) -> tuple[Any, Any]:
+    """The log of the chances to win, and the final leads."""
+    head = climb(layers, turns.shared, turns.rows, turns.owners)
+    leads = turns.leads + head[..., GROWTH] - head[..., GROWTH].mean(axis=1, keepdims=True)
+    steepness = jnp.exp(jnp.minimum(head[..., STEEPNESS].mean(axis=1, keepdims=True), MAX_STEEPNESS))
+    return jax.nn.log_softmax(steepness * leads + head[..., LOGIT]), leads
+
+
+def rate_choices(layers: Any, choices: Choices) -> Any:
+    """The log of the policy among the candidates."""
+    logits = choices.rows[..., 0] + climb(layers, choices.shared, choices.rows)[..., 0]
+    return jax.nn.log_softmax(jnp.where(choices.policies > 0, logits, -1e9))
+
+
+def measure_losses(towers: Any, batch: Batch) -> Any:
+    """The `LOSSES`."""
+    policies, (wins, leads) = batch[-1].policies, jnp.split(batch[0].values, 2, axis=1)
+    if len(batch) == 1:
+        log_policy, log_wins, guesses = forward(towers[0], *batch[0][:2], batch[0].inputs[:, -wins.shape[1] :])
+    else:
+        log_policy, (log_wins, guesses) = rate_choices(towers[1], batch[1]), judge_turns(towers[0], batch[0])
+    policy_loss, examples = -(policies * log_policy).sum() / jnp.maximum(policies.sum(), 1), max(len(wins), 1)
+    lead_loss = jnp.square(guesses - leads).mean(axis=1).sum() / examples
+    return jnp.stack([policy_loss, -(wins * log_wins).sum() / examples, lead_loss])
 
 
 def make_optimiser(config: LearnerConfig, steps: int) -> Any:
@@ -44,54 +86,68 @@ def make_optimiser(config: LearnerConfig, steps: int) -> Any:
     def rate(step: Any) -> Any:
         return config.learning_rate * jnp.minimum((step + 1) / WARM_UP_STEPS, 1 - (1 - LAST_RATE) * step / steps)
 
-    def labels(layers: Any) -> Any:
-        return [("hidden", "rest")] * (len(layers) - 1) + [("rest", "rest")]
+    def labels(towers: Any) -> Any:
+        return [[("hidden", "rest")] * (len(layers) - 1) + [("rest", "rest")] for layers in towers]
 
     muon = optax.contrib.muon(rate, beta=0.9, weight_decay=config.weight_decay, consistent_rms=0.2)
     return optax.multi_transform({"hidden": muon, "rest": optax.adam(rate, b2=0.99)}, labels)
 
 
-def new_learner(sizes: Sequence[int], inputs: np.ndarray, optimiser: Any, seed: int, start: Layers | None) -> Learner:
-    """A learner whose inputs are standardised like `inputs`. Unless it goes on from `start`, its head is zero."""
-    centre, spread, random = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.3), np.random.default_rng(seed)
-    if start is None:
-        layers = [
-            (random.normal(0, rows**-0.5, (rows, columns)), np.zeros(columns)) for rows, columns in pairwise(sizes)
-        ]
-        layers[0][0][inputs.std(axis=0) == 0] = 0  # an input that is never seen must not add noise later
-        layers[-1][0][:] = 0
+def _input_statistics(examples: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the deviation of each input of a tower."""
+    if isinstance(examples, Examples):
+        parts = [examples.inputs]
     else:
-        layers = [(start[0][0] * spread[:, None], start[0][1] + centre @ start[0][0]), *start[1:]]
-    layers = jax.tree.map(lambda values: values.astype(np.float32), layers)
-    return Learner(layers, layers, jax.jit(optimiser.init)(layers), centre, spread)
+        parts = [examples.shared, examples.rows[examples.rows.any(axis=2)]]
+    return np.concatenate([part.mean(axis=0) for part in parts]), np.concatenate([part.std(axis=0) for part in parts])
 
 
-def playing_layers(learner: Learner) -> Layers:
-    """The averaged network over raw inputs, most of which are zero and cost nothing."""
-    (weights, biases), *rest = jax.tree.map(np.asarray, learner.average)
-    weights = weights / np.asarray(learner.spread)[:, None]
-    return [(weights, biases - np.einsum("i,ij", np.asarray(learner.centre), weights)), *rest]
+def new_learner(shapes: list[Shapes], probe: Batch, optimiser: Any, seed: int, start: Sequence[Layers]) -> Learner:
+    """A learner whose inputs are standardised like the `probe`. Unless it goes on from `start`, its heads are zero."""
+    random, towers, centres, spreads = np.random.default_rng(seed), [], [], []
+    for index, (centre, deviation) in enumerate(map(_input_statistics, probe)):
+        spread = np.maximum(deviation, LEAST_SPREAD)
+        if start:
+            (weights, biases), *rest = start[index]
+            layers = [(weights * spread[:, None], biases + centre @ weights), *rest]
+        else:
+            layers = [(random.normal(0, shape[0] ** -0.5, shape), np.zeros(shape[1])) for shape in shapes[index]]
+            layers[0][0][deviation == 0] = 0  # an input that is never seen must not add noise later
+            layers[-1][0][:] = 0
+        towers.append(jax.tree.map(lambda values: values.astype(np.float32), layers))
+        centres.append(centre)
+        spreads.append(spread)
+    return Learner(towers, towers, jax.jit(optimiser.init)(towers), centres, spreads)
 
 
-def make_step(config: LearnerConfig, optimiser: Any) -> Callable[[Learner, Examples], tuple[Learner, Any]]:
+def over_raw_inputs(towers: Any, learner: Learner) -> Any:
+    """The same towers for inputs as they come, most of which are zero and cost nothing."""
+    raw = []
+    for ((weights, biases), *rest), centre, spread in zip(towers, learner.centres, learner.spreads, strict=True):
+        weights = weights / spread[:, None]
+        raw.append([(weights, biases - (centre[:, None] * weights).sum(axis=0)), *rest])
+    return raw
+
+
+def playing_towers(learner: Learner) -> list[Layers]:
+    learner = jax.tree.map(np.asarray, learner._replace(towers=None, optimiser=None))
+    return over_raw_inputs(learner.average, learner)
+
+
+def make_step(config: LearnerConfig, optimiser: Any) -> Callable[[Learner, Batch], tuple[Learner, Any]]:
     """One step of learning, which also gives the `LOSSES`."""
 
-    def loss(layers: Any, inputs: Any, batch: Examples) -> tuple[Any, Any]:
-        wins, leads = jnp.split(batch.values, 2, axis=1)
-        log_policy, log_wins, guesses = forward(layers, inputs, batch.hints, batch.inputs[:, -wins.shape[1] :])
-        policy_loss = -(batch.policies * log_policy).sum() / jnp.maximum(batch.policies.sum(), 1)
-        win_loss, lead_loss = -(wins * log_wins).sum(axis=1).mean(), jnp.square(guesses - leads).mean()
-        total = config.policy_weight * policy_loss + win_loss + config.lead_weight * lead_loss
-        return total, jnp.stack([policy_loss, win_loss, lead_loss])
+    def loss(towers: Any, learner: Learner, batch: Batch) -> tuple[Any, Any]:
+        losses = measure_losses(over_raw_inputs(towers, learner), batch)
+        return config.policy_weight * losses[0] + losses[1] + config.lead_weight * losses[2], losses
 
     @jax.jit
-    def step(learner: Learner, batch: Examples) -> tuple[Learner, Any]:
-        inputs = (batch.inputs - learner.centre) / learner.spread
-        gradients, losses = jax.grad(loss, has_aux=True)(learner.layers, inputs, batch)
-        updates, state = optimiser.update(gradients, learner.optimiser, learner.layers)
-        layers = optax.apply_updates(learner.layers, updates)
-        average = optax.incremental_update(layers, learner.average, 1 - config.averaging)
-        return learner._replace(layers=layers, average=average, optimiser=state), losses
+    def step(learner: Learner, batch: Batch) -> tuple[Learner, Any]:
+        gradients, losses = jax.grad(loss, has_aux=True)(learner.towers, learner, batch)
+        updates, state = optimiser.update(gradients, learner.optimiser, learner.towers)
+        towers = optax.apply_updates(learner.towers, updates)
+        average = optax.incremental_update(towers, learner.average, 1 - config.averaging)
+        return learner._replace(towers=towers, average=average, optimiser=state), losses
 
     return step
 

@@ -7,7 +7,15 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import compiled
-from durbar.agents.net.checkpoint import Checkpoint, Layers, describe, head_size, input_size, read_checkpoint
+from durbar.agents.net.checkpoint import (
+    Checkpoint,
+    check_shapes,
+    describe,
+    features_of,
+    hidden_widths,
+    read_checkpoint,
+    shapes_of,
+)
 from durbar.agents.playbook import playbook_for
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
@@ -18,13 +26,19 @@ from durbar.experiments.training.config import TrainingConfig
 PROBE_GAMES = 100
 
 
-def blank_network(game: pyspiel.Game, config: TrainingConfig) -> Checkpoint:
-    """A network that knows nothing but its advice, described as the run's networks will be."""
-    ruleset = game.ruleset
-    advice = load_agent("heuristic", game).parameters["version"] if config.network.advice else 0
-    description = describe(ruleset, advice=advice, lead_scale=_typical_lead(game, config), search=config.search)
-    shapes = (input_size(ruleset), 1), (1, head_size(ruleset))
-    return Checkpoint(description, [(np.zeros(shape), np.zeros(shape[1])) for shape in shapes])
+def blank_network(game: pyspiel.Game, config: TrainingConfig, earlier: Checkpoint | None) -> Checkpoint:
+    """A network that knows nothing but its advice or hints, described as the run's networks will be."""
+    ruleset, features = game.ruleset, config.network.features
+    description = describe(
+        ruleset,
+        features=features_of(ruleset).version if features else 0,
+        advice=load_agent("heuristic", game).parameters["version"] if config.network.advice else 0,
+        lead_scale=earlier.description.lead_scale if earlier and features else _typical_lead(game, config),
+        is_best_response=bool(config.self_play.opponents) and config.self_play.opponent_share == 1,
+        search=config.search,
+    )
+    shapes = shapes_of(ruleset, [1], [1] * features)
+    return Checkpoint(description, *([(np.zeros(shape), np.zeros(shape[1])) for shape in tower] for tower in shapes))
 
 
 def _typical_lead(game: pyspiel.Game, config: TrainingConfig) -> float:
@@ -36,20 +50,29 @@ def _typical_lead(game: pyspiel.Game, config: TrainingConfig) -> float:
     return float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1.0
 
 
-def inherited_layers(path: Path, ruleset: Ruleset[Any, Any], config: TrainingConfig) -> Layers:
-    """The layers of an earlier network of this game. For another player count, seats are cut off or added as zeros."""
-    earlier = read_checkpoint(path)
-    (first, *hidden, head), description = earlier.layers, earlier.description
+def inherited(path: Path, ruleset: Ruleset[Any, Any], config: TrainingConfig) -> Checkpoint:
+    """An earlier network of this game, for any player count."""
+    earlier, network = read_checkpoint(path), config.network
+    description = earlier.description
     if (description.game, description.rules_version) != (ruleset.name, ruleset.version):
         raise InputError(f"{path}: is for {description.game}, rules version {description.rules_version}; give another")
-    if (widths := [len(biases) for _, biases in (first, *hidden)]) != config.network.hidden:
-        raise InputError(f"{path}: has hidden layers of {widths}; set network.hidden to that")
-    if bool(description.advice) != config.network.advice:
-        raise InputError(f"{path}: needs network.advice = {str(bool(description.advice)).lower()}; set that")
-    had, seats = description.parameters["players"], ruleset.players
+    has = {"features": bool(description.features), "advice": bool(description.advice)}
+    has |= dict(zip(("hidden", "policy"), map(hidden_widths, earlier.towers), strict=False))  # type: ignore[arg-type]
+    for key in (key for key, value in has.items() if getattr(network, key) != value):
+        raise InputError(f"{path}: needs network.{key} = {str(has[key]).lower()}; set that")
+    if not description.features:
+        earlier = _reseated(earlier, ruleset)
+    check_shapes(earlier, ruleset, path)
+    return earlier
+
+
+def _reseated(earlier: Checkpoint, ruleset: Ruleset[Any, Any]) -> Checkpoint:
+    """A dense network has weights for each seat, which are cut off or added as zeros."""
+    (first, *hidden, head), had, seats = earlier.layers, earlier.description.parameters["players"], ruleset.players
     inputs = _resized(first[0].T, [len(first[0]) - had], [ruleset.observation_size, seats]).T
     parts = [had, 2 * had, 2 * had + 1], [seats, seats, 1, ruleset.action_count]
-    return [(inputs, first[1]), *hidden, (_resized(head[0], *parts), _resized(head[1], *parts))]
+    layers = [(inputs, first[1]), *hidden, (_resized(head[0], *parts), _resized(head[1], *parts))]
+    return Checkpoint(earlier.description, layers)
 
 
 def _resized(values: np.ndarray, cuts: list[int], sizes: list[int]) -> np.ndarray:

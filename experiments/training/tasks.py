@@ -1,13 +1,36 @@
 """Self-play as pure tasks. All that a task needs travels with it, so workers need no shared disk."""
 
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyspiel
 
+from durbar.agents.agent import Agent, compiled
+from durbar.agents.net.agent import NetAgent
 from durbar.agents.net.checkpoint import Checkpoint
-from durbar.agents.playing.selfplay import Positions, Style, self_play
+from durbar.agents.net.positions import Positions
+from durbar.agents.net.records import Memory, net_player
+from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
+
+
+class Entrant(NamedTuple):
+    """One of a league's opponents, as it travels."""
+
+    agent: str | Checkpoint
+    simulations: int = 0  # of a network
+    is_stranger: bool = True
+
+    @classmethod
+    def of(cls, agent: Agent) -> "Entrant":
+        return cls(agent.network, agent.parameters["simulations"]) if isinstance(agent, NetAgent) else cls(agent.spec)
+
+    def seated(self, game: pyspiel.Game, memory: Memory) -> Opponent:
+        if isinstance(self.agent, Checkpoint):
+            return Opponent(net_player(game.ruleset, self.agent, self.simulations, memory.keep), self.is_stranger)
+        memory.append(agent := load_agent(self.agent, game))
+        return Opponent(compiled(agent), self.is_stranger)
 
 
 class PlayedPositions(NamedTuple):
@@ -18,17 +41,20 @@ class PlayedPositions(NamedTuple):
 
 
 def play(
-    game: pyspiel.Game, network: Checkpoint, style: Style, taught: bool, positions: int, seed: int, games: int = 0
+    game: pyspiel.Game,
+    network: Checkpoint,
+    style: Style,
+    taught: bool,
+    positions: int,
+    seed: int,
+    games: int = 0,
+    league: Sequence[Entrant] = (),
 ) -> PlayedPositions:
-    """Games of the network against itself or, if `taught`, of the heuristic against itself."""
-    started, teacher = time.process_time(), load_agent("heuristic", game) if taught else None
+    """Games of the network against itself and the `league` or, if `taught`, of the heuristic against itself."""
+    started, memory = time.process_time(), Memory()
+    teacher = Entrant("heuristic").seated(game, memory).player if taught else None
+    opponents = [entrant.seated(game, memory) for entrant in league if not taught]
     kept, games = self_play(
-        game.ruleset,
-        network,
-        style,
-        seed,
-        positions=positions,
-        games=games,
-        teacher=teacher.player if teacher else None,
+        game.ruleset, network, style, seed, positions=positions, games=games, teacher=teacher, opponents=opponents
     )
     return PlayedPositions(seed, kept, games, time.process_time() - started)

@@ -9,11 +9,12 @@ import pytest
 import safetensors.numpy
 
 from durbar.agents import make_agent
-from durbar.agents.net.agent import Memory, make_network
-from durbar.agents.net.checkpoint import load_checkpoint
-from durbar.agents.net.network import judge
+from durbar.agents.net.checkpoint import load_checkpoint, tensor_file
+from durbar.agents.net.dense import judge_observation
+from durbar.agents.net.examples import ILLEGAL, make_examples
+from durbar.agents.net.records import Memory, dense_network
 from durbar.agents.net.shipped import shipped_networks
-from durbar.agents.playing.selfplay import ILLEGAL, Style, make_examples, self_play
+from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.tree.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
@@ -37,11 +38,11 @@ def test_compiled_inference_equals_the_jax_forward_pass(network_for, spec, hidde
     batch = make_examples(game.ruleset, positions, rows, offsets)
     log_policy, log_wins, leads = map(np.asarray, forward(checkpoint.layers, *batch[:2], batch.inputs[:, -seats:]))
     assert batch.inputs[:, -seats:].any() == (batch.hints > 0).any() == bool(advice)
-    network = make_network(game.ruleset, checkpoint, memory.keep)
+    network = dense_network(game.ruleset, checkpoint, memory.keep)
     for index, row in enumerate(rows):
         observer, legal = (positions.samples["mover"][row] + offsets[index]) % seats, batch.hints[index] != ILLEGAL
         state, actions = address_of(positions.states[row]), np.flatnonzero(legal).tolist()
-        judge(network, judged := Leaf(state=state, observer=observer, actions=actions, count=len(actions)))
+        judge_observation(network, judged := Leaf(state=state, observer=observer, actions=actions, count=len(actions)))
         assert np.roll(judged.values[:seats], -observer) == pytest.approx(np.exp(log_wins[index]), abs=1e-5)
         assert np.roll(judged.values[LEADS : LEADS + seats], -observer) == pytest.approx(leads[index], abs=1e-4)
         assert judged.priors[: legal.sum()] == pytest.approx(np.exp(log_policy[index, legal]), abs=1e-4)
@@ -82,7 +83,8 @@ def test_files_that_do_not_fit_are_refused(network_for, saved, tmp_path):
         "ra with 3 players": network_for(load_game("ra(players=3)")).to_bytes(),
         "rajas with 4 players": network_for(load_game("rajas(players=4)")).to_bytes(),
         "version 99 of the rules": described(rules_version=99),
-        "format version 2.*upgrade": described(format_version=2),
+        "format version 3.*upgrade": tensor_file({"format_version": 3}, {"x": biases}),
+        "is damaged": good.to_bytes()[:-1] + bytes([good.to_bytes()[-1] ^ 1]),
         "version 99 of the heuristic": described(advice=99),
         "is cut off": good.to_bytes()[:-9],
         "not a safetensors file": b"",
@@ -128,7 +130,7 @@ def test_search_settings_come_from_the_file_unless_given(network_for, saved):
 def test_a_small_network_is_shipped_and_beats_the_baseline(spec):
     game = load_game(spec)
     net, baseline = load_agent("net(simulations=2)", game), load_agent("baseline", game)
-    assert net.parameters["version"] == 1 and shipped_networks(game.ruleset)[1].stat().st_size < 2_000_000
+    assert all(path.stat().st_size < 4_000_000 for path in shipped_networks(game.ruleset).values())
     assert duel(game.ruleset, net.player, baseline.player, 24, [1]).wins.mean() > 1 / game.num_players()
-    with pytest.raises(InputError, match="no version 9; the newest is 1"):
+    with pytest.raises(InputError, match="no version 9; the newest is"):
         load_agent("net(version=9)", game)

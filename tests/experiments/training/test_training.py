@@ -13,9 +13,9 @@ import pytest
 from typer.testing import CliRunner
 
 from durbar.agents import make_agent
-from durbar.agents.net.agent import Memory, make_network
 from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
-from durbar.agents.net.network import judge
+from durbar.agents.net.dense import judge_observation
+from durbar.agents.net.records import Memory, dense_network
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.tree.leaf import Leaf
@@ -69,7 +69,7 @@ def trained(vault, tmp_path_factory):
 def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
     memory, path = Memory(), trained / "network.safetensors"
     policy = make_agent(f"net(path={path},simulations=0)", vault)
-    network = make_network(vault.ruleset, load_checkpoint(path, vault.ruleset), memory.keep)
+    network = dense_network(vault.ruleset, load_checkpoint(path, vault.ruleset), memory.keep)
     for thief in range(3):
         for number in range(JAMMED):
             state = dealt(vault, thief, number)
@@ -79,7 +79,7 @@ def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
         jammed = dealt(vault, thief, JAMMED)
         assert policy.step(jammed) == GAMBLE
         for observer in range(3):
-            judge(network, judged := Leaf(state=address_of(jammed.position.state), observer=observer))
+            judge_observation(network, judged := Leaf(state=address_of(jammed.position.state), observer=observer))
             assert np.roll(judged.values[:3], -thief) == pytest.approx([ODDS, 1 - ODDS, 0], abs=0.08)
 
 
@@ -126,13 +126,13 @@ def test_the_buffer_keeps_the_latest_positions(vault, network_for):
         positions = self_play(vault.ruleset, network_for(vault), Style(simulations=2), 1, positions=count)[0]
         positions.samples["target"] = mark
         buffer.add(positions)
-    assert set(buffer.sample(500, random).values.ravel()) == {2, 3}
+    assert set(buffer.sample(500, random)[0].values.ravel()) == {2, 3}
 
 
 def test_a_network_can_start_from_one_for_another_player_count(network_for, saved):
     four, three = load_game("ra(players=4)"), load_game("ra(players=3)").ruleset
     earlier, config = network_for(four), TrainingConfig(game="ra", rounds=1, network={"hidden": [8]})
-    (inputs, _), (head, _) = start.inherited_layers(saved(earlier), three, config)
+    (inputs, _), (head, _) = start.inherited(saved(earlier), three, config).layers
     assert np.array_equal(inputs[:-3], earlier.layers[0][0][: three.observation_size])
     assert np.array_equal(head, earlier.layers[1][0][:, [0, 1, 2, 4, 5, 6, *range(8, 9 + three.action_count)]])
 
@@ -163,9 +163,9 @@ def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypat
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
 def test_the_configs_are_valid(path):
-    config, game, _, earlier = read_config(path)
+    config, game, *_, earlier = read_config(path)
     assert game.get_type().short_name in path.name
-    assert earlier is None or start.inherited_layers(earlier, game.ruleset, config)
+    assert earlier is None or start.inherited(earlier, game.ruleset, config)
 
 
 def test_ray_trains_the_same_network_as_one_process(tmp_path):

@@ -1,0 +1,170 @@
+"""The judge of a network that reads its game's `Features`. It looks ahead with its policy, to where values hold.
+
+A half-made turn is hard to judge, so the value tower only ever sees the starts of turns. Its rows are the parts that
+the seats own, so that all seats share its weights, and so do all player counts. Its head gives each seat
+
+    what its lead will grow by, a logit to add, and the log of how much a lead decides
+
+and the seats' chances are a softmax over their final leads, scaled by the mean of the last. The policy tower has a row
+for each legal action, and its head gives a logit to add to the action's hint.
+"""
+
+import math
+
+from durbar.agents.net.tower import Tower, climb, output
+from durbar.agents.player import Player, decide
+from durbar.agents.tree.leaf import LEADS, Leaf, final_values, leads_now, softmax
+from durbar.engine.compiled import (
+    Address,
+    Array,
+    Bool,
+    Float64,
+    Int16,
+    Int64,
+    Record,
+    array,
+    call,
+    clear,
+    clear_bytes,
+    entry,
+    rule,
+    scramble,
+    tail,
+)
+from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, chance_outcomes, legal_actions, to_move
+
+GROWTH, LOGIT, STEEPNESS = range(3)
+VALUE_OUTPUTS, MAX_STEEPNESS = 3, 5.0
+STRATA, SUBJECTS = 16, 256
+
+
+class Reader(Record):
+    """The entry points of `Features`, and the record that they work from."""
+
+    position: Address
+    choice: Address
+    turn: Address
+    subject: Address
+    knowledge: Address
+    part_size: Int64
+    most_parts: Int64
+
+
+class FeatureNetwork(Record):
+    game: Kernel
+    reader: Reader
+    value: Tower
+    policy: Tower
+    lead_scale: Float64
+    horizon: Int64  # the starts of turns to play on to
+    # Seats that are played by some other agent, as a mask. Values allow for them, and playouts use `rivals` if given.
+    strangers: Int64
+    is_alone: Bool  # every seat but the one that searches is a stranger
+    rivals: Array[Player] = array(MAX_SEATS)
+    met: Array[Int16] = array(SUBJECTS)  # the chance nodes of this playout
+
+
+@entry
+def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
+    if not leaf.needs_values:
+        rate_actions(network, leaf, leaf.count)
+        softmax(leaf.priors, leaf.count)
+        return
+    game, state, mover, turns = network.game, leaf.state, leaf.mover, 0
+    if network.is_alone:
+        network.strangers = ~(1 << to_move(game, leaf.root))
+    last_mark = call(network.reader.turn, leaf.root, game.rules)
+    clear(network.met)
+    while mover != TERMINAL:
+        if mover != CHANCE:
+            mark = call(network.reader.turn, state, game.rules)
+            turns, last_mark = turns + starts_turn(mark, last_mark), mark
+            if turns == network.horizon:
+                judge_turn(network, leaf)
+                return
+        mover = apply(game, state, draw(network, leaf) if mover == CHANCE else choose(network, leaf, mover))
+    final_values(game, state, network.lead_scale, leaf.values)
+
+
+@rule
+def starts_turn(mark: int, last_mark: int) -> bool:
+    return mark != 0 and mark != last_mark
+
+
+@rule
+def choose(network: FeatureNetwork, leaf: Leaf, mover: int) -> int:
+    count, best = legal_actions(network.game, leaf.state, leaf.actions), 0
+    if count == 1 or network.rivals[mover].effort:
+        return decide(network.rivals[mover], network.game, leaf.state, leaf.actions, count, leaf.choices)
+    rate_actions(network, leaf, count)
+    for index in range(1, count):
+        best = index if leaf.priors[index] > leaf.priors[best] else best
+    return leaf.actions[best]
+
+
+@rule
+def draw(network: FeatureNetwork, leaf: Leaf) -> int:
+    """The n-th outcome for a subject is the same in all the playouts of a lap, whatever else has happened in them.
+    From lap to lap it is stratified: any 2, 4, 8 or 16 laps from the first cover as many equal slices of the odds."""
+    game, subject = network.game, call(network.reader.subject, leaf.state, network.game.rules)
+    network.met[subject % SUBJECTS] += 1
+    leaf.chance.drawn += 1
+    key = scramble(scramble(leaf.luck, subject), network.met[subject % SUBJECTS] + (leaf.trial // STRATA << 16))
+    place = ((key | 1) % STRATA * leaf.trial + (key >> 4) % STRATA) % STRATA
+    mirrored = (place & 1) << 3 | (place & 2) << 1 | (place & 4) >> 1 | place >> 3
+    left = (mirrored + (scramble(key, leaf.trial) >> 10) * 2.0**-53) / STRATA
+    outcomes, odds = leaf.actions, leaf.priors  # neither is in use at a chance node
+    count = chance_outcomes(game, leaf.state, outcomes, odds)
+    for index in range(count - 1):
+        left -= odds[index]
+        if left < 0:
+            return outcomes[index]
+    return outcomes[count - 1]
+
+
+@rule
+def rate_actions(network: FeatureNetwork, leaf: Leaf, count: int) -> None:
+    """Leave the policy's logits in the priors."""
+    tower, size = network.policy, network.policy.layers[0].own
+    read_choice(network, leaf.state, leaf.actions, count)
+    climb(tower, count, count)
+    for index in range(count):
+        leaf.priors[index] = tower.rows[index * size] + output(tower, index, 0)
+
+
+@rule
+def read_choice(network: FeatureNetwork, state: int, actions: Array[int], count: int) -> None:
+    reader, tower = network.reader, network.policy
+    clear_bytes(tower.shared, 4 * tower.layers[0].shared)
+    clear_bytes(tower.rows, 4 * tower.layers[0].own * count)
+    call(reader.choice, state, network.game.rules, reader.knowledge, actions, count, tower.shared, tower.rows)
+
+
+@rule
+def read_position(network: FeatureNetwork, state: int) -> int:
+    """Returns the number of parts."""
+    reader, tower = network.reader, network.value
+    clear_bytes(tower.shared, 4 * tower.layers[0].shared)
+    clear_bytes(tower.rows, 4 * reader.part_size * reader.most_parts)
+    parts = call(reader.position, state, network.game.rules, reader.knowledge, tower.shared, tower.rows, tower.owners)
+    for part in range(parts):
+        tower.rows[part * reader.part_size] = network.strangers >> tower.owners[part] & 1
+    return parts
+
+
+@entry
+def judge_turn(network: FeatureNetwork, leaf: Leaf) -> None:
+    """The values of a position at which a turn starts."""
+    tower, players, leads, steepness = network.value, network.game.players, tail(leaf.values, LEADS), 0.0
+    climb(tower, read_position(network, leaf.state), players)
+    leads_now(network.game, leaf.state, network.lead_scale, leaf.values)
+    growth = 0.0
+    for seat in range(players):
+        leaf.values[seat] = output(tower, seat, GROWTH)
+        growth += leaf.values[seat] / players
+        steepness += output(tower, seat, STEEPNESS) / players
+    steepness = math.exp(min(steepness, MAX_STEEPNESS))
+    for seat in range(players):
+        leads[seat] += leaf.values[seat] - growth
+        leaf.values[seat] = steepness * leads[seat] + output(tower, seat, LOGIT)
+    softmax(leaf.values, players)

@@ -1,0 +1,60 @@
+"""Training that goes on from a finished network, by the recipe that made it."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+from durbar.agents.net.agent import NetAgent
+from durbar.agents.registry import load_agent
+from durbar.engine.games import AnyGame, any_game, playable
+from durbar.engine.inputs import InputError, format_spec
+from durbar.experiments.cluster.workers import check_workers
+from durbar.experiments.training import carry_out
+from durbar.experiments.training.config import read_config
+from durbar.experiments.training.folder import NETWORK
+
+ROUNDS = 400
+LEARNING_RATE = 0.001  # lower than from nothing, so that a short run keeps what the network knows
+EVALUATION = {"every": 50, "games": 400, "simulations": 0}
+
+
+def adapt(
+    game: str | pyspiel.Game,
+    out: str | PathLike[str],
+    *,
+    agent: str = "net",
+    rounds: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    address: str | None = None,
+) -> str:
+    """Train the network of `agent` on the variant `game`, and return the result as an agent string.
+
+    The learning curve shows how it fares against a table of the network as it was.
+    """
+    check_workers(workers, address)
+    about = playable(game) if isinstance(game, str) else any_game(game)
+    if not isinstance(net := load_agent(agent, about.game), NetAgent):
+        raise InputError(f"only a net can be adapted, not {agent}")
+    before = format_spec("net", {**_source(net), "simulations": 0})
+    config = further_training(about, net, rounds, seed, {"opponents": [before]})
+    carry_out(read_config(config, about.game), out, workers, address)
+    return format_spec("net", {"path": str(Path(out) / NETWORK)})
+
+
+def further_training(
+    game: AnyGame, net: NetAgent | None, rounds: int | None, seed: int, evaluation: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A training config. With no `net`, it starts from nothing."""
+    config: dict[str, Any] = {"game": game.spec, "seed": seed, "rounds": ROUNDS if rounds is None else rounds}
+    if net:
+        config["network"] = {"start_from": net.parameters.get("path") or format_spec("net", _source(net))}
+        config["learner"] = {"learning_rate": LEARNING_RATE}
+    return config | {"evaluation": EVALUATION | dict(evaluation)}
+
+
+def _source(net: NetAgent) -> dict[str, Any]:
+    return {key: value for key, value in net.parameters.items() if key in ("path", "version")}
