@@ -9,6 +9,14 @@ from durbar.engine.openspiel import GAMES
 from tests.vault import Vault
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """Tests neither read nor add to what their user has trusted or left half done."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="module")
 def vault():
     """The game for three. It is registered only for as long as it is needed."""

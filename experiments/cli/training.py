@@ -69,7 +69,7 @@ def exploit(
 
 def self_play(
     game: Annotated[str, Argument(help='Such as "ra(players=4)".')],
-    out: Annotated[Path, Option(help="The Parquet file to write.")],
+    out: Annotated[Path, Option(help="The Parquet file to write. The same command resumes it.")],
     games: Annotated[int, Option(help="Games to play.")],
     agent: Annotated[str, Option(help="The net that plays every seat.")] = "net(simulations=32)",
     seed: Seed = 0,
@@ -95,6 +95,7 @@ def tune(
     seed: Seed = 0,
     workers: Workers = None,
     address: Address = None,
+    out: Annotated[Path | None, Option(help="A folder to keep the search and its result in.")] = None,
 ) -> None:
     """Tune the weights of a game's heuristic by tournament."""
     from durbar.experiments.studies import tuning
@@ -108,6 +109,7 @@ def tune(
         games=games,
         confirm=confirm,
         step=step,
+        out=out,
         seed=seed,
         workers=workers,
         address=address,

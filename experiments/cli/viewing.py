@@ -1,11 +1,21 @@
 """`durbar replay` and `durbar play`."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option, confirm, echo
 
 Save = Annotated[Path | None, Option(help="Also save the game as a replay file, such as game.json.")]
+Trust = Annotated[bool, Option("--trust", help="Run the bots and games that came with it, without asking.")]
+
+
+def consent(trust: bool) -> bool | Callable[[str], bool]:
+    """The flag, or else a question if there is someone to answer it."""
+    from durbar.engine.inputs import printable
+
+    return trust or (sys.stdin.isatty() and (lambda question: confirm(printable(question), err=True)))
 
 
 def replay(
@@ -13,6 +23,7 @@ def replay(
     game_id: Annotated[int | None, Argument(help="The game of that run, from the results' game_id column.")] = None,
     out: Annotated[Path | None, Option(help="The page to write.  [default: DIR/replay-GAME_ID.html]")] = None,
     save: Save = None,
+    trust: Trust = False,
 ) -> None:
     """Write a page that steps through one game."""
     from durbar.engine import InputError
@@ -24,11 +35,11 @@ def replay(
 
     game = None
     if source.is_file() and game_id is None:
-        found, title, page = Replay.read(source), source.name, source.with_name(f"{source.stem}.html")
+        found, title, page = Replay.read(source, consent(trust)), source.name, source.with_name(f"{source.stem}.html")
     elif game_id is None:
         raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")
     else:
-        stored = stored_game(Run(source), game_id)
+        stored = stored_game(Run(source), game_id, consent(trust))
         game, found = stored.game, Replay.of(stored.game, stored.actions, stored.agents)
         title, page = f"Game {game_id} of {stored.variant}", source / f"replay-{game_id}.html"
     write_for_user(out or page, replay_page(found, title, game))
@@ -59,8 +70,10 @@ def play(
     from durbar.engine.games import playable
     from durbar.experiments.cli.terminal import Person, play_at_terminal
     from durbar.experiments.replay.file import Replay
+    from durbar.experiments.storage import trust
 
     about = playable(game)
+    trust.remember([about.spec, *(path.read_bytes() for code in about.code for path in code.files().values())])
     search = "ismcts" if about.hidden_information else "mcts"
     loaded, specs, hints = about.game, agent or [search], hints or f"{search}(simulations=2000)"
     rivals = loaded.num_players() - 1

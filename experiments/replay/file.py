@@ -11,6 +11,7 @@ import tomli_w
 from durbar.engine import load_game
 from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec, read_text, validate
+from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import write_for_user
 
 
@@ -37,11 +38,15 @@ class Replay(Schema):
         )
 
     @classmethod
-    def read(cls, path: Path) -> "Replay":
+    def read(cls, path: Path, consent: trust.Consent = False) -> "Replay":
+        """`consent` is to running a game's code that came with the file."""
         try:
-            return validate(cls, json.loads(read_text(path)), str(path))
+            replay = validate(cls, json.loads(read_text(path)), str(path))
         except json.JSONDecodeError as error:
             raise InputError(f"{path}: is not a replay ({error}); give a saved replay, or a run's folder") from None
+        trust.check_paths(replay.game, (), path)
+        trust.check_replay(replay.game, path, consent)
+        return replay
 
     def write(self, path: Path) -> None:
         write_for_user(path, self.model_dump_json(exclude_none=True) + "\n")

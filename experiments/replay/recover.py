@@ -1,12 +1,15 @@
 """Getting one game of a run back: from its stored actions, or by playing it again from its seeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyspiel
 
 from durbar.engine.inputs import InputError
+from durbar.experiments.storage import trust
+from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS
+from durbar.experiments.tournament.batch import unpack
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.reproducing import final_scores, game_rows, play_again
@@ -20,8 +23,8 @@ class StoredGame:
     actions: list[int]
 
 
-def stored_game(run: Run, game_id: int) -> StoredGame:
-    """One game of a run, checked against its stored scores."""
+def stored_game(run: Run, game_id: int, consent: trust.Consent = False) -> StoredGame:
+    """One game of a run, checked against its stored scores. `consent` is to running stored code that is strange."""
     index, variant = divmod(game_id, len(run.variants))
     span = next((s for s in run.spans if s.variant == variant and s.start <= index < s.stop), None)
     if span is None:
@@ -29,13 +32,14 @@ def stored_game(run: Run, game_id: int) -> StoredGame:
     rows = game_rows(run, span, game_id)
     if rows[0]["status"] != "finished":
         raise InputError(f"game {game_id} was forfeited, so it has no replay; the faults table says why")
-    loaded = LoadedVariant(Experiment.of(run), variant, run.folder)
+    is_recorded = index < run.recorded_games(variant)
+    loaded = _loaded(run, variant, not is_recorded, consent)
     if loaded.ruleset and loaded.ruleset.version != loaded.variant.rules_version:
         raise InputError(
             f"game {game_id} was played by version {loaded.variant.rules_version} of the rules, and this is version "
-            f"{loaded.ruleset.version}; replay it with Durbar {run.manifest['versions']['durbar']}"
+            f"{loaded.ruleset.version}; replay it with Durbar {run.manifest.get('versions', {}).get('durbar')}"
         )
-    if index < loaded.experiment.recorded(variant):
+    if is_recorded:
         actions = run.shard(ACTIONS, span)["actions"][index - span.start].as_py()
     else:
         actions = play_again(loaded, index)
@@ -45,3 +49,16 @@ def stored_game(run: Run, game_id: int) -> StoredGame:
             "seed; set record_actions = true to keep such games"
         )
     return StoredGame(loaded.game_at(index), loaded.variant.label, [row["agent"] for row in rows], actions)
+
+
+def _loaded(run: Run, index: int, with_agents: bool, consent: trust.Consent) -> LoadedVariant:
+    """Users' code runs from a copy of the files that were vouched for, so that no other can come along."""
+    variant = run.variants[index]
+    specs = [variant.game, *(agent.spec for agent in variant.agents if with_agents)]
+    has_code = any(map(trust.modules, specs))
+    files = {name: run.file(name) for name in run.files if has_code or any(name in spec for spec in specs)}
+    variants = list(run.variants)
+    variants[index] = trust.vouch(variant, with_agents, files, run.folder, consent)
+    experiment = replace(Experiment.of(run), variants=variants, files=files)
+    experiment.run_id = digest({name: digest(data) for name, data in files.items()})  # which names the copy's folder
+    return LoadedVariant(experiment, index, unpack(experiment) if has_code else run.folder)

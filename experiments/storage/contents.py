@@ -23,7 +23,7 @@ FORMAT_VERSION = 2
 class Contents:
     def __init__(self, folder: str | PathLike[str], manifest: dict[str, Any] | None = None) -> None:
         self.folder = Path(folder)
-        manifest = manifest or read_json(inside(self.folder, MANIFEST), FORMAT_VERSION)
+        manifest = manifest or read_json(self.folder / MANIFEST, FORMAT_VERSION)
         if manifest is None and spans_in(self.folder):
             raise DamageError(self.folder / MANIFEST, "is missing")
         if manifest is None or "kind" in manifest:
@@ -38,7 +38,7 @@ class Contents:
         # Before the shards are listed, so that a run in progress cannot seem to have lost games.
         self.summary: dict[str, Any] = {}  # empty if there is none that can be believed
         with suppress(DamageError):
-            summary = read_json(inside(self.folder, SUMMARY), FORMAT_VERSION) or {}
+            summary = read_json(self.folder / SUMMARY, FORMAT_VERSION) or {}
             self.summary = summary if summary.get("run_id") == self.run_id else {}
 
     @cached_property

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from durbar.engine.inputs import InputError, printable
 
@@ -44,7 +45,8 @@ def locate(typed: str, folders: Sequence[Path]) -> Path:
 
 def inside(folder: Path, name: str | Path) -> Path:
     """A path in a folder that may be anybody's, where a name or a link might lead out to the reader's own files."""
-    if "\0" in str(name) or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+    is_plain = "\0" not in str(name) and not Path(name).is_absolute() and ".." not in Path(name).parts
+    if not is_plain or not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
         raise InputError(
             f"{folder}: {str(name)!r} leads outside the folder, and is not read; put the file itself there"
         )
@@ -60,18 +62,24 @@ def read_inside(folder: Path, name: str) -> bytes:
         raise InputError(f"{path} cannot be read ({error.strerror})") from None
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Readers see all of the file or none of it, whenever this process is killed."""
+@contextmanager
+def writing_whole(path: Path, beside: Path | None = None) -> Iterator[BinaryIO]:
+    """Readers see all of the file or none of it, whenever this process is killed. Until then it is `beside`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(TEMPORARY.replace("*", secrets.token_hex(8)))
+    temporary = (beside or path).with_name(TEMPORARY.replace("*", secrets.token_hex(8)))
     try:
         with temporary.open("wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with writing_whole(path) as file:
+        file.write(data)
 
 
 def write_for_user(path: Path, text: str) -> None:

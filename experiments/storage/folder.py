@@ -1,6 +1,7 @@
 """The one kind of stored folder. It holds one piece of work, has one writer at a time, and is written file by file."""
 
 import json
+import shutil
 import signal
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -61,6 +62,10 @@ class Folder:
         text = json.dumps(plain | {"checksum": digest(plain)}, indent=2, ensure_ascii=False, allow_nan=False)
         self.write(name, text.encode() + b"\n")
 
+    def discard(self) -> None:
+        """Remove a folder that only kept work in progress, once that work is done."""
+        shutil.rmtree(self.path, ignore_errors=True)
+
     def _check(self) -> None:
         if (stored := self.stored_identity()) is None:
             for name in (name for name in self.owns if (self.path / name).exists()):
@@ -72,7 +77,7 @@ class Folder:
 
 def read_json(path: Path, newest: int = 1) -> dict[str, Any] | None:
     """What `write_json` wrote, in a format up to version `newest`; None if there is no such file."""
-    if not path.is_file():
+    if not inside(path.parent, path.name).is_file():
         return None
     try:
         content = json.loads(path.read_bytes())

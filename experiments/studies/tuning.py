@@ -1,10 +1,18 @@
 """Tuning a heuristic's weights by tournament, with CMA-ES."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import partial
 from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import platformdirs
 import pyspiel
 from pydantic import Field
 
@@ -15,10 +23,13 @@ from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, Schema, find, format_spec, validate
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.progress import show_progress
+from durbar.experiments.storage.files import DamageError, digest
+from durbar.experiments.storage.folder import SUMMARY, Folder, read_json
 from durbar.experiments.tournament.duels import Duel, duel
 
 Weights = Mapping[str, float]
 PROBE, SEARCH, CONFIRM = range(3)  # streams of seeds
+STEPS = "steps"  # a folder of what each generation found
 LEAST_SCALE = 0.1  # for a weight that starts at or near zero
 
 
@@ -59,13 +70,15 @@ def tune(
     confirm: int = 20_000,
     step: float = 0.3,
     seed: int = 0,
+    out: str | PathLike[str] | None = None,
     workers: int | None = None,
     address: str | None = None,
 ) -> Tuned:
     """Tune the named `weights` of the heuristic `start`, or else all that change its play.
 
     In each generation, every candidate plays `games` games against the generation's mean, all with the same luck.
-    `step` is the first standard deviation of each weight, as a share of its size.
+    `step` is the first standard deviation of each weight, as a share of its size. The same call resumes: from the
+    folder `out`, which also gets the result, or else from one in the user's state folder, which is then removed.
     """
     check_workers(workers, address)
     given = {"generations": generations, "population": population, "games": games, "confirm": confirm}
@@ -77,16 +90,44 @@ def tune(
     first = agent.parameters
     known = [name for name in first if name != "version"]
     names = list(dict.fromkeys(find("weight", name, known) for name in weights))
-    with start_workers(workers, address) as pool:
-        if not (names := names or _influential(pool, loaded, first, known, settings)):
+    identity = {
+        "the game": [loaded.ruleset.spec, loaded.ruleset.version, digest(bytes(loaded.ruleset.rules))],
+        "the weights": [first, names],
+        **settings.model_dump(exclude={"generations", "confirm"}),
+    }
+    path = Path(out) if out else _own_folder(digest([identity, settings.model_dump()]))
+    with Folder(path, "tuning", identity, (SUMMARY, STEPS)).claim() as folder, start_workers(workers, address) as pool:
+        (path / SUMMARY).unlink(missing_ok=True)  # it may be of fewer generations
+        if not (names := names or _kept(folder, "weights", lambda: _influential(pool, loaded, first, known, settings))):
             raise InputError(f"no weight changed a move in {settings.games} games; name some, or raise games")
-        found = _evolve(pool, loaded, first, names, settings)
+        found = _evolve(pool, loaded, first, names, settings, folder)
         (result,) = _play(pool, loaded, [first | found], first, settings.confirm, [settings.seed, CONFIRM])
-    defaults = load_agent(format_spec("heuristic", {"version": first["version"]}), loaded).parameters
-    changed = {name: value for name, value in (first | found).items() if name == "version" or value != defaults[name]}
-    return Tuned(
-        format_spec("heuristic", changed), found, result.wins.size, *result.win_rate(), 1 / loaded.num_players()
-    )
+        defaults = load_agent(format_spec("heuristic", {"version": first["version"]}), loaded).parameters
+        changed = {name: v for name, v in (first | found).items() if name == "version" or v != defaults[name]}
+        spec, even = format_spec("heuristic", changed), 1 / loaded.num_players()
+        tuned = Tuned(spec, found, result.wins.size, *result.win_rate(), even)
+        if out:
+            folder.write_json(SUMMARY, {"settings": settings.model_dump(), **asdict(tuned)})
+        else:
+            folder.discard()
+    return tuned
+
+
+def _own_folder(name: str) -> Path:
+    """Without a home to write to, the work goes on all the same, but cannot be resumed."""
+    with suppress(OSError):
+        if os.access(home := platformdirs.user_state_path("durbar", appauthor=False, ensure_exists=True), os.W_OK):
+            return home / "tuning" / name
+    return Path(tempfile.mkdtemp(prefix="durbar-"))
+
+
+def _kept(folder: Folder, step: str, work: Callable[[], list[Any]]) -> list[Any]:
+    """The outcome of a step's games, which are played only if it is not stored whole."""
+    with suppress(DamageError):
+        if stored := read_json(folder.path / STEPS / f"{step}.json"):
+            return stored["outcome"]
+    folder.write_json(f"{STEPS}/{step}.json", {"outcome": (outcome := work())})
+    return outcome
 
 
 def _scale(weight: float) -> float:
@@ -103,8 +144,9 @@ def _influential(
 
 
 def _evolve(
-    pool: Workers, game: pyspiel.Game, first: Weights, names: list[str], settings: TuningSettings
+    pool: Workers, game: pyspiel.Game, first: Weights, names: list[str], settings: TuningSettings, folder: Folder
 ) -> dict[str, float]:
+    """The strategy follows from its seed and the candidates' scores, so those are all that resuming needs."""
     import cma
 
     def weights_at(point: np.ndarray) -> dict[str, float]:
@@ -113,6 +155,11 @@ def _evolve(
             name: float(f"{np.clip(v, -MAX_WEIGHT, MAX_WEIGHT):.4g}") for name, v in zip(names, values, strict=True)
         }
 
+    def losses(points: list[np.ndarray], generation: int) -> list[float]:
+        *candidates, rival = ({**first, **weights_at(point)} for point in (*points, strategy.mean))
+        results = _play(pool, game, candidates, rival, settings.games, [settings.seed, SEARCH, generation])
+        return (-_soft_wins(results)).tolist()
+
     random, means = np.random.default_rng(settings.seed), []
     options: dict[str, object] = {"popsize": settings.population, "CMA_diagonal": True, "verbose": -9, "seed": np.nan}
     options["randn"] = lambda *shape: random.standard_normal(shape)
@@ -120,10 +167,8 @@ def _evolve(
     with show_progress("generations") as show:
         for generation in range(settings.generations):
             show(generation, settings.generations)
-            points, rival = strategy.ask(), {**first, **weights_at(strategy.mean)}
-            candidates = [{**first, **weights_at(point)} for point in points]
-            results = _play(pool, game, candidates, rival, settings.games, [settings.seed, SEARCH, generation])
-            strategy.tell(points, (-_soft_wins(results)).tolist())
+            points = strategy.ask()
+            strategy.tell(points, _kept(folder, f"{generation:06}", partial(losses, points, generation)))
             means.append(strategy.mean.copy())
     return weights_at(np.mean(means[2 * len(means) // 3 :], axis=0))  # the last mean alone is noisier
 

@@ -10,7 +10,9 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.custom import UsersAgent
 from durbar.agents.registry import load_agent
+from durbar.engine.inputs import validate
 from durbar.experiments.storage.files import digest
+from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.manifest import Entrant, Variant, under
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.tournament.config import Config
@@ -25,9 +27,8 @@ class Experiment:
 
     @classmethod
     def of(cls, run: Run) -> "Experiment":
-        paths = {name: run.folder / name for name in run.manifest["files"]}
-        files = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
-        return cls(Config.model_validate(run.manifest["config"]), run.variants, files)
+        """Without its files: see `Run.file`."""
+        return cls(validate(Config, run.manifest["config"], str(run.folder / MANIFEST)), run.variants, {})
 
     @cached_property
     def identity(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from durbar.experiments.cluster.code import plugins
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import BotError, InterruptedRunError
 from durbar.experiments.progress import show_progress
+from durbar.experiments.storage import trust
 from durbar.experiments.storage.runs import Run, load_results
 from durbar.experiments.storage.shards import Span, gaps
 from durbar.experiments.tournament import stopping
@@ -61,6 +62,7 @@ def play(
     if workers != 0 and (local := _bot_in_main(experiment)):
         raise InputError(f"workers cannot import {local} from the calling script; give it a file, or use workers = 0")
     started = time.monotonic()
+    trust.remember_run(experiment.variants, experiment.files)
     with Writer(Path(out), experiment).claim() as writer:
         before = writer.games
         for damage in writer.mended[:_MOST_NAMED]:

@@ -77,7 +77,7 @@ def test_a_balance_folder_reports():
 def test_a_run_with_a_users_bot_replays_from_its_own_copy_of_the_bot():
     Path("cautious.py").unlink()
     assert_begins_as("bot", load_results("bot"))
-    assert CliRunner().invoke(app, ["replay", "bot", "3", "--save", "game.json"]).exit_code == 0
+    assert CliRunner().invoke(app, ["replay", "bot", "3", "--trust", "--save", "game.json"]).exit_code == 0
     assert len(json.loads(Path("game.json").read_text())["actions"]) == pd.read_csv("bot.csv")["length"].iloc[-1]
 
 
