@@ -67,3 +67,32 @@ def test_a_new_read_only_environment_plays_every_game_with_an_empty_cache(tmp_pa
         sh(durbar, "report", game, cwd=desk, DURBAR_CACHE=str(tmp_path / "cache"))
         assert agent in (desk / game / "report.html").read_text()
     assert {path: path.stat().st_mtime_ns for path in package.rglob("*")} == installed
+
+
+@pytest.mark.long
+def test_the_lowest_versions_that_pyproject_allows_do_the_main_job(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    floors = [*project["dependencies"], *project["optional-dependencies"]["train"]]
+    sh(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    lowest = [floor.replace(">=", "==") for floor in floors]
+    sh(tmp_path / "env/bin/pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", *lowest, cwd=tmp_path)
+    (tmp_path / "train.toml").write_text(
+        'game = "ra(players=2)"\nrounds = 2\nwarm_start = 1\nnetwork.hidden = [16]\nself_play.positions = 200\n'
+        "learner.batch = 64\nevaluation.games = 4\n"
+    )
+
+    def durbar(line):
+        return sh(tmp_path / "env/bin/durbar", *line.split(), cwd=tmp_path)
+
+    assert "--workers" in durbar("run --help")
+    durbar("train train.toml --out net --workers 0")
+    agents = "--agent heuristic --agent net(path=net/network.safetensors,simulations=0)"
+    assert "Played 400 games" in durbar(
+        f"run --game ra(players=2) {agents} --games 200 --vary track_size=8,6 --out run"
+    )
+    durbar("report run")
+    assert all(title in (tmp_path / "run/report.html").read_text("utf-8") for title in ("Ratings", "Score over time"))
+    assert "heuristic" in durbar("analyse run wins --by starting_suns --plot wins.png")
+    assert "Wrote" in durbar("replay run 399")
+    assert "Wrote" in durbar("self-play ra(players=2) --games 2 --agent net(simulations=2) --out data --workers 0")
+    assert "heuristic" in durbar("tune ra --weight spite --generations 2 --games 8 --confirm 8 --workers 0")
