@@ -9,7 +9,7 @@ import pyspiel
 
 from durbar.agents.player import Player, ask
 from durbar.engine.compiled import address_of
-from durbar.engine.games import any_game, position_of
+from durbar.engine.games import any_game, is_state_of
 from durbar.engine.inputs import InputError, Schema, format_spec, validate
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
@@ -64,6 +64,13 @@ class Agent:
     def bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
 
+    def check_turn(self, state: pyspiel.State) -> None:
+        """Kernels check nothing, so a state of another game must not reach them."""
+        if self.ruleset and not is_state_of(state, self.ruleset):
+            raise InputError(f"this {self.name} was made for {self.ruleset.spec}, not for {state.get_game()}")
+        if state.current_player() < 0:
+            raise InputError(f"{self.name} has no move to make at a chance node or after the game's end")
+
     def require_perfect_information(self) -> None:
         if self.about.hidden_information:
             raise InputError(
@@ -89,11 +96,8 @@ class CompiledBot(pyspiel.Bot):
         """It remembers nothing between moves."""
 
     def step(self, state: pyspiel.State) -> int:
-        ruleset, position = self._agent.about.compiled(), position_of(state)
-        if position is None or (position.ruleset is not ruleset and position.ruleset.spec != ruleset.spec):
-            raise InputError(f"this {self._agent.name} was made for {ruleset.spec}, not for {state.get_game()}")
-        if position.mover < 0:
-            raise InputError(f"{self._agent.name} has no move to make at a chance node or after the game's end")
+        self._agent.check_turn(state)
+        ruleset, position = self._agent.about.compiled(), state.position
         actions = np.array(position.choices(), np.int64)
         addresses = map(address_of, (self._agent.player, ruleset.kernel, position.state, actions))
         return ask.native(*addresses, len(actions), address_of(self._random))

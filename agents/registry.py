@@ -10,6 +10,7 @@ from durbar.agents.agent import Agent
 from durbar.agents.builtin import Baseline, FlatMonteCarlo, Heuristic, OpenSpielSearcher, RandomAgent, TreeSearcher
 from durbar.agents.custom import CustomAgent
 from durbar.agents.hidden.ismcts import InformationSetSearcher
+from durbar.agents.model.agent import ModelAgent
 from durbar.agents.net.agent import NetAgent
 from durbar.engine.inputs import InputError, find, parse_spec
 from durbar.engine.usercode import search_folders
@@ -25,6 +26,7 @@ AGENTS: dict[str, type[Agent]] = {
         OpenSpielSearcher,
         InformationSetSearcher,
         NetAgent,
+        ModelAgent,
     )
 }
 
@@ -44,7 +46,9 @@ def load_agent(spec: str, game: pyspiel.Game, folders: Sequence[Path] = ()) -> A
     name, parameters = parse_spec(spec)
     if ":" in name:
         return CustomAgent(name, game, parameters, folders)
-    if (name := agent_name(name)) in AGENTS:
+    if (name := agent_name(name)) == ModelAgent.name:
+        return ModelAgent(game, parameters, folders)
+    if name in AGENTS:
         return AGENTS[name](game, parameters)
     return CustomAgent(installed_agents()[name], game, parameters, ())
 

@@ -217,6 +217,11 @@ def position_of(state: object) -> Position | None:
     return state.position if isinstance(state, State) else None
 
 
+def is_state_of(state: object, ruleset: Ruleset[Any, Any]) -> bool:
+    position = position_of(state)
+    return position is not None and (position.ruleset is ruleset or position.ruleset.spec == ruleset.spec)
+
+
 @entry
 def _sample_chance(game: kernel.Kernel, state: int, random: Random) -> int:
     return kernel.sample_chance(game, state, random)

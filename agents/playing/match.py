@@ -1,11 +1,14 @@
 """The compiled match loop: built-in agents play a whole batch of games without returning to Python for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from durbar.agents.agent import Agent, compiled
+from durbar.agents.model.agent import ModelAgent
+from durbar.agents.model.batches import point
 from durbar.agents.player import Player, decide
 from durbar.engine.compiled import (
     Address,
@@ -38,10 +41,14 @@ from durbar.engine.kernel import (
     standings,
     to_move,
 )
-from durbar.engine.randomness import Random, reseed
+from durbar.engine.randomness import Random, next_bits, reseed
 from durbar.engine.ruleset import Ruleset
 
 EFFORT_PER_CALL = 500_000  # a fraction of a second: Ctrl-C has to wait for compiled code to return
+NONE = -1
+
+# A player outside compiled code. Given the addresses of many states and a seed for each, it gives their actions.
+Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -56,84 +63,117 @@ class Played:
     actions: list[np.ndarray]  # of the first games, as many as were asked for
 
 
+class Streams(Record):
+    """The randomness of one game under way."""
+
+    chance: Random
+    choices: Array[Random] = array(MAX_SEATS)
+
+
 class Match(Record):
     game: Kernel
-    players: Array[Player] = pointer()
+    players: Array[Player] = pointer()  # an `effort` of 0 marks one whose moves come from a `Chooser`
     seatings: Array[Int16] = pointer()  # by game and seat: an index into `players`
     chance_seeds: Array[Int64] = pointer()
     seat_seeds: Array[Int64] = pointer()
-    games: Int64
+    starts: Address
+    start_stride: Int64  # 0 if all games start alike
     # Results.
     states: Address
     scores: Array[Float64] = pointer()
     ranks: Array[Int64] = pointer()
     lengths: Array[Int32] = pointer()
     periods: Array[Int16] = pointer()
-    log: Array[Int16] = pointer()  # the actions of games before `recorded`, since Python last emptied it
+    log: Array[Int64] = pointer()  # game << 16 | action, for games before `recorded`, since Python last emptied it
     recorded: Int64
     logged: Int64
-    # The game under way.
-    finished: Int64
-    chance: Random
-    choices: Array[Random] = array(MAX_SEATS)
+    # The games under way. Each is played until it ends or waits for a chooser.
+    rows: Array[Int64] = pointer()
+    count: Int64
+    done: Int64  # of those rows
+    streams: Array[Streams] = pointer()
+    streams_stride: Int64  # 0 if no game can wait, so that one will do for all
+    waiting: Array[Int64] = pointer()  # by game: the seat that waits, or NONE
+    lucks: Array[Int64] = pointer()  # for that seat's decision
+    moves: Array[Int64] = pointer()  # the chooser's answer, or NONE
 
 
 @entry
 def advance(match: Match, effort: int) -> None:
-    """Play on until every game is over or `effort` is spent, which may be in the middle of a game."""
-    while match.finished < match.games and effort > 0:
-        state = match.states + match.finished * match.game.state_size
-        if match.lengths[match.finished] == 0:
-            start(match, state)
-        effort = play(match, state, effort)
-        if to_move(match.game, state) == TERMINAL:
-            row = match.finished * match.game.players
-            standings(match.game, state, tail(match.scores, row), tail(match.ranks, row))
-            match.periods[match.finished] = period(match.game, state)
-            match.finished += 1
+    """Play on until every row is done or `effort` is spent, which may be in the middle of a game."""
+    game = match.game
+    while match.done < match.count and effort > 0:
+        row = match.rows[match.done]
+        state, streams = match.states + row * game.state_size, match.streams[row * match.streams_stride]
+        if match.lengths[row] == 0 and match.moves[row] == NONE:
+            start(match, row, state, streams)
+        effort = play(match, row, state, streams, effort)
+        if to_move(game, state) == TERMINAL:
+            standings(game, state, tail(match.scores, row * game.players), tail(match.ranks, row * game.players))
+            match.periods[row] = period(game, state)
+            match.done += 1
+        elif match.waiting[row] != NONE:
+            match.done += 1
 
 
 @rule
-def start(match: Match, state: int) -> None:
-    copy_bytes(state, match.game.initial_state, match.game.state_size)
-    reseed(match.chance, match.chance_seeds[match.finished])
+def start(match: Match, row: int, state: int, streams: Streams) -> None:
+    copy_bytes(state, match.starts + row * match.start_stride, match.game.state_size)
+    reseed(streams.chance, match.chance_seeds[row])
     for seat in range(match.game.players):
-        reseed(match.choices[seat], match.seat_seeds[match.finished * match.game.players + seat])
+        reseed(streams.choices[seat], match.seat_seeds[row * match.game.players + seat])
 
 
 @rule
-def play(match: Match, state: int, effort: int) -> int:
+def play(match: Match, row: int, state: int, streams: Streams, effort: int) -> int:
     game, actions, played = match.game, ints(MAX_CHOICES), 0
-    seating, recording = tail(match.seatings, match.finished * game.players), match.finished < match.recorded
+    seating, recording = tail(match.seatings, row * game.players), row < match.recorded
     mover = to_move(game, state)
     while mover != TERMINAL and effort > 0:
         if mover == CHANCE:
-            action = sample_chance(game, state, match.chance)
+            action = sample_chance(game, state, streams.chance)
             effort -= 1
         else:
-            player = match.players[seating[mover]]
-            action = decide(player, game, state, actions, legal_actions(game, state, actions), match.choices[mover])
-            effort -= player.effort
+            player, count = match.players[seating[mover]], legal_actions(game, state, actions)
+            if player.effort or count == 1:
+                action = decide(player, game, state, actions, count, streams.choices[mover])
+            elif match.moves[row] != NONE:
+                action, match.moves[row] = match.moves[row], NONE
+            else:
+                match.waiting[row], match.lucks[row] = mover, next_bits(streams.choices[mover])
+                break
+            effort -= max(player.effort, 1)
         if recording:
-            match.log[match.logged + played] = action
+            match.log[match.logged + played] = row << 16 | action
         played += 1
         mover = apply(game, state, action)
-    match.lengths[match.finished] += played
+    match.lengths[row] += played
     match.logged += played * recording
     return effort
 
 
+def player_or_chooser(agent: Agent) -> Player | Chooser:
+    return agent.choose if isinstance(agent, ModelAgent) else compiled(agent)
+
+
+def addresses(records: np.ndarray) -> np.ndarray:
+    return address_of(records) + records.itemsize * np.arange(len(records))
+
+
 def play_games(
     ruleset: Ruleset[Any, Any],
-    players: Sequence[Player],
+    players: Sequence[Player | Chooser],
     seatings: np.ndarray,
     chance_seeds: np.ndarray,
     seat_seeds: np.ndarray,
     *,
     record: int = 0,
+    starts: np.ndarray | None = None,
+    notify: Callable[[int, int], None] = lambda seat, move: None,
 ) -> Played:
     """Play one game for each row of `seatings` and `seat_seeds`, both (games, players), and keep the first `record`
-    games' actions."""
+    games' actions. `starts` are their first states, as records. Before a chooser is called, `notify` is told the seat
+    and the move of the first game in its batch."""
     games = len(seatings)
     shape = games, ruleset.players
     if not (seatings.shape == seat_seeds.shape == shape and chance_seeds.shape == (games,)):
@@ -141,16 +181,23 @@ def play_games(
     if games and not 0 <= seatings.min() <= seatings.max() < len(players):
         raise ValueError("a seating names a player that is not there")
     states = np.empty(games, dtype_of(ruleset.state_type))
+    if starts is not None and (starts.shape, starts.itemsize) != (states.shape, states.itemsize):
+        raise ValueError(f"starts must be {games} of this game's records")
+    starts = None if starts is None else np.ascontiguousarray(starts)
+    choosers = {index: player for index, player in enumerate(players) if callable(player)}
     scores, ranks = np.empty(shape), np.empty(shape, np.int64)
     lengths, periods = np.zeros(games, np.int32), np.empty(games, np.int16)
-    log, logged = np.empty(EFFORT_PER_CALL if record else 1, np.int16), [np.empty(0, np.int16)]
+    waiting, lucks, moves = np.full((3, games), NONE)
+    log, logged = np.empty(EFFORT_PER_CALL if record else 1, np.int64), [np.empty(0, np.int16)]
+    table = [Player() if callable(player) else player for player in players]
     match = Match(
         game=ruleset.kernel,
-        players=np.frombuffer(bytearray().join(map(bytes, players)), dtype_of(Player)),
+        players=np.frombuffer(bytearray().join(map(bytes, table)), dtype_of(Player)),
         seatings=seatings.astype(np.int16, order="C"),
         chance_seeds=chance_seeds.astype(np.int64),
         seat_seeds=seat_seeds.astype(np.int64, order="C"),
-        games=games,
+        starts=ruleset.kernel.initial_state if starts is None else address_of(starts),
+        start_stride=0 if starts is None else starts.itemsize,
         states=address_of(states),
         scores=scores,
         ranks=ranks,
@@ -158,10 +205,26 @@ def play_games(
         periods=periods,
         log=log,
         recorded=record,
+        streams=np.empty(games if choosers else 1, dtype_of(Streams)),
+        streams_stride=int(bool(choosers)),
+        waiting=waiting,
+        lucks=lucks,
+        moves=moves,
     )
-    while match.finished < games:
-        advance(match, EFFORT_PER_CALL)
-        logged.append(log[: match.logged].copy())
-        match.logged = 0
-    actions = np.split(np.concatenate(logged), np.cumsum(lengths[:record]))[:-1]
+    rows, where = np.arange(games), addresses(states)
+    while len(rows):
+        point(match, rows=rows)
+        match.count, match.done, waiting[rows] = len(rows), 0, NONE
+        while match.done < len(rows):
+            advance(match, EFFORT_PER_CALL)
+            logged.append(log[: match.logged].astype(np.int64 if choosers else np.int16))
+            match.logged = 0
+        rows = rows[waiting[rows] != NONE]
+        for index, choose in choosers.items():
+            if len(theirs := rows[seatings[rows, waiting[rows]] == index]):
+                notify(int(waiting[theirs[0]]), int(lengths[theirs[0]]))
+                moves[theirs] = choose(where[theirs], lucks[theirs])
+    entries = np.concatenate(logged)
+    entries = entries[np.argsort(entries >> 16, kind="stable")] if choosers else entries
+    actions = np.split(entries.astype(np.int16, copy=False), np.cumsum(lengths[:record]))[:-1]
     return Played(scores, ranks, lengths, periods, states, actions)

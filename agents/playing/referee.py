@@ -44,6 +44,20 @@ class OutOfTime(BaseException):
     """Raised into a bot by whoever watches it. It is no `Exception`, so that the bot does not catch it by accident."""
 
 
+def guard(watch: Watch, seat: int, move: int, code: Callable[[], Any]) -> Any:
+    """Run a user's code. Whatever goes wrong there is that seat's `Fault`."""
+    try:
+        try:
+            watch(seat, move)
+            return code()
+        finally:
+            watch(NOBODY, move)
+    except OutOfTime as error:
+        raise Fault(seat, move, str(error)) from None
+    except (Exception, SystemExit) as error:
+        raise Fault(seat, move, f"raised {explain(error)}") from error
+
+
 def referee(
     game: pyspiel.Game,
     agents: Sequence[Agent],
@@ -59,18 +73,7 @@ def referee(
     actions: list[int] = []
 
     def guarded(seat: int, code: Callable[[], Any]) -> Any:
-        if seat not in custom:
-            return code()
-        try:
-            try:
-                watch(seat, len(actions))
-                return code()
-            finally:
-                watch(NOBODY, len(actions))
-        except OutOfTime as error:
-            raise Fault(seat, len(actions), str(error)) from None
-        except (Exception, SystemExit) as error:
-            raise Fault(seat, len(actions), f"raised {explain(error)}") from error
+        return guard(watch, seat, len(actions), code) if seat in custom else code()
 
     bots = [guarded(seat, partial(agent.bot, seat, seat_seeds[seat])) for seat, agent in enumerate(agents)]
     for seat in custom:

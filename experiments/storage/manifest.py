@@ -23,6 +23,10 @@ class Entrant:
     # For each parameter that names a file or a folder: the text, the path that it meant, and the run's copy.
     files: dict[str, tuple[str, str, str]] = field(default_factory=dict, hash=False)
 
+    @property
+    def is_model(self) -> bool:
+        return self.spec.startswith("model(")
+
     def folders(self, root: Path) -> list[Path]:
         """Code runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
         if not self.origin:

@@ -1,7 +1,6 @@
 """A worker's task: play a stretch of one variant's games, and return them as Parquet files' bytes."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,11 +64,13 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
     record = max(0, experiment.recorded(span.variant) - span.start)
     faults: dict[int, Fault] = {}
     message = ""
-    if loaded.is_compiled:
-        played = loaded.play_compiled(games, record)
-    else:
+    play = _Loaded.sandbox.play if _Loaded.sandbox else loaded.play_here
+    played = loaded.play_compiled(games, record) if loaded.is_compiled else None
+    if loaded.is_batched:
+        played = play(games, record)
+    if not isinstance(played, Played):  # after a model's fault too, to find the games that it spoils
         outcomes: list[Outcome] = []
-        for outcome in _referee(loaded, games):
+        for outcome in (play(games[index : index + 1]) for index in range(len(games))):
             if isinstance(outcome, Fault):
                 if experiment.config.on_fault == "stop":
                     message = _blame(loaded, games[len(outcomes) :], outcome)
@@ -81,10 +82,6 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
     return PlayedBatch(
         Span(span.variant, span.start, span.start + len(games)), files, time.perf_counter() - started, message
     )
-
-
-def _referee(loaded: LoadedVariant, games: Games) -> Iterator[Outcome | Fault]:
-    return _Loaded.sandbox.referee(games) if _Loaded.sandbox else loaded.referee_here(games)
 
 
 def _blame(loaded: LoadedVariant, games: Games, fault: Fault) -> str:

@@ -72,6 +72,7 @@ class Config(Schema):
     record_actions: int = Field(1000, ge=0, description="How many games' actions to store; true for all")
     on_fault: Annotated[str, one_of("choice", ("stop", "forfeit"))] = "stop"
     move_seconds: float = Field(60, ge=0, le=10**6, description="A user's bot's time for one call; 0 for no limit")
+    gpus: float = Field(0, ge=0, le=64, description="The share of a GPU that Ray gives each worker")
     wait_seconds: float = Field(300, ge=0, description="How long to wait on a cluster that has no workers")
 
     @classmethod
@@ -81,6 +82,13 @@ class Config(Schema):
         if table.get("stop") is not None:
             table.setdefault("games", MAX_GAMES)
         return table
+
+    @field_validator("gpus")
+    @classmethod
+    def _gpus(cls, share: float) -> float:
+        if 0 < share < 1e-4 or (share > 1 and share % 1):
+            raise InputError(f"Ray gives a share from 0.0001 to 1, or whole GPUs, and not {share:g}")
+        return share
 
     @field_validator("agents", mode="before")
     @classmethod

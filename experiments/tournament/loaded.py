@@ -1,17 +1,18 @@
 """One variant's game and agents, loaded in this process and ready to play."""
 
 import json
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.match import Played, advance, play_games
-from durbar.agents.playing.referee import Fault, Outcome, Watch, referee
+from durbar.agents.model.agent import ModelAgent
+from durbar.agents.playing.match import Played, advance, play_games, player_or_chooser
+from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, referee
 from durbar.engine.games import any_game
 from durbar.engine.registry import running
 from durbar.experiments.tournament.experiment import Experiment
@@ -39,6 +40,14 @@ class LoadedVariant:
     def is_compiled(self) -> bool:
         return not self.has_custom_bots and all(agent.player for agent in self.agents)
 
+    @cached_property
+    def is_batched(self) -> bool:
+        """Whether its only users' code is models, which the compiled loop can wait for."""
+        models = [agent.is_model for agent in self.variant.agents if agent.source_hash]
+        if not (self.ruleset and models and all(models)):
+            return False
+        return all(agent.player or isinstance(agent, ModelAgent) for agent in self.agents)
+
     def warm_up(self) -> None:
         """Compile all that games will need, so that workers on this machine find it in the cache."""
         if self.ruleset:
@@ -55,30 +64,44 @@ class LoadedVariant:
         game = any_game(self.game_at(index)) if self.about.draws_for_itself else self.about
         return json.dumps(game.trace(actions.tolist()))
 
-    def play_compiled(self, games: Games, record: int) -> Played:
-        players = [agent.player for agent in self.agents if agent.player]
-        with self._running():
-            return play_games(
-                self.game.ruleset, players, games.seatings, games.chance_seeds, games.seat_seeds, record=record
-            )
+    def play_compiled(self, games: Games, record: int, watch: Watch = lambda seat, move: None) -> Played:
+        """A model's fault is raised in the name of the first game in its batch."""
 
-    def referee(self, game: Games, watch: Watch) -> Outcome | Fault:
-        """Play the one game in `game`."""
-        agents = [self.agents[index] for index in game.seatings[0]]
+        def notify(seat: int, move: int) -> None:
+            for agent in self.agents:
+                if isinstance(agent, ModelAgent):
+                    agent.guard = partial(guard, watch, seat, move)
+
+        seeds = games.chance_seeds, games.seat_seeds
+        with self._running():
+            players = list(map(player_or_chooser, self.agents))
+            return play_games(self.game.ruleset, players, games.seatings, *seeds, record=record, notify=notify)
+
+    def play(self, games: Games, record: int | None, watch: Watch) -> Played | Outcome | Fault:
+        """All of `games` together, which needs `is_batched`. With no `record`, the one game that it holds."""
         try:
+            if record is not None:
+                return self.play_compiled(games, record, watch)
+            if self.is_batched:
+                return _outcome(self.play_compiled(games, 1, watch))
+            agents = [self.agents[index] for index in games.seatings[0]]
             with self._running():
-                return referee(self.game, agents, int(game.chance_seeds[0]), game.seat_seeds[0].tolist(), watch)
+                return referee(self.game, agents, int(games.chance_seeds[0]), games.seat_seeds[0].tolist(), watch)
         except Fault as fault:
             return fault
 
-    def referee_here(self, games: Games) -> Iterator[Outcome | Fault]:
-        """In this process, where a debugger can see the bots. A hang in C code that holds the GIL is not caught."""
-        seconds = self.experiment.config.move_seconds * self.has_custom_bots
-        for index in range(len(games)):
-            try:
-                yield timed(partial(self.referee, games[index : index + 1]), seconds)
-            except Fault as fault:
-                yield fault
+    def play_here(self, games: Games, record: int | None = None) -> Any:
+        """`play` in this process, where a debugger can see the bots. A hang that holds the GIL is not caught."""
+        try:
+            return timed(partial(self.play, games, record), self.experiment.config.move_seconds * self.has_custom_bots)
+        except Fault as fault:
+            return fault
 
     def _running(self) -> AbstractContextManager[None]:
         return running(self.variant.label, Fault) if self.variant.about else nullcontext()
+
+
+def _outcome(played: Played) -> Outcome:
+    assert played.states is not None
+    standings = played.scores[0].tolist(), played.ranks[0].tolist()
+    return Outcome(*standings, int(played.periods[0]), played.states.tobytes(), played.actions[0].tolist())

@@ -57,7 +57,7 @@ def play_again(loaded: LoadedVariant, index: int) -> list[int]:
     games = loaded.schedule.games(index, index + 1)
     if loaded.is_compiled:
         return loaded.play_compiled(games, 1).actions[0].tolist()
-    (outcome,) = loaded.referee_here(games)
+    outcome = loaded.play_here(games)
     if isinstance(outcome, Fault):
         raise InputError(f"when the game was played again, the bot in seat {outcome.seat} {outcome.cause}")
     return outcome.actions

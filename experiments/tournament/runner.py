@@ -1,5 +1,6 @@
 """Running a tournament: deal out batches, store each as it comes back, and stop when enough is known."""
 
+import math
 import re
 import sys
 import time
@@ -18,6 +19,7 @@ from durbar.experiments.cluster.workers import Workers, check_workers, start_wor
 from durbar.experiments.errors import BotError, InterruptedRunError
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage import trust
+from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run, load_results
 from durbar.experiments.storage.shards import Span, gaps
 from durbar.experiments.tournament import stopping
@@ -106,11 +108,18 @@ def _installed_code(experiment: Experiment) -> set[str]:
     return bots - {"__main__"} | plugins(parse_spec(variant.game)[0] for variant in experiment.variants)
 
 
+def _fewest_games(variant: Variant) -> int:
+    """A call of a model costs as much for one game as for a whole batch of rows."""
+    models = [parse_spec(agent.spec)[1] for agent in variant.agents if agent.is_model]
+    return max((8 * model["batch_rows"] // (1 + min(model["simulations"], 7)) for model in models), default=0)
+
+
 class _Tournament:
     def __init__(self, writer: Writer, stack: ExitStack, workers: int | None, address: str | None) -> None:
         self.writer, self.experiment, self.config = writer, writer.experiment, writer.experiment.config
         self._stack, self._workers, self._address = stack, workers, address
         self.schedules = [self.experiment.schedule(variant) for variant in range(len(self.experiment.variants))]
+        self.fewest = list(map(_fewest_games, self.experiment.variants))
         self.speeds: dict[int, tuple[int, float]] = {}  # for each variant, a batch's games and seconds
 
     @cached_property
@@ -118,7 +127,9 @@ class _Tournament:
         """The workers, the experiment as they get it, and the progress bar: not needed if nothing is left to play."""
         if self._address is None:
             LoadedVariant(self.experiment, 0, self.writer.path).warm_up()
-        workers = self._stack.enter_context(start_workers(self._workers, self._address, self.config.wait_seconds))
+        workers = self._stack.enter_context(
+            start_workers(self._workers, self._address, self.config.wait_seconds, self.config.gpus)
+        )
         workers.require(_installed_code(self.experiment))
         return workers, workers.share(self.experiment), self._stack.enter_context(show_progress())
 
@@ -176,6 +187,7 @@ class _Tournament:
         games, seconds = self.speeds.get(variant, (0, 1.0))
         rate = games / max(seconds, 1e-6)
         size = min(rate * max(1, workers / WORKERS_PER_SECOND), max(left / workers / 2, rate / 4), 50 * games)
+        size = max(size, min(self.fewest[variant], math.ceil(left / workers) + games))
         end = min(stop, self.schedules[variant].end_of_block(start + max(1, min(int(size), MAX_BATCH_GAMES))))
         if end < stop:
             missing.appendleft(Span(variant, end, stop))

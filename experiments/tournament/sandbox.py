@@ -5,13 +5,12 @@ The child notes whose code it is entering in shared memory, and sets an alarm th
 
 import multiprocessing
 import signal
-from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from durbar.agents.playing.referee import NOBODY, Fault, Outcome
+from durbar.agents.playing.referee import NOBODY, Fault
 from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
@@ -27,16 +26,12 @@ class Sandbox:
         self._whereabouts = _SPAWN.RawArray("q", 2)  # seat and move
         self._child: Any = None
 
-    def referee(self, games: Games) -> Iterator[Outcome | Fault]:
-        for index in range(len(games)):
-            yield self._play(games[index : index + 1])
-
-    def _play(self, game: Games) -> Outcome | Fault:
-        """A death is the bot's fault only if it comes twice: the first may have been a kill from outside."""
+    def play(self, games: Games, record: int | None = None) -> Any:
+        """As `LoadedVariant.play`. A death is a fault only if it comes twice: one may be a kill from outside."""
         for _ in range(2):
             with suppress(EOFError, OSError):
                 pipe = self._pipe if self._child else self._start()
-                pipe.send(game)
+                pipe.send((games, record))
                 if isinstance(reply := pipe.recv(), Exception) and not isinstance(reply, Fault):
                     self.close()
                     raise reply
@@ -80,9 +75,9 @@ def _serve(pipe: Connection, whereabouts: Any, experiment: Experiment, variant: 
 
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
-            game = pipe.recv()
+            games, record = pipe.recv()
             try:
-                reply = loaded.referee(game, watch)
+                reply = loaded.play(games, record, watch)
             except Exception as error:
                 pipe.send(error)
             else:

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from durbar.agents import BatchedEnvironment
+from durbar.agents import BatchedEnvironment, make_agent
 from durbar.engine import InputError, load_game
+from tests.playing import decision_near
 from tests.vault import GAMBLE, ODDS
 
 GAMES = ["ra(players=3)", "rajas(players=2)", "maharaja"]
@@ -123,3 +124,49 @@ def test_pettingzoo_users_can_play_through_shimmy(spec):
         env.step(random.choice(np.flatnonzero(info["action_mask"])))
     assert terminated == (name != "maharaja")
     assert [env.rewards[agent] for agent in env.possible_agents] == env.game_state.returns()
+
+
+def test_games_start_from_given_states():
+    game = load_game("ra(players=3)")
+    states = [decision_near(game, share) for share in (0.2, 0.5, 0.8)]
+    env = BatchedEnvironment(game, 3)
+    step = env.reset(states=states)
+    assert [str(env.state(row)) for row in range(3)] == list(map(str, states))
+    assert step.observations.tolist() == [state.observation_tensor() for state in states]
+    assert env.reset(states=states[1]).movers.tolist() == [states[1].current_player()] * 3
+    for given, message in (states[:2], "1 state or 3"), ([load_game("ra").new_initial_state()], r"is of ra\(players=4"):
+        with pytest.raises(InputError, match=message):
+            env.reset(states=given)
+
+
+def test_a_copy_meets_the_same_luck_unless_it_gets_a_seed_and_leaves_the_original_alone():
+    def after_draws(env):
+        step = env.look()
+        for _ in range(12):
+            step = env.step(step.legal.argmax(axis=1))
+        return [record.tobytes() for record in env.records()]
+
+    env = BatchedEnvironment("ra(players=2)", 3, agents={1: "random"})
+    env.reset()
+    before = env.records().tobytes()
+    same, fresh = after_draws(env.copy([2, 0, 0])), after_draws(env.copy([0] * 5, seed=1))
+    assert env.records().tobytes() == before and len(set(fresh)) == 5
+    original = after_draws(env)
+    assert same == [original[2], original[0], original[0]]
+    with pytest.raises(InputError, match="from 0 to 2"):
+        env.copy([3])
+
+
+def test_suggesting_and_playing_on_with_a_built_in_agent():
+    game = load_game("ra(players=2)")
+    state, env = decision_near(game, 0.5), BatchedEnvironment(game, 400)
+    env.reset(states=[state])
+    assert set(env.suggest("heuristic")) == {make_agent("heuristic", game).step(state)}
+    assert set(env.suggest("random")) == set(state.legal_actions())
+    ending, stepped = env.play_out("heuristic", seed=1), np.full((400, 2), np.nan)
+    assert str(env.state(7)) == str(state) and not ending.rewards.sum(axis=1).any()
+    assert np.array_equal(ending.scores, env.play_out("heuristic", seed=1).scores)
+    while np.isnan(stepped).any():  # the same by hand, on other luck
+        step = env.step(env.suggest("heuristic"))
+        stepped = np.where(step.done[:, None] & np.isnan(stepped), step.scores, stepped)
+    assert ending.scores.mean(axis=0) == pytest.approx(stepped.mean(axis=0), abs=4 * stepped.std() / 200**0.5)

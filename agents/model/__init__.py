@@ -1,0 +1,1 @@
+"""A user's own network, called on batches of positions."""
