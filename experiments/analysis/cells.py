@@ -11,35 +11,38 @@ from durbar.experiments.analysis import tables
 _WHOLE_NUMBERS = "seat", "players", "rank"
 _OF_FINISHED_GAMES = "score", "length", "periods"
 _KEYS = "chance_seed", "game_id", "block", "run_id", "variant", "game", "lineup", "agent"
+_STATUSES = "finished", "forfeit"
 _ENOUGH_GAMES = 30  # for it to be strange that some seat or agent never wins
 
 
 def cleaned(rows: pd.DataFrame) -> pd.DataFrame:
     """The table with numbers as numbers and names as categories, or an error that names the column that is neither."""
-    columns = {name: rows[name] for name in rows.columns}
-    for name in (name for name in (*_KEYS, "status") if name in rows):
-        _refuse(rows[name], rows[name].isna().to_numpy(), "should not be empty")
-    if "status" in rows:
-        _refuse(
-            rows["status"], ~rows["status"].isin(["finished", "forfeit"]).to_numpy(), "should be finished or forfeit"
-        )
-    for name in (name for name in ("chance_seed", "game_id", "block") if name in rows):
-        columns[name] = numbers(rows[name]) if is_mostly_numbers(rows[name]) else rows[name]
-    for name in (name for name in ("win", *_WHOLE_NUMBERS, *_OF_FINISHED_GAMES) if name in rows):
-        columns[name] = numbers(rows[name])
-        if columns[name].dtype.kind == "f":
+    given = {str(name): column for name, column in rows.items()}
+    columns = dict(given)
+    for name in (name for name in (*_KEYS, "status") if name in given and given[name].hasnans):
+        _refuse(given[name], given[name].isna().to_numpy(), "should not be empty")
+    if "status" in given:
+        _refuse(given["status"], ~given["status"].isin(_STATUSES).to_numpy(), "should be finished or forfeit")
+    for name in (name for name in ("chance_seed", "game_id", "block") if name in given):
+        columns[name] = numbers(given[name]) if is_mostly_numbers(given[name]) else given[name]
+    for name in (name for name in ("win", *_WHOLE_NUMBERS, *_OF_FINISHED_GAMES) if name in given):
+        columns[name] = numbers(given[name])
+        values = columns[name].to_numpy()
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
             wanted = ~tables.forfeited(rows) if name in _OF_FINISHED_GAMES else True
-            _refuse(rows[name], ~np.isfinite(columns[name].to_numpy()) & wanted, "should hold a number")
-    _refuse(rows["win"], ~columns["win"].between(0, 1).to_numpy(), "should be a share from 0 to 1")
-    for name in (name for name in _WHOLE_NUMBERS if name in rows):
-        values, least = columns[name].to_numpy(), int(name != "seat")
-        wrong = (values < least) | (values > 1000) | (values.dtype.kind == "f" and values % 1 != 0)
-        _refuse(rows[name], wrong, f"should be a whole number from {least} to 1,000")
-        columns[name] = columns[name].astype(np.int16)
-    for name in (name for name in ("variant", "agent") if name in rows and rows[name].dtype != "category"):
-        names = rows[name].astype(str)  # variants keep their order, so that the baseline comes first
+            _refuse(given[name], ~np.isfinite(values) & wanted, "should hold a number")
+        if name == "win":
+            _refuse(given[name], (values < 0) | (values > 1), "should be a share from 0 to 1")
+        elif name in _WHOLE_NUMBERS:
+            least, is_float = int(name != "seat"), values.dtype.kind == "f"
+            wrong = (values < least) | (values > 1000) | (is_float and values % 1 != 0)
+            _refuse(given[name], wrong, f"should be a whole number from {least} to 1,000")
+            columns[name] = columns[name] if values.dtype.kind == "i" else columns[name].astype(np.int16)
+    for name in (name for name in ("variant", "agent") if name in given and given[name].dtype != "category"):
+        names = given[name].astype(str)  # variants keep their order, so that the baseline comes first
         columns[name] = names.astype(pd.CategoricalDtype(list(names.unique()) if name == "variant" else None))
-    return pd.DataFrame({name: column.array for name, column in columns.items()}, copy=False)
+    changed = {name: column.array for name, column in columns.items() if column is not given[name]}
+    return rows.assign(**changed) if changed else rows
 
 
 def numbers(column: pd.Series) -> pd.Series:

@@ -5,7 +5,7 @@ warning and kept in the resulting table's `attrs["doubts"]`.
 """
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -160,7 +160,7 @@ class Checked:
         return sorted(keys, key=lambda key: [place[value] for place, value in zip(places, key, strict=True)])
 
     def finish(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Every analysis ends here, which says what there is to doubt."""
+        """Every analysis ends here, which says what there is to doubt, and whose any forfeits were."""
         for key, seatings in self.seatings.items():
             found = [seatings.repeats]
             if self.subject in ("pairs", "records") and "seat" not in self.by:
@@ -170,6 +170,7 @@ class Checked:
             for sentence in filter(None, found):
                 self.doubt(f"{key[0]}: {sentence}" if len(self.seatings) > 1 and sentence == found[0] else sentence)
         table.attrs["doubts"] = self.doubts
+        table.attrs["forfeits"] = dict(sum((seatings.forfeits for seatings in self.seatings.values()), Counter[str]()))
         for sentence in () if self._quiet else self.doubts:
             warnings.warn(printable(sentence), DoubtWarning, stacklevel=3)
         return table

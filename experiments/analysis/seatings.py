@@ -48,6 +48,7 @@ class Seatings:
     def __init__(self) -> None:
         self.games: Counter[Seating] = Counter()
         self.wins: dict[Seating, np.ndarray] = {}  # by seat
+        self.forfeits: Counter[str] = Counter()  # by their makers
         self._finished: Counter[Seating] = Counter()
         self._courses: dict[Seating, set[int]] = defaultdict(set)
         self._by_moves = True  # or else games are told apart only by their length and scores
@@ -56,6 +57,8 @@ class Seatings:
         if not {"agent", "game_id"} <= set(piece.rows.columns) or not len(grid := piece.whole_games):
             return
         agents, names = piece.agents
+        if piece.forfeited.any():
+            self.forfeits.update(names[agent] for agent in agents[piece.forfeited & (piece["win"] == 0)])
         seated = agents[grid]
         kinds, examples = tables.number(*seated.T)
         seatings = [tuple(names[agent] for agent in seating) for seating in seated[examples].tolist()]

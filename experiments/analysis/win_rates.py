@@ -50,11 +50,10 @@ def whose(makers: Counter[str]) -> str:
     return ", ".join(f"{count:,} by {name}" for name, count in makers.most_common() if count)
 
 
-def forfeit_findings(rates: pd.DataFrame) -> list[str]:
-    """Whose the forfeits were, from one variant's `win_rates`."""
-    if "forfeits" not in rates:
+def forfeit_findings(table: pd.DataFrame) -> list[str]:
+    """Whose the forfeits were, in the results behind any analysis."""
+    if not (makers := Counter[str](table.attrs.get("forfeits", {}))):
         return []
-    makers = Counter(dict(zip(map(str, rates.index), rates["forfeits"].tolist(), strict=True)))
     return [
         f"{words.count(makers.total(), 'game')} ended in a forfeit: {whose(makers)}. Among the agents each is its "
         "maker's loss, and the other figures leave them out. The faults table says why."

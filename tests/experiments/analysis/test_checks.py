@@ -100,6 +100,7 @@ def test_a_forfeit_is_its_makers_loss_in_every_seat_that_it_holds(table):
     assert head_to_head(results).loc[("q", "r"), "win_share"] == pytest.approx(1 / 3)
     assert ratings(results, anchor="q").loc["r", "rating"] == pytest.approx(400 * np.log10(2), abs=2)
     assert seat_advantage(results)["games"].tolist() == [60] * 3
+    assert ratings(results).attrs["forfeits"] == game_summary(results).attrs["forfeits"] == {"q": 60}
 
 
 def test_a_bot_that_forfeits_fails_the_test_and_the_summary_says_whose_they_were(tmp_path):

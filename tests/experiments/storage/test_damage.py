@@ -14,6 +14,7 @@ from durbar.engine import InputError
 from durbar.engine.ra.game import Ra
 from durbar.experiments import analyse, load_results, load_table, run, write_report
 from durbar.experiments.storage.files import DamageWarning
+from durbar.experiments.storage.folder import Folder
 from durbar.experiments.tournament import runner
 
 FIRST = Path(__file__).parents[2] / "stored/format-1"
@@ -159,3 +160,13 @@ def test_every_parquet_reader_reads_the_same(read):
         for name, table in expected.items():
             found = pd.concat(pd.DataFrame(plain(read(path))) for path in sorted(Path(out, name).iterdir()))
             assert found.to_dict("list") == plain(table.to_dict("list"))
+
+
+def test_a_studys_spoilt_manifest_is_mended_only_by_the_same_work():
+    with Folder(Path("study"), "study", {"the seed": 1}).claim():
+        manifest = Path("study/manifest.json").read_bytes()
+    flip(Path("study/manifest.json"))
+    with pytest.raises(InputError, match="damaged"), Folder(Path("study"), "study", {"the seed": 2}).claim():
+        pass
+    with Folder(Path("study"), "study", {"the seed": 1}).claim():
+        assert Path("study/manifest.json").read_bytes() == manifest
