@@ -177,8 +177,10 @@ class _Tournament:
         return games * sum(timed) / len(timed) if timed else None
 
     def note_speed(self, batch: PlayedBatch) -> None:
-        """A small batch that came back quickly was mostly overhead, and says less than a larger one did."""
-        if batch.seconds > 1 or batch.span.games >= self.speeds.get(batch.span.variant, (0, 0.0))[0]:
+        """A small batch that came back quickly was mostly overhead, and says less than a larger one did, unless that
+        was slower still, as after a stall."""
+        games, seconds = self.speeds.get(batch.span.variant, (0, 0.0))
+        if batch.seconds > 1 or batch.span.games >= games or batch.span.games * seconds > games * batch.seconds:
             self.speeds[batch.span.variant] = batch.span.games, batch.seconds
 
     def next_batch(self, missing: deque[Span], left: int, workers: int) -> Span:

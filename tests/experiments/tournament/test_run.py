@@ -64,6 +64,19 @@ def test_results_do_not_depend_on_batches(unbroken, tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("results/*"))) > 15
 
 
+def test_batches_grow_again_after_a_stall(tmp_path, monkeypatch):
+    play_batch = runner.play_batch
+
+    def stall_once(*arguments):
+        batch = play_batch(*arguments)
+        batch.seconds = 1000 if batch.span.start == 1 else batch.span.games / 10**5
+        return batch
+
+    monkeypatch.setattr(runner, "play_batch", stall_once)
+    play(RA, tmp_path, agents=["random"], games=400)
+    assert len(list(tmp_path.glob("results/*"))) < 8
+
+
 def test_raising_games_extends_a_run_and_a_rerun_plays_nothing(unbroken, tmp_path):
     play(RA, tmp_path, games=30)
     pd.testing.assert_frame_equal(play(RA, tmp_path), unbroken)
