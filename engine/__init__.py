@@ -3,11 +3,12 @@
 from durbar.engine.inputs import InputError
 from durbar.engine.maharaja.game import Maharaja
 from durbar.engine.openspiel import register
+from durbar.engine.position_files import load_position, save_position
 from durbar.engine.ra.game import Ra
 from durbar.engine.rajas.game import Rajas
 from durbar.engine.registry import load_game
 
-__all__ = ["InputError", "load_game", "register"]
+__all__ = ["InputError", "load_game", "load_position", "register", "save_position"]
 
 register(Ra)
 register(Rajas)

@@ -219,7 +219,7 @@ def position_of(state: object) -> Position | None:
 
 def is_state_of(state: object, ruleset: Ruleset[Any, Any]) -> bool:
     position = position_of(state)
-    return position is not None and (position.ruleset is ruleset or position.ruleset.spec == ruleset.spec)
+    return position is not None and (position.ruleset is ruleset or position.ruleset.variant == ruleset.variant)
 
 
 @entry

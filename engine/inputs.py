@@ -36,6 +36,11 @@ def naming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
+def require(condition: object, mistake: str) -> None:
+    if not condition:
+        raise InputError(mistake)
+
+
 def fold(name: str) -> str:
     """A name with the differences removed that users do not mean: case, outer spaces, and how accents are encoded."""
     return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -13,6 +13,7 @@ from durbar.engine.compiled import dtype_of
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL
 from durbar.engine.limits import check_limits
+from durbar.engine.notation import start_at_position
 from durbar.engine.position import Position
 from durbar.engine.ruleset import Ruleset
 
@@ -69,6 +70,7 @@ class Game(pyspiel.Game):
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         self.ruleset = ruleset = self.ruleset_type({key: _unescape(value) for key, value in (params or {}).items()})
         check_limits(ruleset)
+        start_at_position(ruleset)
         info = pyspiel.GameInfo(
             num_distinct_actions=ruleset.action_count,
             max_chance_outcomes=ruleset.outcome_count,

@@ -5,16 +5,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
+from durbar.engine.terms import Terms
 from durbar.engine.variants import overlay
+
+if TYPE_CHECKING:
+    from durbar.engine.notation import Notation
 
 State = TypeVar("State", bound=Record)
 Rules = TypeVar("Rules", bound=Record)
@@ -44,9 +48,15 @@ class Parameters(Schema):
         return self
 
     @model_serializer(mode="wrap")
-    def _without_unused_head_starts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Stored runs are known by their game strings, and the first release's have no head starts."""
-        return {name: value for name, value in dump(self).items() if value or not name.startswith(HEAD_START)}
+    def _without_unused_additions(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored runs are known by their game strings, and the first release's have no head starts or positions."""
+        given = {key: value for key, value in dump(self).items() if (key, value) != ("position", "")}
+        return {key: value for key, value in given.items() if value or not key.startswith(HEAD_START)}
+
+
+def position() -> Any:
+    """The field for the parameter `position`, which a game may take if its ruleset has a `notation`."""
+    return Field("", description="Where play starts, as load_position sets it")
 
 
 def head_start(seat: int) -> Any:
@@ -138,6 +148,16 @@ class Ruleset(ABC, Generic[State, Rules]):
         return ""
 
     @property
+    def terms(self) -> Terms:
+        """The game's own words, choices and things, for reports."""
+        return Terms()
+
+    @property
+    def notation(self) -> "Notation[State] | None":
+        """How the game's positions are written down, if they can be."""
+        return None
+
+    @property
     def seat_names(self) -> list[str]:
         return [f"Seat {seat}" for seat in range(self.players)]
 
@@ -167,12 +187,22 @@ class Ruleset(ABC, Generic[State, Rules]):
         return self.parameters.model_dump() | ({"components": self.source} if self.source else {})
 
     @property
+    def variant(self) -> str:
+        """`spec`, less any position that play starts from."""
+        name, parameters = parse_spec(self.spec)
+        return format_spec(name, {key: value for key, value in parameters.items() if key != "position"})
+
+    @property
     def spec(self) -> str:
         """The variant's game string: its player count, and whatever differs from the defaults."""
         return format_spec(self.name, {"players": self.players, **self.parameters.model_dump(exclude_defaults=True)})
 
     @cached_property
     def initial_state(self) -> State:
+        return self.new_state()
+
+    def new_state(self) -> State:
+        """The game as it is set up, with any head starts."""
         state = self.state_type()
         self.set_up(state, self.rules)
         for seat, points in enumerate(self.head_starts):

@@ -12,7 +12,6 @@ from durbar.agents.model.batches import point
 from durbar.agents.player import Player, decide
 from durbar.agents.playing.match import EFFORT_PER_CALL, Streams, addresses, play_games, player_or_chooser
 from durbar.agents.registry import load_agent
-from durbar.engine import load_game
 from durbar.engine.compiled import (
     Address,
     Array,
@@ -50,6 +49,7 @@ from durbar.engine.kernel import (
     win_shares,
 )
 from durbar.engine.position import IllegalActionError, Position
+from durbar.engine.position_files import game_or_position
 from durbar.engine.randomness import Random, next_bits, reseed
 from durbar.engine.ruleset import Ruleset
 from durbar.engine.usercode import search_folders
@@ -195,8 +195,8 @@ def _copied(records: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.n
 
 
 def compiled_game(game: str | pyspiel.Game) -> pyspiel.Game:
-    """One of Durbar's games, given as itself or by its string."""
-    loaded = load_game(game) if isinstance(game, str) else game
+    """One of Durbar's games, given as itself, by its string, or by a position to start from."""
+    loaded = game_or_position(game)
     any_game(loaded).compiled()
     return loaded
 

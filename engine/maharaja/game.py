@@ -7,9 +7,11 @@ import numpy as np
 
 from durbar.engine.compiled import size_of
 from durbar.engine.maharaja import components, dice, measures, observation, rules, scoring
+from durbar.engine.maharaja.notation import MaharajaNotation
 from durbar.engine.maharaja.packing import pack
 from durbar.engine.maharaja.picture import Picture
 from durbar.engine.maharaja.state import COLOURS, EDGE, PLACE, SEATS, Rules, State
+from durbar.engine.maharaja.terms import MaharajaTerms
 from durbar.engine.maharaja.text import Narrator
 from durbar.engine.ruleset import Columns, Ruleset
 
@@ -48,6 +50,14 @@ class Maharaja(Ruleset[State, Rules]):
         pieces = sum(nation.counters + nation.factories for nation in scenario.nations)
         self.max_decisions = phases * (201 + 220 + 100 + 20 + 4 * pieces) + max(2000, 100 * packed.event_count)
         self.max_chance_events = phases * 2 * (220 + pieces)
+
+    @property
+    def notation(self) -> MaharajaNotation:
+        return MaharajaNotation(self.components, self.rules)
+
+    @property
+    def terms(self) -> MaharajaTerms:
+        return MaharajaTerms(self.components, self.rules)
 
     def add_points(self, state: State, seat: int, points: int) -> None:
         state.scores[seat] += 2 * points

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-from durbar.engine.inputs import InputError, fold, naming, unknown
+from durbar.engine.inputs import InputError, fold, naming, require, unknown
 from durbar.engine.maharaja import components as file
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.board import has, put
@@ -35,11 +35,6 @@ from durbar.engine.maharaja.state import (
 
 NO_LIMIT = 127
 ON_MAP = "on map"
-
-
-def require(condition: object, mistake: str) -> None:
-    if not condition:
-        raise InputError(mistake)
 
 
 def mask(members: Iterable[int]) -> int:

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import numpy as np
+
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.components import Area, Components, Sea
 from durbar.engine.maharaja.state import COLOURS, NOBODY, Rules, State
@@ -33,6 +35,15 @@ def _marker(terrain: str, x: float, y: float, size: float, **style: object) -> s
     return tag("polygon", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in corners), stroke_linejoin="round", **style)
 
 
+def _pie(shares: np.ndarray, x: float, y: float, radius: float) -> str:
+    """Each seat's slice is one dash of a stroke as wide as the radius."""
+    parts, length = [tag("circle", cx=x, cy=y, r=radius, fill="#fff", stroke=INK)], np.pi * radius
+    for fill, share, before in zip(FILLS, shares, shares.cumsum() - shares, strict=True):
+        dash = {"stroke_dasharray": f"{share * length:.1f} {length:.1f}", "stroke_dashoffset": -before * length}
+        parts.append(tag("circle", cx=x, cy=y, r=radius / 2, fill="none", stroke=fill, stroke_width=radius, **dash))
+    return "".join(parts)
+
+
 class Picture:
     def __init__(self, scenario: Components, rules: Rules) -> None:
         self.scenario, self.rules, self.narrator = scenario, rules, Narrator(scenario, rules)
@@ -50,6 +61,22 @@ class Picture:
         places = [self.place(state, place) for place in range(self.rules.place_count)]
         parts = [*self.ground(), *self.links(), *self.march(state), *places, *self.panel(state)]
         return picture(self.narrator.headline(state), parts, self.width + PANEL, self.height)
+
+    def draw_shares(self, shares: np.ndarray) -> str:
+        """`shares` (areas, nations) is how much of the time each nation holds each area."""
+        seats = [self.rules.nations[nation].seat for nation in range(self.rules.nation_count)]
+        discs, labels = [], []
+        for entry, (x, y), held in zip(self.scenario.areas, self.spots, shares, strict=False):
+            discs.append(_pie(np.bincount(seats, held, len(COLOURS)), x, y, 16))
+            labels.append(_label(entry.name, x, y + 28, 12, font_weight="bold"))
+            if held.any():
+                labels.append(_label(self.narrator.nations[held.argmax()], x, y + 40, 11, font_style="italic"))
+        for outside, (x, y) in list(zip(self.scenario.places, self.spots, strict=True))[len(shares) :]:
+            labels.append(text(outside.name, x, y - 8, 16, fill=FAINT, font_style="italic"))
+        for row, (name, fill) in enumerate(zip((*COLOURS, "nobody"), (*FILLS, "#fff"), strict=True)):
+            labels.append(tag("circle", cx=40, cy=self.height - 170 + 30 * row, r=10, fill=fill, stroke=INK))
+            labels.append(text(name, 58, self.height - 164 + 30 * row, 17, text_anchor="start"))
+        return picture("Who holds what", [*self.ground(), *self.links(), *discs, *labels], self.width, self.height)
 
     def ground(self) -> list[str]:
         parts = [tag("rect", width=self.width, height=self.height, fill=SEA if self.scenario.shores else LAND)]

@@ -25,6 +25,7 @@ class Parameters(ruleset.Parameters):
     head_start_2: int = ruleset.head_start(2)
     head_start_3: int = ruleset.head_start(3)
     head_start_4: int = ruleset.head_start(4)
+    position: str = ruleset.position()
 
 
 class Setup(Schema):

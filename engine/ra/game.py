@@ -7,7 +7,9 @@ import numpy as np
 
 from durbar.engine.compiled import bit_count, highest_bit, size_of
 from durbar.engine.ra import components, measures, observation, packing, picture, rules, scoring, text
+from durbar.engine.ra.notation import RaNotation
 from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
+from durbar.engine.ra.terms import RaTerms
 from durbar.engine.ruleset import Columns, Ruleset
 
 
@@ -44,6 +46,14 @@ class Ra(Ruleset[State, Rules]):
         invocations = EPOCHS * bit_count(suns) + tiles // packed.track_size
         auctions = invocations + packed.bag[RA]
         self.max_decisions = 2 * tiles + invocations + self.players * auctions + 2 * packed.bag[GOD]
+
+    @property
+    def notation(self) -> RaNotation:
+        return RaNotation(self.rules)
+
+    @property
+    def terms(self) -> RaTerms:
+        return RaTerms()
 
     def add_points(self, state: State, seat: int, points: int) -> None:
         state.players[seat].score += points

@@ -41,6 +41,7 @@ class Parameters(ruleset.Parameters):
     head_start_1: int = ruleset.head_start(1)
     head_start_2: int = ruleset.head_start(2)
     head_start_3: int = ruleset.head_start(3)
+    position: str = ruleset.position()
 
     @model_validator(mode="after")
     def _check_seats(self) -> Self:

@@ -9,7 +9,9 @@ import numpy as np
 from durbar.engine.compiled import size_of
 from durbar.engine.inputs import read_toml
 from durbar.engine.rajas import chance, components, legal, measures, observation, packing, picture, rules, scoring, text
+from durbar.engine.rajas.notation import RajasNotation
 from durbar.engine.rajas.state import ACTIONS, MAX_PLAYERS, MAX_WORKERS, YIELD_TILE, Rules, State
+from durbar.engine.rajas.terms import RajasTerms
 from durbar.engine.ruleset import Columns, Ruleset
 
 STAND_IN = (
@@ -58,6 +60,14 @@ class Rajas(Ruleset[State, Rules]):
         )
         steps = packed.round_limit * MAX_WORKERS * TURN_STEPS + rewards * REWARD_STEPS
         self.max_decisions = self.max_chance_events = SET_UP_STEPS + self.players * steps
+
+    @property
+    def notation(self) -> RajasNotation:
+        return RajasNotation(self.components, self.rules)
+
+    @property
+    def terms(self) -> RajasTerms:
+        return RajasTerms(self.components, self.rules)
 
     def add_points(self, state: State, seat: int, points: int) -> None:
         state.players[seat].head_start += points

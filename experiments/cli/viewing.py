@@ -50,7 +50,7 @@ def replay(
 
 
 def play(
-    game: Annotated[str, Argument(help='Such as "ra(players=3)".')] = "ra",
+    game: Annotated[str, Argument(help='Such as "ra(players=3)", or a position file to start from.')] = "ra",
     agent: Annotated[
         list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts, or ismcts]")
     ] = None,
@@ -67,12 +67,13 @@ def play(
     from durbar.agents.registry import load_agent
     from durbar.engine import InputError
     from durbar.engine.compiled import scramble
-    from durbar.engine.games import playable
+    from durbar.engine.games import any_game, playable
+    from durbar.engine.position_files import game_or_position, is_position_file
     from durbar.experiments.cli.terminal import Person, play_at_terminal
     from durbar.experiments.replay.file import Replay
     from durbar.experiments.storage import trust
 
-    about = playable(game)
+    about = any_game(game_or_position(game)) if is_position_file(game) else playable(game)
     trust.remember([about.spec, *(path.read_bytes() for code in about.code for path in code.files().values())])
     search = "ismcts" if about.hidden_information else "mcts"
     loaded, specs, hints = about.game, agent or [search], hints or f"{search}(simulations=2000)"
