@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import games, matchups, moves, ratings, seats, stored, variants, win_rates
+from durbar.experiments.analysis import games, matchups, moves, offers, ratings, seats, stored, variants, win_rates
 from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.storage.runs import Run
 
@@ -20,8 +20,8 @@ class Analysis:
     options: tuple[str, ...] = ("by",)
 
 
-def _replayed(table: Callable[[moves.Trace], pd.DataFrame], plot: str) -> Analysis:
-    return Analysis(lambda results: stored.from_replays(results, table), plot, ())
+def _replayed(table: Callable[[moves.Trace], pd.DataFrame], plot: str, by_words: bool = True) -> Analysis:
+    return Analysis(lambda results: stored.from_replays(results, table, by_words), plot, ())
 
 
 ANALYSES = {
@@ -37,6 +37,7 @@ ANALYSES = {
     "points": Analysis(games.point_sources, "point_sources"),
     "measures": Analysis(games.winners_and_losers, "winners_and_losers"),
     "actions": _replayed(lambda trace: moves.action_use(trace.choices), "action_use"),
+    "choices": _replayed(lambda trace: offers.take_rates(trace.offers, trace.choices), "take_rates", False),
     "scores": _replayed(lambda trace: moves.score_over_time(trace.standings), "score_over_time"),
     "leads": _replayed(lambda trace: moves.lead_changes(trace.standings), "game_summary"),
     "forfeits": Analysis(win_rates.forfeits, "forfeits", ()),

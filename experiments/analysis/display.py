@@ -1,6 +1,7 @@
 """Tables for people: as text, on a terminal and in a spreadsheet. Users' names stay text in all of them."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from rich.text import Text
 from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import words
 
-_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap", "edge", "before", "after", "fall")
+_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap", "taken", "edge", "before", "after", "fall")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -33,6 +34,17 @@ def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
     if "measure" in cells:
         cells["measure"] = [name if "(" in name else words.spoken(name) for name in cells["measure"]]
     return pd.DataFrame(cells).rename(columns=words.spoken)
+
+
+def with_seat_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """With the game's own names for its seats, such as colours, in place of their numbers, if it has any."""
+    if not names or names[0] == "Seat 0":
+        return table
+    numbered = dict(enumerate(names))
+    worded = {f"seat {seat}{end}": name + end for seat, name in numbered.items() for end in ("", " win rate (%)")}
+    for level in {"seat", "measure", "who"} & set(table.index.names):
+        table = table.rename(index=numbered if level == "seat" else worded, level=level)
+    return table.assign(best_seat=table["best_seat"].map(numbered)) if "best_seat" in table else table
 
 
 def _cell(name: str, value: Any) -> str:

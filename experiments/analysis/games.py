@@ -110,13 +110,15 @@ def winners_and_losers(results: Results, columns: Sequence[str] | None = None, b
 
 
 class Contrast:
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names, self.running = names, Running()
+    def __init__(self, names: Sequence[str], seat_odds: np.ndarray | None = None) -> None:
+        """With each seat's odds of winning, losers are weighted to sit where the winners do."""
+        self.names, self.seat_odds, self.running = names, seat_odds, Running()
 
     def add(self, piece: Piece) -> None:
         units, wins = piece.units, piece["win"]
         drawn = np.bincount(piece.games, wins > 0)[piece.games] == piece.players
-        sides = [(np.flatnonzero(share), share[share > 0]) for share in (np.where(drawn, 0, wins), 1.0 * (wins == 0))]
+        lost = (wins == 0) * (1.0 if self.seat_odds is None else self.seat_odds[piece["seat"]])
+        sides = [(np.flatnonzero(share), share[share > 0]) for share in (np.where(drawn, 0, wins), lost)]
         owners = [units.codes[rows] for rows, _ in sides]
 
         def totals(values: np.ndarray) -> list[np.ndarray]:

@@ -1,13 +1,18 @@
 """How games go from move to move, found by playing stored action lists through again."""
 
 import json
-from typing import NamedTuple
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from durbar.engine.compiled import dtype_of
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
+from durbar.engine.position import Position
+from durbar.engine.ruleset import Ruleset
+from durbar.engine.terms import Offer, Terms
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.games import Contrast, Figures
 from durbar.experiments.analysis.intervals import Units, seen_range
@@ -22,29 +27,62 @@ class Trace(NamedTuple):
 
     standings: pd.DataFrame  # a row for each game, period and seat, with the `score_then` and `rank_then` at its end
     choices: pd.DataFrame  # a row for each game and seat, with a column `chose_KIND` for each kind of action
+    offers: pd.DataFrame  # for each game, the `count` of each `Offer` that the game's terms name
+    finals: np.ndarray | None  # a compiled game's last states, in the order of the games in `choices`
 
 
-def trace(game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_actions: int = MAX_ACTIONS) -> Trace:
+def trace(
+    game: AnyGame, results: pd.DataFrame, recorded: pd.DataFrame, max_actions: int = MAX_ACTIONS, by_words: bool = True
+) -> Trace:
     """Replay the games of `recorded` (`game_id`, `actions`) that `results` holds, up to about `max_actions` in all.
 
-    `results` are the rows of one variant of one run. OpenSpiel's own games keep no
-    running score, so their `standings` are empty.
+    `results` are the rows of one variant of one run. OpenSpiel's own games keep no running score, so their `standings`
+    are empty. Unless `by_words`, a game that names its own choices gets `offers` in place of the `chose_` columns.
     """
     rows = results.filter(tables.COLUMNS)[~tables.forfeited(results)]
     if (recorded := pick(rows, recorded, max_actions)).empty:
         raise InputError(NOT_RECORDED)
-    standings = []
+    standings, offers, finals = [], [], {}
+    terms = game.ruleset.terms if game.ruleset and not by_words else None
     choices: dict[tuple[int, int], dict[str, int]] = {}
     for one in recorded.to_dict("records"):
         game_id, stored = one["game_id"], one.get("trace")
-        periods, kinds = json.loads(stored) if isinstance(stored, str) else game.trace(list(map(int, one["actions"])))
+        actions, kinds = list(map(int, one["actions"])), [dict[str, int]() for _ in range(game.players)]
+        if terms:
+            periods, offered, finals[game_id] = _in_its_terms(game.compiled(), terms, actions)
+            offers += [(game_id, *offer, count) for offer, count in offered.items()]
+        if not (terms and terms.topics):
+            periods, kinds = json.loads(stored) if isinstance(stored, str) else game.trace(actions)
         for period, (scores, ranks) in enumerate(periods, 1):
             standings += [(game_id, period, seat, *pair) for seat, pair in enumerate(zip(scores, ranks, strict=True))]
         choices |= {(game_id, seat): counts for seat, counts in enumerate(kinds)}
     keys = ["game_id", "seat"]
     counts = pd.DataFrame(list(choices.values()), pd.MultiIndex.from_tuples(choices, names=keys)).fillna(0)
     stages = pd.DataFrame(standings, columns=["game_id", "period", "seat", "score_then", "rank_then"])
-    return Trace(stages.merge(rows, on=keys), rows.merge(counts.add_prefix("chose_").reset_index(), on=keys))
+    chosen = rows.merge(counts.add_prefix("chose_").reset_index(), on=keys)
+    records = b"".join(finals[game_id] for game_id in chosen["game_id"].unique() if terms)
+    return Trace(
+        stages.merge(rows, on=keys),
+        chosen,
+        pd.DataFrame(offers, columns=["game_id", *Offer._fields, "count"]),
+        np.frombuffer(records, dtype_of(game.ruleset.state_type)) if game.ruleset and terms else None,
+    )
+
+
+def _in_its_terms(
+    ruleset: Ruleset[Any, Any], terms: Terms, actions: list[int]
+) -> tuple[list[Any], Counter[Offer], bytes]:
+    """The standings as each period ends, the offers, and the last state."""
+    position, standings, offers = Position(ruleset), [], list[Offer]()
+    period = position.period()
+    for step, action in enumerate(actions, 1):
+        if position.mover >= 0 and action in (legal := position.choices()):
+            offers += terms.offers(position.state, position.mover, legal, action)
+        position.apply(action)
+        if (now := position.period()) > period or step == len(actions):
+            standings.append(position.standings())
+            period = now
+    return standings, Counter(offers), bytes(position.state)
 
 
 def pick(rows: pd.DataFrame, recorded: pd.DataFrame, max_actions: int) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from durbar.experiments.analysis import tables, words
 from durbar.experiments.analysis.variants import WIN_RATE
 
 COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
+NAMED_COLOURS = {"Yellow": "#c99700", "Blue": "#2f6fbf", "Green": "#2f8f56", "Purple": "#8548b0", "Red": "#c0392b"}
 GREY, FAINT = "#6b6b6b", "#e6e3dd"
 WIDTH = 7.6
 MAX_ROWS = 60
@@ -45,6 +46,11 @@ def _labels(names: Iterable[Any], longest: int = 44) -> list[str]:
             number = "" if is_enough else f" ({alike.index(texts[place]) + 1})"
             labels[place] = _label(f"{texts[place][: longest // 4]}…{middle}…{number}", longest)
     return labels
+
+
+def _colour(name: str, place: int) -> str:
+    """A seat that is named after a colour is drawn in it."""
+    return NAMED_COLOURS.get(name, COLOURS[place % len(COLOURS)])
 
 
 class _Chart(Figure):
@@ -118,6 +124,41 @@ def fairness(table: pd.DataFrame) -> Figure:
 
 def edges(table: pd.DataFrame) -> Figure:
     return _intervals(table, "edge", "One seat's win rate less the other's", [0] * len(table), percent=True)
+
+
+def take_rates(table: pd.DataFrame) -> Figure:
+    shown = table[["taken"]].assign(ci_low=table["taken_low"], ci_high=table["taken_high"])
+    return _intervals(shown, "taken", "Taken when offered", [0] * len(table), percent=True)
+
+
+def fortunes(table: pd.DataFrame) -> Figure:
+    """The first figure of each thing, beside any that was published."""
+    name = str(table.columns[0])
+    series = {name: COLOURS[0]} | ({"published": "#b9b4a9"} if "published" in table else {})
+    figure, axes = _bars(table, series, f"Mean {name} in a game, with 95% intervals")
+    figure.legend(
+        [axes.patches[0], axes.patches[-1]][: len(series)],
+        ["These games", "Published"][: len(series)],
+        loc="outside upper right",
+        ncols=2,
+        frameon=False,
+    )
+    return figure
+
+
+def seats_by_variant(table: pd.DataFrame) -> Figure:
+    """A bar for each variant, split between the seats as they split the wins."""
+    parts, names = list(tables.parts(table)), table.index.unique("seat")
+    figure, (axes,) = _figure(1.0 + 0.3 * len(parts))
+    rates = np.array([part["win_rate"].reindex(names, fill_value=0) for _, part in parts])
+    for place, (name, widths, ends) in enumerate(zip(names, rates.T, rates.cumsum(axis=1).T, strict=True)):
+        bars = axes.barh(range(len(parts)), widths, left=ends - widths, color=_colour(name, place), label=_label(name))
+        axes.bar_label(bars, [f"{w:.0%}" * bool(w > 0.06) for w in widths], label_type="center", color="white", size=8)
+    axes.set_yticks(range(len(parts)), [_label(label) for label, _ in parts])
+    axes.set(xlim=(0, 1), ylim=(len(parts) - 0.4, -0.6), xlabel="Share of the wins")
+    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    figure.legend(loc="outside upper right", ncols=len(names), frameon=False)
+    return figure
 
 
 def ratings(table: pd.DataFrame) -> Figure:
@@ -208,8 +249,8 @@ def head_to_head(table: pd.DataFrame) -> Figure:
 def _lines(series: dict[str, tuple[Any, pd.DataFrame]], value: str, *, joined: bool = True) -> tuple[Figure, Axes]:
     figure, (axes,) = _figure(3.2)
     handles = []
-    for place, (x, part) in enumerate(series.values()):
-        colour, bounded = COLOURS[place % len(COLOURS)], np.isfinite((part["ci_high"] - part["ci_low"]).to_numpy())
+    for place, (name, (x, part)) in enumerate(series.items()):
+        colour, bounded = _colour(name, place), np.isfinite((part["ci_high"] - part["ci_low"]).to_numpy())
         handles += axes.plot(x, part[value], "o-" if joined else "o", color=colour, markersize=4)
         axes.vlines(x[bounded], part["ci_low"][bounded], part["ci_high"][bounded], colour, linewidth=2.5, alpha=0.55)
     axes.legend(handles, [" " + name for name in _labels(series, 70)], frameon=False, fontsize=9)
@@ -228,14 +269,16 @@ def skill_ladder(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def score_over_time(table: pd.DataFrame, period_name: str = "period") -> Figure:
-    """The eventual winners against the rest."""
+def score_over_time(table: pd.DataFrame, period_name: str = "period", seats: Mapping[str, str] | None = None) -> Figure:
+    """The eventual winners against the rest; or else `seats`, which gives a name to each of the table's."""
+    names = seats or {"winners": "eventual winners", "losers": "eventual losers"}
     series = {
-        name: (part.index.get_level_values("period"), part)
-        for name, part in tables.parts(table)
-        if name.endswith(("winners", "losers"))
+        label.replace(f"who {who}", name): (part.index.get_level_values("period"), part)
+        for label, part in tables.parts(table)
+        for who, name in names.items()
+        if label.endswith(f"who {who}")
     }
-    figure, axes = _lines({name.replace("who ", "eventual "): line for name, line in series.items()}, "mean_score")
+    figure, axes = _lines(series, "mean_score")
     axes.set(xlabel=f"End of {period_name}", ylabel="Mean score")
     axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     return figure

@@ -16,15 +16,15 @@ def skill_ladder(results: Stored) -> pd.DataFrame:
     return ratings.skill_ladder(results, specs)
 
 
-def from_replays(results: Stored, analyse: Callable[[moves.Trace], pd.DataFrame]) -> pd.DataFrame:
+def from_replays(results: Stored, analyse: Callable[[moves.Trace], pd.DataFrame], by_words: bool) -> pd.DataFrame:
     """Apply `analyse` to the stored games of each variant that has some."""
     run, labels = results.run, list(results.agents)
     recorded = [v.label for index, v in enumerate(run.variants) if v.label in labels and run.recorded_games(index)]
-    parts = {(label,): analyse(trace(run, label)) for label in recorded or labels[:1]}
+    parts = {(label,): analyse(trace(run, label, by_words)) for label in recorded or labels[:1]}
     return tables.stack_groups(parts, ["variant"]) if len(labels) > 1 else parts[labels[0],]
 
 
-def trace(run: Run, label: str) -> moves.Trace:
+def trace(run: Run, label: str, by_words: bool) -> moves.Trace:
     """Only the games that `moves.trace` will pick are held, however many were recorded."""
     variant = [variant.label for variant in run.variants].index(label)
     within, rows, recorded = Span(variant, 0, run.recorded_games(variant)), None, None
@@ -37,4 +37,4 @@ def trace(run: Run, label: str) -> moves.Trace:
         rows = rows[rows["game_id"].isin(recorded["game_id"])]
     if rows is None or recorded is None:
         raise InputError(moves.NOT_RECORDED)
-    return moves.trace(run.game(label), rows, recorded)
+    return moves.trace(run.game(label), rows, recorded, by_words=by_words)

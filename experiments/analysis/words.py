@@ -41,6 +41,8 @@ def percent(value: float, low: float, high: float) -> str:
 def amount(value: float, low: float, high: float, *, signed: bool = False, places: int | None = None) -> str:
     """A number with its interval: `31.4 (30.9 to 31.9)`."""
     form = f"{'+' if signed else ''}z,.{decimals(high - low) if places is None else places}f"
+    if math.isnan(value):
+        return "no such games"
     if math.isinf(low) and math.isinf(high):
         return f"{value:{form}} (no bound yet)"
     if math.isinf(low) or math.isinf(high):

@@ -11,7 +11,7 @@ Folder = Annotated[
 ]
 NAMES = (
     "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "
-    "scores, leads or forfeits"
+    "choices, scores, leads or forfeits"
 )
 
 
@@ -51,11 +51,12 @@ def analyse(
     run, console = Run(folder), display.console()
     with warnings.catch_warnings(action="ignore", category=checks.DoubtWarning):  # they are printed below
         table = by_name.analyse(folder, what, variant=variant, **options)
+    game = run.names(variant or run.variants[0].label)
     if table.empty:
         console.print("There are none.")
     else:
-        console.print(display.terminal_table(table, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
-    game = run.names(variant or run.variants[0].label)
+        shown = display.with_seat_names(table, game.seat_names)
+        console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     for sentence in seats.seat_findings(table, names) if what == "seats" else ():
         console.print(display.plain(sentence))

@@ -29,7 +29,7 @@ def assess(
         game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=screen.say
     )
     rates = found.seats[["games", "win_rate", "ci_low", "ci_high"]]
-    screen.show(rates.rename(index=dict(enumerate(found.seat_names)), level="seat"), "Each agent against itself")
+    screen.show(display.with_seat_names(rates, found.seat_names), "Each agent against itself")
     screen.say(*found.findings[1:], f"Wrote {out / 'report.html'}", "")
     screen.console.print(display.plain(found.findings[0]), style="bold")
 
@@ -60,7 +60,7 @@ def balance(
         raise InputError("give a config, or --game GAME with --head-start or --vary PARAMETER=FIRST,SECOND,...")
     flags: dict[str, Any] = {"game": game, "agents": agent or None, "games": games, "seed": seed}
     flags["sweep"] = read_vary(vary) if vary else None
-    screen, hidden = display.Screen(), ("blocks", "confounded", "p_value")
+    screen, hidden = display.Screen(), ("blocks", "confounded", "repeated", "p_value")
     found = balancing.balance(
         config or {"agents": ["heuristic"], "games": 10_000},
         out,
@@ -72,8 +72,8 @@ def balance(
         check_games=check_games,
         overrides={key: value for key, value in flags.items() if value is not None},
     )
-    screen.show(found.search, "The search, which flatters its winner", hidden)
-    screen.show(found.seats, "On fresh seeds", hidden)
-    if found.check is not None:
-        screen.show(found.check, f"As {check} plays", hidden)
+    titles = "The search, which flatters its winner", "On fresh seeds", f"As {check} plays"
+    for title, table in zip(titles, (found.search, found.seats, found.check), strict=True):
+        if table is not None:
+            screen.show(display.with_seat_names(table, found.seat_names), title, hidden)
     screen.say(*found.findings)

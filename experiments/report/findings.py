@@ -77,7 +77,21 @@ def sources(points: pd.DataFrame) -> list[str]:
         return []
     source = clear["difference"].idxmax()
     lead = words.amount(*_line(clear, source, "difference", "ci_low", "ci_high"))
+    if isinstance(source, tuple):
+        return [f"Within a seat, a win differs from a loss most in {source[0]}'s points from {source[1]}: by {lead}."]
     return [f"Of the sources of points, winners lead the others most in {str(source).replace('_', ' ')}: by {lead}."]
+
+
+def published(things: pd.DataFrame, kind: str) -> list[str]:
+    if "published" not in things:
+        return []
+    names, ours, theirs = (
+        things.index.get_level_values(-1),
+        things.iloc[:, 0].to_numpy(),
+        things["published"].to_numpy(),
+    )
+    ends = [f"{names[row]} ({ours[row]:.1f} against {theirs[row]:.1f})" for row in (ours - theirs).argsort()[[-1, 0]]]
+    return [f"The {kind}s farthest above and below their published averages are the {ends[0]} and the {ends[1]}."]
 
 
 def fairest(lines: pd.DataFrame) -> list[str]:

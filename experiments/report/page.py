@@ -19,13 +19,13 @@ class Exhibit:
     title: str
     note: str
     table: pd.DataFrame
-    figure: Figure | None = None
+    figure: Figure | str | None = None  # a string is the game's own SVG
     folded: bool = False
     hide: tuple[str, ...] = ()
 
     @property
     def chart(self) -> str:
-        return plots.svg(self.figure) if self.figure else ""
+        return plots.svg(self.figure) if isinstance(self.figure, Figure) else self.figure or ""
 
     @property
     def cells(self) -> pd.DataFrame:

@@ -2,18 +2,21 @@
 
 from contextlib import suppress
 
+import pandas as pd
+
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import games, moves, plots, stored, tables, words
+from durbar.experiments.analysis import games, plots, stored, tables, words
 from durbar.experiments.analysis.checks import NoGamesError
 from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
 from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.ratings import ratings
-from durbar.experiments.analysis.seats import confounded, fairness, seat_advantage, seat_verdict
-from durbar.experiments.analysis.variants import compare_variants
+from durbar.experiments.analysis.seats import confounded, seat_advantage, seat_verdict
 from durbar.experiments.analysis.win_rates import forfeits, win_rates
 from durbar.experiments.report import findings
+from durbar.experiments.report.course import course_sections
 from durbar.experiments.report.page import Exhibit, Page, Section
+from durbar.experiments.report.variants import variants_section
 from durbar.experiments.storage.files import DamageError
 from durbar.experiments.storage.runs import Run
 
@@ -30,7 +33,7 @@ def build_page(run: Run) -> Page:
     shown = {v.label: run.names(v.label) for v in run.variants[:MAX_VARIANTS]}
     sections: list[Section] = []
     with suppress(InputError):
-        sections += [_variants(results, variants[0])] if len(variants) > 1 else []
+        sections += [variants_section(results)] if len(variants) > 1 else []
     for label in [label for label in shown if label in variants]:
         sections += _of_one_variant(results.only(label), shown[label], label == variants[0])
     sections += [_ladder(results), _forfeits(results)] if variants else []
@@ -44,6 +47,7 @@ def build_page(run: Run) -> Page:
     subtitle = f"{words.count(run.games.total(), 'game')} · {scope} · {field} · seed {config['seed']}"
     notices = [_damage(run, damage)] * bool(damage)
     notices += dict.fromkeys(doubt for s in sections for e in s.exhibits for doubt in e.table.attrs.get("doubts", ()))
+    notices += [notice for variant in run.variants for notice in variant.notices(run.folder)][:MAX_VARIANTS]
     notices += dict.fromkeys(game.caveat for game in shown.values() if game.caveat)
     is_current = run.summary.get("status") == "finished" and run.summary.get("games", 0) >= run.games.total()
     if not is_current:
@@ -58,9 +62,10 @@ def build_page(run: Run) -> Page:
 def _of_one_variant(results: Stored, game: AnyGame, is_baseline: bool) -> list[Section]:
     (label,), sections = results.agents, [_agents(results, game.players)]
     with suppress(NoGamesError):  # all were forfeited
-        sections.insert(0, _seats(results, game.seat_names))
+        seats = seat_advantage(results, warn=False)
+        sections.insert(0, _seats(results, seats, game.seat_names))
         if is_baseline:
-            sections.append(_course(results, game))
+            sections += course_sections(results, game, seats)
         else:
             del sections[0].findings[1:]  # the verdict on the seats is enough
     for section in sections:
@@ -92,9 +97,11 @@ def _verdicts(run: Run) -> list[str]:
     return sentences
 
 
-def _seats(results: Stored, names: list[str]) -> Section:
-    table = seat_advantage(results, warn=False)
-    note = "Shared wins count as shares. The verdict rests on a test of the whole table, never on one seat's interval."
+def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
+    note = (
+        "Shared wins count as shares, and rank 1 is first place. The verdict rests on a test of the whole table, never "
+        "on one seat's interval."
+    )
     named = table.rename(index=lambda seat: names[seat])
     section = Section("Seats", findings=[seat_verdict(table, names)])
     section.exhibits.append(
@@ -112,11 +119,13 @@ def _seats(results: Stored, names: list[str]) -> Section:
         deals = sample.head(40_000).drop_duplicates(["chance_seed", "seat"])  # a block's games share their deal
         tied = confounded(deals[["seat"]].assign(agent=deals[label]))
         section.findings += findings.factor(spoken, rates, tied)
-        note = "These go with the seats, so this table shows both effects together." if tied else ""
+        note = f"How often a seat wins, for each of its possible {spoken}."
+        note += " These go with the seats, so this table shows both effects together." * tied
         section.exhibits.append(Exhibit(f"Win rate by {spoken}", note, rates, plots.win_rates(rates), True, ("seats",)))
     for column in [*labels, "lineup"]:
         if 1 < sample[column].nunique() <= MAX_LEVELS:
             split = seat_advantage(results.drop(columns=["score", "rank"]), column, warn=False)
+            split = split.rename(index=dict(enumerate(names)), level="seat")
             note = "Each group has a test of its own, so one in twenty will fall below 0.05 by chance."
             section.exhibits.append(Exhibit(f"Seats, split by {column.replace('_', ' ')}", note, split, folded=True))
     return section
@@ -154,64 +163,14 @@ def _agents(rows: Stored, players: int) -> Section:
     return section
 
 
-def _course(rows: Stored, game: AnyGame) -> Section:
-    period, (label,) = game.period_name, rows.agents
-    (figures,) = games.checked_games(rows, "games").collect(games.Figures).values()
-    for name in "periods", "winning_score", "margin":
-        if len(figures.counts[name]) == 1 or not game.has_points:
-            del figures.counts[name]
-    summary = figures.table()
-    enough = bool(summary["games"].iloc[0] >= findings.ENOUGH_GAMES)
-    section = Section("How games go", findings=[findings.course(summary, period)] * enough)
-    section.exhibits.append(Exhibit("Length and margin", "", summary, plots.per_game(figures.counts), hide=("games",)))
-
-    caution = "What winners did need not be why they won."
-    with suppress(InputError):
-        points = games.point_sources(rows).sort_values("winners", ascending=False, kind="stable")
-        section.findings += findings.sources(points) * enough
-        section.exhibits.append(Exhibit("Where points come from", caution, points, plots.point_sources(points), True))
-    with suppress(InputError):
-        others = [name for name in games.declared_measures(rows) if not name.startswith(games.POINTS)]
-        section.exhibits.append(Exhibit("The game's other measures", "", games.winners_and_losers(rows, others)))
-    with suppress(InputError):
-        trace = stored.trace(rows.run, label)
-        sample = f"From {words.count(trace.choices['game_id'].nunique(), 'replayed game')}."
-        use = moves.action_use(trace.choices)
-        note = f"{sample} Forced moves are not counted."
-        section.exhibits.append(Exhibit("Use of actions", note, use, plots.action_use(use), folded=True))
-        scores, changes = moves.score_over_time(trace.standings), moves.lead_changes(trace.standings)
-        note = f"{sample} A game that has ended keeps its final scores."
-        section.exhibits.append(Exhibit("Score over time", note, scores, plots.score_over_time(scores, period), True))
-        note = f"{sample} The lead is read at the end of each {period}. A comeback is a win after trailing at halfway."
-        section.exhibits.append(
-            Exhibit("Lead changes and comebacks", note, changes, hide=("games", "p5", "median", "p95"))
-        )
-        section.findings += [findings.comebacks(changes, period)] * enough
-    return section
-
-
-def _variants(rows: Stored, baseline: str) -> Section:
-    lines, compared = fairness(rows), compare_variants(rows)
-    section = Section("Variants", findings=findings.fairest(lines) + findings.changes(compared, baseline))
-    if not lines["confounded"].all():
-        lines = lines[~lines["confounded"]]
-        note = (
-            "Chance alone opens a gap; the intervals allow for that. The adjusted p allows for the number of variants."
-        )
-        section.exhibits.append(Exhibit("Gap between best and worst seat", note, lines, plots.fairness(lines)))
-    note = f"The baseline is {baseline}. Games are paired by seed. The adjusted p allows for every row of this table."
-    figure = plots.compare_variants(compared)
-    section.exhibits.append(Exhibit("Change from the baseline", note, compared, figure, True, ("p_value",)))
-    return section
-
-
 def _ladder(rows: Stored) -> Section:
     section = Section("Skill")
     with suppress(InputError):
         rungs = stored.skill_ladder(rows)
         if rungs.index.get_level_values("simulations").nunique() > 1 and not confounded(rows.sample):
             section.findings += findings.ladder(rungs)
-            section.exhibits.append(Exhibit("Strength against search budget", "", rungs, plots.skill_ladder(rungs)))
+            note = "Each searching agent's rating, by its simulations for a move."
+            section.exhibits.append(Exhibit("Strength against search budget", note, rungs, plots.skill_ladder(rungs)))
     return section
 
 

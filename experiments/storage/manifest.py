@@ -1,5 +1,6 @@
 """What a run's manifest says of its variants and their agents."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,6 +23,7 @@ class Entrant:
     origin: str = ""  # the folder in which that was found, unless it is installed
     # For each parameter that names a file or a folder: the text, the path that it meant, and the run's copy.
     files: dict[str, tuple[str, str, str]] = field(default_factory=dict, hash=False)
+    knows_variant: bool = True  # not so for a network that learned other rules or components
 
     @property
     def is_model(self) -> bool:
@@ -82,6 +84,16 @@ class Variant:
     def from_dict(cls, stored: Mapping[str, Any]) -> "Variant":
         entrants = {key: [Entrant(**one) for one in stored[key]] for key in ("agents", "code") if key in stored}
         return cls(**{**stored, **entrants})
+
+    def notices(self, root: Path) -> list[str]:
+        """What must be said wherever this variant's results are shown."""
+        game = self.game.replace(f"={FILES}/", f"={root / FILES}/") if self.settings else self.label
+        return [
+            f"{agent.name} was not trained on {self.label}, and may misjudge it. To adapt it: "
+            f"durbar adapt {shlex.quote(game)} --out DIR"
+            for agent in self.agents
+            if not agent.knows_variant
+        ]
 
     def load_game(self, root: Path) -> pyspiel.Game:
         """This runs the user's code, if it is their game."""

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -23,14 +24,16 @@ from durbar.experiments.report.studies import ASSESSMENT
 from durbar.experiments.storage.folder import read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import ladder as ladders
-from durbar.experiments.studies.adapting import network_for
+from durbar.experiments.studies.adapting import ADAPTED, network_for, spec_of
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
+from durbar.experiments.training.adapting import ROUNDS
 
 PLAN = "plan.json"
+GAMES_FOR_A_ROUND = 20  # where the games are given, a small study adapts its network only briefly
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,13 @@ class _Request(Schema):
     games: list[int] | None
     seed: int = Field(ge=0, lt=2**63)
     minutes: float | None = Field(gt=0, le=10**6)
+    out: Path
 
     def experiment(self, agents: Sequence[str], games: int = 1, step: int = 0) -> Experiment:
         """One agent against itself, or the first against a table of the second. Each `step` has seeds of its own."""
         schedule, seed = "gauntlet" if agents[1:] else "round_robin", later_seed(self.seed, step << 32)
-        return plan({"game": self.game, "agents": list(agents), "games": games, "seed": seed, "schedule": schedule})
+        entries = [{"spec": spec_of(one, self.out), "name": one if one.startswith(ADAPTED) else None} for one in agents]
+        return plan({"game": self.game, "agents": entries, "games": games, "seed": seed, "schedule": schedule})
 
 
 def assess(
@@ -77,7 +82,7 @@ def assess(
     """
     started = time.monotonic()
     counts = games if games is None or hasattr(games, "__len__") else [games]
-    given = {"game": game, "agents": agents, "games": counts, "seed": seed, "minutes": minutes}
+    given = {"game": game, "agents": agents, "games": counts, "seed": seed, "minutes": minutes, "out": out}
     request = validate(_Request, given, "")
     described = _check(request)
     identity = {"the game": described.variants[0].game, "the agents": request.agents, "seed": request.seed}
@@ -91,14 +96,13 @@ def assess(
             if step:
                 duel = request.experiment([agent, ladder.agents[step - 1]], ladder.duels[step - 1], 2 * step - 1)
                 duels.append(study.play(duel, f"duels/{step}"))
+        runs = [Run(study.folder.path / f"rungs/{step}") for step in range(len(mirrors))]
+        notes += [notice for run in runs for notice in run.variants[0].notices(run.folder)][-1:]
         found, verdict = _conclude(mirrors, duels, about, notes)
         details = {"title": about.title, "game": described.variants[0].label, "caveat": about.caveat}
         details |= {"command": _command(request, ladder)}
-        manifest = Run(study.folder.path / "rungs/0").manifest
-        manifest["variants"][0]["agents"] = [
-            Run(study.folder.path / f"rungs/{step}").manifest["variants"][0]["agents"][0]
-            for step in range(len(mirrors))
-        ]
+        manifest = runs[0].manifest
+        manifest["variants"][0]["agents"] = [run.manifest["variants"][0]["agents"][0] for run in runs]
         saved = {"edge_seats": verdict.seats, "manifest": manifest}
         study.save(ASSESSMENT, vars(found) | details | saved)
         write_report(study.folder.path)
@@ -131,10 +135,12 @@ def _ladder(request: _Request, game: AnyGame, study: Study, started: float, say:
         ladder, notes = Ladder(**stored["ladder"]), stored["notes"]
         ladder = ladder.with_at_least(request.games) if request.games else ladder
     else:
-        say("Measuring what each agent costs.")
-        allowance = Allowance.for_game(game)
+        allowance, waited = Allowance.for_game(game), time.monotonic() - started
         seconds = 60 * (request.minutes or allowance.minutes)
-        net, notes = (None, []) if request.agents else network_for(request.game, game, study, seconds, say)
+        rounds = max(2, min(ROUNDS, round(request.games[-1] / GAMES_FOR_A_ROUND if request.games else seconds)))
+        net, notes = (None, []) if request.agents else network_for(game, study, rounds, request.seed, say)
+        started = time.monotonic() - waited  # adapting comes on top of the time
+        say("Measuring what each agent costs.")
         rungs, wanted = ladders.default_agents(game, net), allowance.games(game.players)
         if request.games:
             agents = request.agents or rungs(ladders.FIXED_SIMULATIONS)
@@ -202,5 +208,5 @@ def _distances(duels: pd.DataFrame, is_apart: pd.Series, even: float) -> str:
 
 def _command(request: _Request, ladder: Ladder) -> str:
     rungs = zip(ladder.agents, ladder.games, strict=True)
-    flags = [word for agent, games in rungs for word in ("--agent", agent, "--games", str(games))]
+    flags = [word for agent, games in rungs for word in ("--agent", spec_of(agent, request.out), "--games", str(games))]
     return shlex.join(["durbar", "assess", request.game, *flags, "--seed", str(request.seed), "--out", "DIR"])

@@ -6,7 +6,7 @@ differently. Either way the choice is flattered by luck, so every figure in the 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -42,6 +42,7 @@ class Balance:
     confirmation: pd.DataFrame  # `fairness` of the baseline and the best, on fresh seeds
     seats: pd.DataFrame  # their seat tables, from the same games
     findings: list[str]
+    seat_names: Sequence[str] = ()
     fall: pd.DataFrame | None = None  # `fall_in_gap` on those games, and then on the check's
     check: pd.DataFrame | None = None  # the two seat tables as the checking agent plays
 
@@ -108,9 +109,11 @@ def balance(
         if head_start and choice.best:
             given = zip(game.seat_names, game.compiled().head_starts, strict=True)
             findings.insert(0, f"Give {words.listed([f'{name} {points}' for name, points in given])} points to start.")
+        findings += best.notices(study.folder.path / "confirm" / f"{choice.best:03}")
         findings += [game.caveat] if game.caveat else []
         fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
-        found = Balance(best.label, best.settings, choice.search, confirmation, _seats(fresh), findings, fall, checked)
+        tables = choice.search, confirmation, _seats(fresh)
+        found = Balance(best.label, best.settings, *tables, findings, game.seat_names, fall, checked)
         study.save(BALANCE, vars(found), BALANCE_VERSION)
         study.folder.write("search.csv", display.csv_text(found.search).encode("utf-8-sig"))
     return found

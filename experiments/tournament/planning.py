@@ -158,7 +158,7 @@ class _Planner:
         resolved = dict(agent.parameters)
         if resolved.get("path"):
             resolved["path"] = self.shipment.copy(Path(resolved["path"]))
-        return Entrant(name, format_spec(agent.name, resolved))
+        return Entrant(name, format_spec(agent.name, resolved), knows_variant=agent.knows_variant)
 
 
 def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:

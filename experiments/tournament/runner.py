@@ -69,6 +69,8 @@ def play(
         before = writer.games
         for damage in writer.mended[:_MOST_NAMED]:
             print(printable(f"Mending: {damage.path} {damage.state}."), file=sys.stderr)
+        for notice in [notice for one in experiment.variants for notice in one.notices(Path(out))][:_MOST_NAMED]:
+            print(printable(notice), file=sys.stderr)
 
         def record(status: str, **details: Any) -> None:
             seconds = round(time.monotonic() - started, 2)

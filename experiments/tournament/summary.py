@@ -8,7 +8,7 @@ import pandas as pd
 from rich.console import Console
 
 from durbar.experiments.analysis import words
-from durbar.experiments.analysis.display import plain, terminal_table
+from durbar.experiments.analysis.display import plain, terminal_table, with_seat_names
 from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
 from durbar.experiments.analysis.win_rates import forfeit_findings, win_rates
@@ -24,6 +24,7 @@ class VariantSummary:
     agents: pd.DataFrame
     findings: list[str]
     stop: dict[str, Any] | None
+    seat_names: list[str]
 
 
 @dataclass
@@ -47,7 +48,8 @@ class Summary:
         for variant in self.variants:
             console.print()
             console.print(plain(f"{variant.label}: {words.count(variant.games, 'game')}"), style="bold")
-            for title, table in ("seat", variant.seats), ("agent", variant.agents):
+            seats = None if variant.seats is None else with_seat_names(variant.seats, variant.seat_names)
+            for title, table in ("seat", seats), ("agent", variant.agents):
                 if table is not None:
                     hidden = "p_value", "confounded", "repeated", "blocks"
                     console.print(terminal_table(table, f"Win rate by {title} (95% interval)", hidden))
@@ -69,6 +71,6 @@ def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[st
             findings.append(stop["sentence"] + part)
         elif has_rule:
             findings.append("The limit on games was reached before the stopping rule had an answer.")
-        findings += [game.caveat] * bool(game.caveat)
-        variants.append(VariantSummary(variant.label, games, forfeits, seats, agents, findings, stop))
+        findings += [*variant.notices(run.folder), *[game.caveat] * bool(game.caveat)]
+        variants.append(VariantSummary(variant.label, games, forfeits, seats, agents, findings, stop, game.seat_names))
     return Summary(played, seconds, variants)

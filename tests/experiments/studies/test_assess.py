@@ -46,14 +46,16 @@ def test_too_few_games_are_undecided_and_the_games_asked_for_go_on_to_a_verdict(
     assert found.verdict == "fair" and found.seats.index.unique("agent").tolist() == KNIGHTS
 
 
-def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables(tmp_path):
+def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables(tmp_path, monkeypatch):
+    seconds = {"baseline": 0.002, "heuristic": 0.002, "mcts(simulations=4)": 0.5}
+    monkeypatch.setattr(ladder, "_trial", lambda experiment, in_process: seconds[experiment.variants[0].agents[0].name])
     said = []
     found = assess(
         "ra(players=2,ra_limit=2)",
         tmp_path / "a",
         ["baseline", "heuristic", "mcts(simulations=4)"],
         workers=0,
-        minutes=0.03,
+        minutes=0.5,
         say=said.append,
     )
     games = found.seats.groupby("agent")["games"].first()
@@ -85,6 +87,16 @@ def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables
 )
 def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
     assert set(assess(game, tmp_path, games=4, workers=0).ratings.index) == set(rungs)
+
+
+def test_the_network_is_adapted_to_a_variant_or_else_the_findings_say_why_not(tmp_path, monkeypatch):
+    game = "ra(players=2,ra_limit=3)"
+    found = assess(game, tmp_path / "adapted", games=4, workers=0)
+    assert "adapted net(simulations=16)" in found.ratings.index and "for 2 rounds" in found.findings[-1]
+    monkeypatch.setattr("durbar.experiments.training.find_spec", lambda name: None)
+    found = assess(game, tmp_path / "as it is", games=4, workers=0)
+    assert "could not be adapted to this variant: training needs JAX" in found.findings[-2]
+    assert f"durbar adapt '{game}'" in found.findings[-1]
 
 
 def test_the_top_rung_is_the_strongest_that_the_time_allows():
