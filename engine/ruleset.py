@@ -60,7 +60,7 @@ def position() -> Any:
 
 
 def head_start(seat: int) -> Any:
-    """The field for the parameter `head_start_SEAT`, which a game may take if its ruleset has `add_points`."""
+    """The field for the parameter `head_start_SEAT`. `Ruleset.add_points` gives the points."""
     return Field(0, ge=0, le=MAX_HEAD_START, description=f"Points that seat {seat} starts with, beyond the rules'")
 
 
@@ -133,8 +133,7 @@ class Ruleset(ABC, Generic[State, Rules]):
         raise KeyError(name)
 
     def add_points(self, state: State, seat: int, points: int) -> None:
-        """Raise a seat's score, and change nothing else."""
-        raise NotImplementedError(f"{self.name} has a parameter for head starts, so it needs add_points")
+        """Raise a seat's score, and change nothing else. A game whose `set_up` gives the head starts needs none."""
 
     @property
     def head_starts(self) -> list[int]:

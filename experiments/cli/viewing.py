@@ -19,7 +19,7 @@ def consent(trust: bool) -> bool | Callable[[str], bool]:
 
 
 def replay(
-    source: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or a replay file.")],
+    source: Annotated[Path, Argument(metavar="DIR", help="A run's folder, a replay file or a position file.")],
     game_id: Annotated[int | None, Argument(help="The game of that run, from the results' game_id column.")] = None,
     out: Annotated[Path | None, Option(help="The page to write.  [default: DIR/replay-GAME_ID.html]")] = None,
     save: Save = None,
@@ -27,6 +27,7 @@ def replay(
 ) -> None:
     """Write a page that steps through one game."""
     from durbar.engine import InputError
+    from durbar.engine.position_files import game_or_position, is_position_file
     from durbar.experiments.replay.file import Replay
     from durbar.experiments.replay.page import replay_page
     from durbar.experiments.replay.recover import stored_game
@@ -34,7 +35,10 @@ def replay(
     from durbar.experiments.storage.runs import Run
 
     game = None
-    if source.is_file() and game_id is None:
+    if is_position_file(str(source)):
+        game = game_or_position(str(source))
+        found, title, page = Replay.of(game, [], [""] * game.num_players()), source.name, source.with_suffix(".html")
+    elif source.is_file() and game_id is None:
         found, title, page = Replay.read(source, consent(trust)), source.name, source.with_name(f"{source.stem}.html")
     elif game_id is None:
         raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")

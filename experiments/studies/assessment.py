@@ -2,6 +2,7 @@
 
 import shlex
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
@@ -14,6 +15,7 @@ from pydantic import Field
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.experiments.analysis import words
+from durbar.experiments.analysis.checks import DoubtWarning
 from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
@@ -87,7 +89,7 @@ def assess(
     described = _check(request)
     identity = {"the game": described.variants[0].game, "the agents": request.agents, "seed": request.seed}
     about = game_of(described)
-    with open_study(out, "assessment", identity, workers, address) as study:
+    with open_study(out, "assessment", identity, workers, address, PLAN, ASSESSMENT, "report.html") as study:
         ladder, notes = _ladder(request, about, study, started, say)
         mirrors, duels = [], []
         for step, (agent, count) in enumerate(zip(ladder.agents, ladder.games, strict=True)):
@@ -98,7 +100,8 @@ def assess(
                 duels.append(study.play(duel, f"duels/{step}"))
         runs = [Run(study.folder.path / f"rungs/{step}") for step in range(len(mirrors))]
         notes += [notice for run in runs for notice in run.variants[0].notices(run.folder)][-1:]
-        found, verdict = _conclude(mirrors, duels, about, notes)
+        with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # they join the findings
+            found, verdict = _conclude(mirrors, duels, about, notes)
         details = {"title": about.title, "game": described.variants[0].label, "caveat": about.caveat}
         details |= {"command": _command(request, ladder)}
         manifest = runs[0].manifest
@@ -175,6 +178,7 @@ def _conclude(
     skills_differ = bool(is_apart.any() or (rated["ci_low"] > 0).any() or (rated["ci_high"] < 0).any())
 
     seats = {name: seat_advantage(played[name]) for name in rated.index}
+    notes = [f"With {name}: {doubt}" for name, table in seats.items() for doubt in table.attrs["doubts"]] + notes
     rungs = [
         Rung(name, rating, played[name]["win"].to_numpy(float)[Piece(played[name]).grid], seats[name]["p_value"][0])
         for name, rating in zip(rated.index, rated["rating"], strict=True)

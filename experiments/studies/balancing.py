@@ -23,6 +23,8 @@ from durbar.experiments.analysis.intervals import LEVEL
 from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.seats import fairness, seat_advantage
 from durbar.experiments.report.studies import BALANCE, BALANCE_VERSION
+from durbar.experiments.storage.files import digest
+from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
@@ -89,27 +91,23 @@ def balance(
         pair = {index: choice.candidates[index] for index in sorted({0, choice.best})}
         best = pair[choice.best].variants[0]
         say(f"Confirming {best.label} on fresh seeds.")
-        fresh = [study.play(_with(one, games=games, seed=seed), f"confirm/{index:03}") for index, one in pair.items()]
+        homes = {index: _home("confirm", index, one, head_start) for index, one in pair.items()}
+        fresh = [study.play(_with(one, games=games, seed=seed), homes[index]) for index, one in pair.items()]
         confirmation = fairness(pd.concat(fresh)).drop(columns="p_adjusted")
         players = ", ".join(agent.name for agent in best.agents)
         falls = {players: fall_in_gap(fresh[0], fresh[1], choice.extremes)} if choice.best else {}
         findings, checked = _findings(confirmation, falls.get(players)), None
         if check is not None:
             say(f"Checking it with {check}.")
-            rerun = [
-                study.play(source.alone(one.variants[0].settings, **checking, seed=seed), f"check/{index:03}").assign(
-                    variant=one.variants[0].label
-                )
-                for index, one in pair.items()
-            ]
+            rerun = [_check(study, source, one.variants[0], **checking, seed=seed) for one in pair.values()]
             falls |= {f"{check} (check)": fall_in_gap(rerun[0], rerun[1])} if choice.best else {}
             findings.append(_check_finding(check, fairness(pd.concat(rerun)), falls.get(f"{check} (check)")))
             checked = _seats(rerun)
-        game = Run(study.folder.path / "confirm" / f"{choice.best:03}").game(best.label)
+        game = Run(study.folder.path / homes[choice.best]).game(best.label)
         if head_start and choice.best:
             given = zip(game.seat_names, game.compiled().head_starts, strict=True)
             findings.insert(0, f"Give {words.listed([f'{name} {points}' for name, points in given])} points to start.")
-        findings += best.notices(study.folder.path / "confirm" / f"{choice.best:03}")
+        findings += best.notices(study.folder.path / homes[choice.best])
         findings += [game.caveat] if game.caveat else []
         fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
         tables = choice.search, confirmation, _seats(fresh)
@@ -135,6 +133,17 @@ class _Source:
 
 def _with(experiment: Experiment, **keys: Any) -> Experiment:
     return replace(experiment, config=experiment.config.model_copy(update=keys))
+
+
+def _home(stage: str, index: int, experiment: Experiment, is_fitted: bool) -> str:
+    """More games may fit other head starts, which then need runs of their own."""
+    return f"{stage}/{index:03}" + f"-{digest(experiment.variants[0].label)[:8]}" * (is_fitted and index > 0)
+
+
+def _check(study: Study, source: _Source, variant: Variant, **keys: Any) -> pd.DataFrame:
+    """Each agent's checks have runs of their own, so that one folder can be checked by several."""
+    home = f"check/{digest([variant.label, keys['agents']])[:8]}"
+    return study.play(source.alone(variant.settings, **keys), home).assign(variant=variant.label)
 
 
 def _refuse_mistakes(experiment: Experiment, head_start: bool) -> None:
@@ -177,7 +186,7 @@ def _fit(study: Study, source: _Source, say: Say) -> _Choice:
         size = max(config.games // divisor, min(config.games, MIN_GAMES))
         say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
         seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
-        rows = study.play(_with(latest, games=size, seed=seed), f"fit/{number:03}")
+        rows = study.play(_with(latest, games=size, seed=seed), _home("fit", number, latest, True))
         lines.append(fairness(rows))
         played = Piece(rows).finished()
         scores.append(played["score"][played.grid] - game_of(latest).compiled().head_starts)

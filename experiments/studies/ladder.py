@@ -1,10 +1,9 @@
 """Choosing the agents of an assessment, and how many games each plays, from what they are measured to cost."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import cycle
+from itertools import cycle, islice
 
 from durbar.agents.playbook import playbook_for
 from durbar.engine.games import AnyGame
@@ -18,7 +17,7 @@ SIMULATIONS = 0, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 400, 800  # 
 FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides nothing
 TRIAL_SECONDS = 0.3
 # Shares of the time. The rest is for starting workers, for the report, and for a trial that flattered an agent.
-MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE = 0.55, 0.15, 0.12
+MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE = 0.5, 0.1, 0.1
 MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
 
 
@@ -46,10 +45,10 @@ class Ladder:
     duels: list[int]  # of each but the first, in one seat, against a table of the one before
 
     def with_at_least(self, games: Sequence[int]) -> "Ladder":
-        """`games` is one count for all, or one for each. Duels that have their counts keep them."""
-        counts = list(map(max, self.games, cycle(games)))
-        duels = [planned or min(count, MAX_DUEL_GAMES) for planned, count in zip(self.duels, counts[1:], strict=True)]
-        return Ladder(self.agents, counts, duels)
+        """`games` is one count for all, or one for each."""
+        asked = list(islice(cycle(games), len(self.agents)))
+        duels = [max(planned, min(count, MAX_DUEL_GAMES)) for planned, count in zip(self.duels, asked[1:], strict=True)]
+        return Ladder(self.agents, list(map(max, self.games, asked)), duels)
 
     def less(self, games: Sequence[int], duels: Sequence[int]) -> "Ladder | None":
         """What is left after so many have been played, if anything is."""
@@ -90,15 +89,17 @@ class Costs:
 
 
 def _trial(experiment: Experiment, in_process: bool) -> float:
-    """The first game is not counted, unless it is slow even so, since it may load or compile something."""
-    games, started, root = 1, time.monotonic(), unpack(experiment) if in_process else None
-    while True:
-        batch = play_batch(experiment, Span(0, 0, games), root)
-        if batch.fault:
+    root = unpack(experiment) if in_process else None
+
+    def seconds_for(games: int) -> float:
+        if (batch := play_batch(experiment, Span(0, 0, games), root)).fault:
             raise BotError(batch.fault)
-        if batch.seconds > TRIAL_SECONDS and (games > 1 or time.monotonic() > started + 10 * TRIAL_SECONDS):
-            return batch.seconds / games
-        games = max(games + 1, min(20 * games, int(1.3 * TRIAL_SECONDS * games / batch.seconds)))
+        return batch.seconds
+
+    seconds_for(games := 1)  # not counted, since it may load or compile something
+    while (seconds := seconds_for(games)) < TRIAL_SECONDS:
+        games = max(games + 1, min(20 * games, int(1.3 * TRIAL_SECONDS * games / seconds)))
+    return seconds / games
 
 
 def strongest(agents: Callable[[int], list[str]], costs: Costs, games: int, seconds: float) -> list[str]:

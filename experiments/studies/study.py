@@ -52,10 +52,16 @@ class Study:
 
 @contextmanager
 def open_study(
-    out: str | PathLike[str], kind: str, identity: Mapping[str, Any], workers: int | None, address: str | None
+    out: str | PathLike[str],
+    kind: str,
+    identity: Mapping[str, Any],
+    workers: int | None,
+    address: str | None,
+    *owns: str,
 ) -> Iterator[Study]:
+    """`owns` are files that a folder must not have already, unless it holds this study."""
     check_workers(workers, address)
-    folder = Folder(Path(out), kind, identity)
+    folder = Folder(Path(out), kind, identity, owns)
     with folder.claim(), nullcontext() if workers == 0 else launch(workers, address) as ray:
         available = int(ray.cluster_resources().get("CPU", 0)) if ray else 1
         yield Study(folder, workers, address, max(1, min(available, workers or available)))

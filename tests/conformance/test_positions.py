@@ -74,7 +74,8 @@ def test_a_position_starts_an_environment_a_game_at_the_terminal_and_its_replay(
     replay = Replay.read(saved)
     assert_same(replay.load_game().new_initial_state(), state)
     assert replayed(one_per_game, state.history() + replay.actions).is_terminal()
-    assert CliRunner().invoke(app, ["replay", str(saved)], catch_exceptions=False).exit_code == 0
+    for source in saved, file:
+        assert CliRunner().invoke(app, ["replay", str(source)], catch_exceptions=False).exit_code == 0
 
 
 def test_a_file_keeps_its_components(file):

@@ -82,6 +82,7 @@ def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables
     ("game", "rungs"),
     [
         ("ra(players=2)", ["heuristic", "net(simulations=0)", "net(simulations=16)"]),
+        ("kuhn_poker", ["random", "ismcts(simulations=32)", "ismcts(simulations=256)"]),
         ("tic_tac_toe", ["random", "mcts(simulations=32)", "mcts(simulations=256)"]),
     ],
 )

@@ -75,6 +75,13 @@ def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
     assert "Fall in the gap" in write_report(tmp_path).read_text("utf-8")
 
 
+def test_more_games_and_another_check_go_on_in_the_same_folder(tmp_path):
+    config = {"game": "ra(players=3,head_start_1=9)", "agents": ["heuristic"]}
+    first = balance(config | {"games": 10}, tmp_path, workers=0, head_start=True, check="random")
+    second = balance(config | {"games": 60}, tmp_path, workers=0, head_start=True, check="baseline")
+    assert first.best != second.best and second.best in write_report(tmp_path).read_text("utf-8")
+
+
 def test_flags_override_a_config(tmp_path):
     (tmp_path / "gold.toml").write_text(
         'game = "ra"\nagents = ["heuristic"]\ngames = 90000\nsweep."game.players" = [2]'
