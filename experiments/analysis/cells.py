@@ -42,7 +42,7 @@ def cleaned(rows: pd.DataFrame) -> pd.DataFrame:
         names = given[name].astype(str)  # variants keep their order, so that the baseline comes first
         columns[name] = names.astype(pd.CategoricalDtype(list(names.unique()) if name == "variant" else None))
     changed = {name: column.array for name, column in columns.items() if column is not given[name]}
-    return rows.assign(**changed) if changed else rows
+    return (rows.assign(**changed) if changed else rows).reset_index(drop=True)
 
 
 def numbers(column: pd.Series) -> pd.Series:

@@ -57,7 +57,9 @@ class Checked:
         self.subject, self.by, self.doubts = subject, list(by), list[str]()
         self.seatings: dict[Key, Seatings] = {}  # for each variant, once it has been read
         self._quiet = isinstance(results, Stored) and results.quiet
-        unread = {"run_id", "game"} if isinstance(results, Stored) else set()  # of one run
+        unread = set()
+        if isinstance(results, Stored):  # one run, in which `length` only serves to notice the first release's repeats
+            unread = {"run_id", "game"} | ({"length"} if results.run.version > 1 else set())
         usual = (name for name in (*tables.COLUMNS, "length") if name in present and name not in unread)
         self._columns = list(dict.fromkeys([*usual, *needed, *by]))
         self._source = results if isinstance(results, Stored) else self._examine(results[self._columns], whole_games)
@@ -97,29 +99,31 @@ class Checked:
     def pieces(self, *variants: str) -> Iterator[dict[Key, Piece]]:
         """Pieces on common seeds, by variant: of these `variants` side by side, or else of all. With forfeits."""
         seatings: dict[Key, Seatings] = defaultdict(Seatings)
-        for rows in self._frames(variants):
-            self._dtypes = {key: rows[key].dtype for key in self._keys}
-            pieces = {key: Piece(part) for key, part in tables.split(rows, self._apart)}
+        for together in self._pieces(variants):
+            self._dtypes = {key: together[0].rows[key].dtype for key in self._keys}
+            pieces = {tuple(piece.rows[name].iloc[:1].item() for name in self._apart): piece for piece in together}
             for key, piece in pieces.items():
                 if key not in self.seatings:
                     seatings[key].add(piece)
             yield pieces
         self.seatings |= seatings
 
-    def _frames(self, variants: Sequence[str]) -> Iterator[pd.DataFrame]:
+    def _pieces(self, variants: Sequence[str]) -> Iterator[list[Piece]]:
         if isinstance(source := self._source, Stored):
             for together in [variants] if variants else ([label] for label in source.agents):
                 yield from source.pieces(self._columns, together)
         else:
-            yield from cut(source[source["variant"].isin(variants)] if variants else source)
+            for rows in cut(source[source["variant"].isin(variants)] if variants else source):
+                yield [Piece(part) for _, part in tables.split(rows, self._apart)]
 
     def groups(self) -> Iterator[tuple[Key, Piece]]:
         """Pieces of each variant and level of `by`, with forfeits treated as the subject demands."""
         treat = {"games": Piece.finished, "seats": Piece.whole_blocks}.get(self.subject, Piece.forfeits_lost)
         for pieces in self.pieces():
-            for piece in (piece for piece in map(treat, pieces.values()) if len(piece.rows)):
-                for key, rows in tables.split(piece.rows, self._keys):
-                    yield key, piece if rows is piece.rows else Piece(rows)
+            treated = {key: treat(piece) for key, piece in pieces.items()}
+            for variant, piece in ((key, piece) for key, piece in treated.items() if len(piece.rows)):
+                for key, rows in tables.split(piece.rows, self._keys[len(variant) :]):
+                    yield (*variant, *key), piece if rows is piece.rows else Piece(rows)
 
     def collect(self, start: Callable[[], T]) -> dict[Key, T]:
         """A tally of each group, in order. Each key starts with the variant, if the table has that column."""

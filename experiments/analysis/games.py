@@ -25,8 +25,8 @@ def declared_measures(results: Results, *, numeric: bool = True) -> list[str]:
 
 def checked_games(results: Results, subject: Subject, *needed: str, by: Sequence[str] = ()) -> Checked:
     """With all that `each_game` reads."""
-    periods = ["periods"] * ("periods" in results.columns)
-    return Checked(results, subject, "game_id", "score", "rank", *periods, *needed, by=by, whole_games=True)
+    lengths = [name for name in ("length", "periods") if name in results.columns]
+    return Checked(results, subject, "game_id", "score", "rank", *lengths, *needed, by=by, whole_games=True)
 
 
 def per_game(results: pd.DataFrame) -> pd.DataFrame:

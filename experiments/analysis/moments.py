@@ -15,6 +15,9 @@ def add_up(figures: list[np.ndarray], starts: np.ndarray) -> np.ndarray:
     sums, shorter = np.zeros((len(starts), len(products))), dict[tuple[int, ...], np.ndarray]()
     for place, factors in enumerate(products[1:], 1):
         *others, last = factors
+        if len(starts) == 1 and len(factors) == 3:  # the usual case, which needs no array of products
+            sums[0, place] = np.einsum("i,i", shorter[tuple(others)], figures[last])
+            continue
         values = shorter[tuple(others)] * figures[last] if others else figures[last]
         if len(factors) < 3:
             shorter[factors] = values

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,13 +48,16 @@ class Stored:
     @cached_property
     def sample(self) -> pd.DataFrame:
         """The first piece, with every column."""
-        return next(self.pieces(self.columns, list(self.agents)[:1]), pd.DataFrame(columns=self.columns))
+        return next(
+            (p.rows for (p,) in self.pieces(self.columns, list(self.agents)[:1])), pd.DataFrame(columns=self.columns)
+        )
 
-    def pieces(self, columns: Sequence[str], variants: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """The variants side by side, so that their games on one seed come in one piece."""
+    def pieces(self, columns: Sequence[str], variants: Sequence[str]) -> "Iterator[list[Piece]]":
+        """A piece of each variant at a time, so that their games on one seed come together."""
         indices = [index for index, variant in enumerate(self.run.variants) if variant.label in variants]
-        wanted = list(dict.fromkeys([*columns, "block"]))
-        shards = {i: self.run.shards(columns=wanted, within=Span(i, 0, self.games)) for i in indices}
+        known = {index: self._constants(index) for index in indices}
+        wanted = {index: [*(name for name in columns if name not in known[index]), "block"] for index in indices}
+        shards = {index: self.run.shards(columns=wanted[index], within=Span(index, 0, self.games)) for index in indices}
         held: dict[int, list[pa.Table]] = {index: [] for index in indices}
         while shards or any(held.values()):
             for index in list(shards):
@@ -64,14 +68,32 @@ class Stored:
                         held[index].append(shard)
             # A shard may end in the middle of a block, so each variant's last block waits for its next shard.
             end = min((held[index][-1]["block"][-1].as_py() for index in shards), default=2**62)
-            ready = []
+            pieces: list[Piece] = []
             for index, waiting in held.items():
                 cuts = [int(shard["block"].to_numpy().searchsorted(end)) for shard in waiting]
-                ready += [shard[:cut] for shard, cut in zip(waiting, cuts, strict=True) if cut]
+                if ready := [shard[:cut] for shard, cut in zip(waiting, cuts, strict=True) if cut]:
+                    pieces.append(_InOrder(_completed(self.run.frame(ready), columns, known[index])))
                 held[index] = [shard[cut:] for shard, cut in zip(waiting, cuts, strict=True) if cut < len(shard)]
-            if ready:
-                rows = self.run.frame(ready)
-                yield rows.assign(**{name: np.nan for name in columns if name not in rows and name != "moves_id"})
+            if pieces:
+                yield pieces
+
+    def _constants(self, index: int) -> dict[str, Any]:
+        """The columns that the manifest gives, with one value each. Labels take the longest to read."""
+        variant, run = self.run.variants[index], self.run
+        labels = {"variant": variant.label} | ({} if run.may_hold_forfeits else {"status": "finished"})
+        if len(variant.agents) == 1:
+            name = variant.agents[0].name
+            labels |= {"agent": name, "lineup": " | ".join([name] * variant.players)}
+        known: dict[str, Any] = {
+            name: pd.Categorical([label], run.label_order.get(name)) for name, label in labels.items()
+        }
+        return known | {"players": np.array([variant.players], np.int16)}
+
+
+def _completed(rows: pd.DataFrame, columns: Sequence[str], constants: dict[str, Any]) -> pd.DataFrame:
+    """With the constants, and with blanks for a measure that only other variants have."""
+    lacking = (name for name in columns if name not in rows and name != "moves_id")
+    return rows.assign(**{name: constants[name].repeat(len(rows)) if name in constants else np.nan for name in lacking})
 
 
 Results = pd.DataFrame | Stored
@@ -167,3 +189,15 @@ class Piece:
             columns["rank"] = np.where(changed & lost, self.players, self["rank"])
         blanks = {str(name): own.mask(self.forfeited) for name, own in self.rows.items() if name not in tables.STANDARD}
         return Piece(self.rows.assign(**blanks, **columns))
+
+
+class _InOrder(Piece):
+    """Straight from a stored run, whose games are whole and in order."""
+
+    @cached_property
+    def games(self) -> np.ndarray:
+        return np.arange(len(self.rows) // self.players).repeat(self.players)
+
+    @cached_property
+    def whole_games(self) -> np.ndarray:
+        return np.arange(len(self.rows)).reshape(-1, self.players)

@@ -60,7 +60,7 @@ def analyse(
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     for sentence in seats.seat_findings(table, names) if what == "seats" else ():
         console.print(display.plain(sentence))
-    forfeits = win_rates.forfeit_findings(table) if what == "wins" and table.index.nlevels == 1 else []
+    forfeits = win_rates.forfeit_findings(table)
     for sentence in filter(None, (*table.attrs.get("doubts", ()), *forfeits, game.caveat)):
         console.print(display.plain(sentence))
     if csv:

@@ -137,12 +137,12 @@ class Run(Contents):
         frame = stack(tables, sort_by)
         for name in frame.select_dtypes("category"):
             column = frame[name].cat
-            if (order := self._orders.get(str(name)) or sorted(column.categories)) != list(column.categories):
+            if (order := self.label_order.get(str(name)) or sorted(column.categories)) != list(column.categories):
                 frame[name] = column.set_categories(order)
         return frame
 
     @cached_property
-    def _orders(self) -> dict[str, list[str]]:
+    def label_order(self) -> dict[str, list[str]]:
         names = dict.fromkeys(agent.name for variant in self.variants for agent in variant.agents)
         return {"variant": [v.label for v in self.variants], "agent": list(names), "status": ["finished", "forfeit"]}
 
