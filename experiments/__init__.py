@@ -29,6 +29,7 @@ _HOMES = {
     "write_report": "report",
     "assess": "studies.assessment",
     "exploit": "studies.exploiting",
+    "check": "studies.checking",
     "balance": "studies.balancing",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,4 @@
-"""`durbar games`, `durbar agents` and `durbar components`."""
+"""`durbar games`, `durbar agents`, `durbar components` and `durbar check`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +19,7 @@ def games() -> None:
         counts = game.ruleset_type.player_counts
         players = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
         _describe(name, f"{game.ruleset_type.title}, for {players} players", game.ruleset_type.parameter_type)
-    echo("OpenSpiel's own sequential games run too, such as pig(players=3) and tic_tac_toe.")
+    echo("OpenSpiel's own games run too, such as pig(players=3) and leduc_poker, and so does yours, as module:Class.")
 
 
 def agents(
@@ -59,6 +59,25 @@ def components(
     except OSError as error:
         raise InputError(f"{out}: cannot be written ({error.strerror}); choose another name") from None
     echo(f"Wrote {out}")
+
+
+def check(
+    game: Annotated[str, Argument(help='Such as "my_game:MyGame(players=3)".')],
+    games: Annotated[int, Option(help="Random games to check it on.")] = 20,
+    seed: Annotated[int, Option(help="For other random games.")] = 0,
+) -> None:
+    """Check that a game keeps to what Durbar and OpenSpiel ask of it, and explain each failure."""
+    from durbar.engine.inputs import InputError, printable
+    from durbar.experiments.studies import checking
+
+    found = checking.check(game, games, seed)
+    for claim, passed, failure in found.itertuples():
+        echo(f"{'ok    ' if passed else 'FAILED'}  {claim}")
+        for line in failure.splitlines():
+            echo(f"          {printable(line)}")
+    if failed := (~found["passed"]).sum():
+        raise InputError(f"{game} failed {failed} of the {len(found)} checks that could be run")
+    echo(f"{game} passed all {len(found)} checks. They cannot tell whether its rules are the ones that you meant.")
 
 
 def _describe(name: str, summary: str, parameters: "type[Schema]") -> None:

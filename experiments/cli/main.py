@@ -31,6 +31,7 @@ for command in (
     training.exploit,
     training.self_play,
     training.tune,
+    listing.check,
     listing.games,
     listing.agents,
     listing.components,
