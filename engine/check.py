@@ -57,7 +57,7 @@ Check = Callable[[Trial], None]  # its docstring is its claim
 def run_checks(
     game: AnyGame, others: Sequence[Check], last: Sequence[Check], games: int = 20, seed: int = 0
 ) -> Iterator[Finding]:
-    """The checks for every game, and `others`, if random games can be played to their ends; `last` if all those pass."""
+    """If random games can be played, the checks for every game and `others`; and if all those pass, `last`."""
     trial, rng = Trial(game), random.Random(seed)
 
     def play(trial: Trial) -> None:

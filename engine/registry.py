@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -23,6 +24,7 @@ from durbar.engine.usercode import UserCode, explain, load_code, search_folders
 IN_MEMORY = "__main__"  # the module in the reference of a game that no other process could import
 _TAKEN = "{} has the name of another game, {}; give it a name of its own"
 
+_asked: dict[int, tuple[str, dict[str, Any]]] = {}  # by a game's id: the name and parameters that loaded it
 _code: dict[type, UserCode] = {}  # of the classes that were named as module:Class
 
 
@@ -46,6 +48,7 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None, *, folders:
     ):
         name = attribute
     kind, make = _users_game(name, folders) if ":" in name else _registered_game(name)
+    name = name if ":" in name else kind.short_name
     defaults, label = kind.parameter_specification, f"{kind.short_name} parameter"
     given = match_keys(label, given, defaults) | match_keys(label, overrides or {}, defaults)
     if isinstance(make, type) and issubclass(make, Game):
@@ -62,8 +65,7 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None, *, folders:
             game = make(defaults | given) if ":" in name else make(given)
     except (pyspiel.SpielError, RulesError) as error:
         raise InputError(f"OpenSpiel cannot load {spec!r}: {' '.join(str(error).split())}") from None
-    if _is_python(game):
-        game.given_parameters = defaults | given  # its class need not have passed them on to OpenSpiel
+    _note(game, name, given)
     least, most = game.get_type().min_num_players, game.get_type().max_num_players
     if not least <= game.num_players() <= most:
         raise InputError(f"{name} is for {least} to {most} players, not {game.num_players()}")
@@ -128,7 +130,7 @@ def _as_type(value: Any, default: Any, folders: Sequence[Path], place: str) -> A
 
 def _inner_parameters(game: pyspiel.Game) -> dict[str, Any]:
     """A wrapper looks its game up by name, so a user's class has to be registered under it."""
-    name, parameters = game.get_type().short_name, parameters_of(game)
+    name, parameters = _name_of(game), parameters_of(game)
     if isinstance(game, Game) and game.ruleset.source:  # so that the wrapper's string needs no file
         parameters["components"] = ComponentSource.of(game.ruleset.source.table).parameter
     if (code := code_of(game)) and code.value in _code:
@@ -141,12 +143,25 @@ def _inner_parameters(game: pyspiel.Game) -> dict[str, Any]:
     return {"name": name, **parameters}
 
 
-def _is_python(game: pyspiel.Game) -> bool:
-    return top(type(game).__module__) != "pyspiel"
-
-
 def parameters_of(game: pyspiel.Game) -> dict[str, Any]:
-    return getattr(game, "given_parameters", {}) | game.get_parameters()
+    """A game need not hand on to OpenSpiel those that it was given, and may list some that it does not take."""
+    name = _name_of(game)
+    kinds = [] if name == game.get_type().short_name else pyspiel.registered_games()
+    taken = next((kind for kind in kinds if kind.short_name == name), game.get_type()).parameter_specification
+    listed = {key: value for key, value in game.get_parameters().items() if key in taken}
+    return listed | _asked.get(id(game), ("", {}))[1]
+
+
+def _note(game: pyspiel.Game, name: str, given: dict[str, Any]) -> pyspiel.Game:
+    _asked[id(game)] = name, given
+    weakref.finalize(game, _asked.pop, id(game), None)
+    return game
+
+
+def _name_of(game: pyspiel.Game) -> str:
+    """Some wrappers call their games by names that cannot be loaded."""
+    name, asked = game.get_type().short_name, _asked.get(id(game), (":",))[0]
+    return name if ":" in asked else asked
 
 
 def code_of(game: pyspiel.Game) -> UserCode | None:
@@ -175,11 +190,13 @@ def _is_made_alike(game: pyspiel.Game) -> bool:
     """Whether the class alone makes this game. A script may have registered a function that passes it more."""
 
     def settings(one: pyspiel.Game) -> dict[str, str]:
-        shown = {name: repr(value) for name, value in vars(one).items() if name != "given_parameters"}
+        shown = {name: repr(value) for name, value in vars(one).items()}
         return {name: text for name, text in shown.items() if " at 0x" not in text}
 
     try:
-        return isinstance(game, Game) or settings(type(game)(parameters_of(game))) == settings(game)
+        return isinstance(game, Game) or settings(
+            type(game)(game.get_type().parameter_specification | parameters_of(game))
+        ) == settings(game)
     except Exception:
         return False
 
@@ -190,7 +207,8 @@ def describe(game: pyspiel.Game) -> tuple[str, dict[str, Any], list[UserCode]]:
     parameters, needed = parameters_of(game), [code] if code else []
     for key, value in parameters.items():
         if isinstance(value, dict):
-            inner = pyspiel.load_game(value["name"], {key: value[key] for key in value if key != "name"})
+            given = {key: value[key] for key in value if key != "name"}
+            inner = _note(pyspiel.load_game(value["name"], given), value["name"], given)
             name, inner_parameters, inner_code = describe(inner)
             parameters[key], needed = format_spec(name, inner_parameters), needed + inner_code
-    return code.reference if code else game.get_type().short_name, parameters, needed
+    return code.reference if code else _name_of(game), parameters, needed

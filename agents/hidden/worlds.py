@@ -9,8 +9,10 @@ worlds of that length, weighing each by the odds of its chance outcomes and as i
 
 import math
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,8 +21,9 @@ import pyspiel
 from durbar.engine.inputs import InputError
 
 MAX_REPAIRS = 20_000  # for one turn
-PATIENCE = 1000  # repairs with no gain, after which it takes a loss to get out of a dead end
+PATIENCE = 2500  # repairs with no gain, after which it takes a loss to get out of a dead end
 CHANCE = pyspiel.PlayerId.CHANCE
+_WORDS = re.compile(r"\w+|\S")
 
 Look = Callable[[pyspiel.State, int], str]
 
@@ -113,6 +116,8 @@ class Worlds:
         """
         state, steps, at = self.game.new_initial_state(), list[Step](), 1
         seen, kept = memory[0], {wish.action for wish in wishes if wish and wish.mover == CHANCE}
+        if rng and rng.random() < 0.5:  # dice, unlike cards, may have to come up again
+            kept = set()
         while not state.is_terminal():
             mover, expected = state.current_player(), memory[at]
             options = dict(state.chance_outcomes()) if mover == CHANCE else _uniform(state.legal_actions())
@@ -152,9 +157,15 @@ class Worlds:
 
     def _nearness(self, state: pyspiel.State, expected: object) -> float:
         """A hand that is shown only once the deal is over could not be hit upon, but it can be worked towards."""
-        wanted = Counter(pairwise(str(expected)))
-        shown = (self.look(state.child(action), self.seat) for action in state.legal_actions())
-        return max((Counter(pairwise(text)) & wanted).total() for text in shown) / (wanted.total() + 1)
+        wanted = _WORDS.findall(str(expected))
+        matcher, pairs = SequenceMatcher(b=wanted, autojunk=False), Counter(pairwise(str(expected)))
+
+        def nearness(text: str) -> float:
+            matcher.set_seq1(_WORDS.findall(text))
+            words = sum(block.size for block in matcher.get_matching_blocks())
+            return (words + (Counter(pairwise(text)) & pairs).total() / (pairs.total() + 1)) / (len(wanted) + 1)
+
+        return max(map(nearness, {self.look(state.child(action), self.seat) for action in state.legal_actions()}))
 
     def _replay(self, steps: list[Step]) -> pyspiel.State:
         """Cheaper than a clone before every step, since few steps have to be taken back."""

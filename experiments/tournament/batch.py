@@ -1,5 +1,6 @@
 """A worker's task: play a stretch of one variant's games, and return them as Parquet files' bytes."""
 
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,27 +28,30 @@ class PlayedBatch:
     fault: str = ""
 
 
-class _Loaded:
-    """The variant that this process played last, since the next task will most likely want it too."""
+class _Last(threading.local):
+    """The variant that this thread played last, since the next task will most likely want it too."""
 
     key: object = None
     loaded: LoadedVariant
     sandbox: Sandbox | None = None
 
 
+_last = _Last()
+
+
 def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVariant:
     key = experiment.run_id, experiment.config, variant, root
-    if _Loaded.key != key:
-        if _Loaded.sandbox:
-            _Loaded.sandbox.close()
-        _Loaded.key, _Loaded.sandbox = None, None
-        _Loaded.loaded = loaded = LoadedVariant(experiment, variant, root or unpack(experiment))
+    if _last.key != key:
+        if _last.sandbox:
+            _last.sandbox.close()
+        _last.key, _last.sandbox = None, None
+        _last.loaded = loaded = LoadedVariant(experiment, variant, root or unpack(experiment))
         if root is None and loaded.has_custom_bots:
-            _Loaded.sandbox = Sandbox(loaded)
+            _last.sandbox = Sandbox(loaded)
         else:
             loaded.warm_up()
-        _Loaded.key = key
-    return _Loaded.loaded
+        _last.key = key
+    return _last.loaded
 
 
 def unpack(experiment: Experiment) -> Path:
@@ -64,7 +68,7 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
     record = max(0, experiment.recorded(span.variant) - span.start)
     faults: dict[int, Fault] = {}
     message = ""
-    play = _Loaded.sandbox.play if _Loaded.sandbox else loaded.play_here
+    play = _last.sandbox.play if _last.sandbox else loaded.play_here
     played = loaded.play_compiled(games, record) if loaded.is_compiled else None
     if loaded.is_batched:
         played = play(games, record)

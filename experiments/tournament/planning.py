@@ -15,6 +15,7 @@ from durbar.agents.registry import agent_name, load_agent
 from durbar.engine.components import ComponentSource
 from durbar.engine.games import TURN_BASED, AnyGame, playable
 from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
+from durbar.engine.registry import parameters_of
 from durbar.engine.usercode import search_folders
 from durbar.engine.variants import with_values
 from durbar.experiments.storage.files import digest, locate
@@ -116,17 +117,13 @@ class _Planner:
         if values:
             table = _changed_components(game, values)
             game = playable(name, parameters | {"components": ComponentSource("components", table)}, self.folders)
-        shown_name = game.reference if ":" in name else game.name
+        shown_name = game.name if game.code and ":" not in name else game.reference
         if game.ruleset is None:
             full = format_spec(game.reference, game.parameters)
             if self.wraps(game):
                 return game, format_spec(TURN_BASED, {"game": format_spec(name, parameters)}), full
             given = {key: value for key, value in game.parameters.items() if fold(key) in parameters}
-            inner = {
-                key: parameters[fold(key)]
-                for key, value in game.game.get_parameters().items()
-                if isinstance(value, dict)
-            }
+            inner = {key: parameters[fold(key)] for key in given if isinstance(parameters_of(game.game)[key], dict)}
             return game, format_spec(shown_name, given | inner), full
         shown, stored = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
         # A file is known by what it says, so that saving it again in another way changes nothing.
