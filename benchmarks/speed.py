@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pyspiel
-from learning import environment_steps_per_second, guided_simulations_per_second
+from learning import environment_steps_per_second, evaluations_per_second, guided_simulations_per_second
 from open_spiel.python.algorithms import mcts
 from open_spiel.python.games import tic_tac_toe  # noqa: F401 (registers python_tic_tac_toe)
 
@@ -118,12 +118,26 @@ def search(yardstick: float) -> None:
 
 
 def learning(yardstick: float) -> None:
-    show("net on ra", f"{guided_simulations_per_second():,.0f} simulations/s", "", "50,000")
+    show("net(version=1) on ra", f"{guided_simulations_per_second():,.0f} simulations/s", "", "50,000")
     steps = environment_steps_per_second()
     show("ra in the batched environment", f"{steps:,.0f} steps/s", f"{steps / yardstick:.1f} yardsticks", "2")
 
 
-PARTS = {"rules": rules, "search": search, "learning": learning}
+def networks(yardstick: float) -> None:
+    for spec, games, target in ("ra", 200, "100"), ("rajas", 100, "20"), ("maharaja", 10, "5"):
+        ours, theirs = evaluations_per_second(spec, rate)
+        show(f"{spec}, net's values", f"{ours:,.0f} evaluations/s")
+        for size in dict.fromkeys([1, max(theirs, key=theirs.__getitem__)] if theirs else []):
+            show(
+                f"{spec}, the same in JAX at batch {size}",
+                f"{theirs[size]:,.0f} evaluations/s",
+                f"{theirs[size] / ours:.2f} of ours",
+            )
+        quick = match_loop(spec, "net(simulations=0)", games)[1]
+        show(f"{spec}, net(simulations=0) in every seat", f"{quick:,.0f} games/s", "", target)
+
+
+PARTS = {"rules": rules, "search": search, "networks": networks, "learning": learning}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

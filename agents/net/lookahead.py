@@ -13,29 +13,26 @@ import math
 
 from durbar.agents.net.tower import Tower, climb, output
 from durbar.agents.player import Player, decide
+from durbar.agents.tree.dealer import Dealer, deal, shuffle
 from durbar.agents.tree.leaf import LEADS, Leaf, final_values, leads_now, softmax
 from durbar.engine.compiled import (
     Address,
     Array,
     Bool,
     Float64,
-    Int16,
     Int64,
     Record,
     array,
     call,
-    clear,
     clear_bytes,
     entry,
     rule,
-    scramble,
     tail,
 )
-from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, chance_outcomes, legal_actions, to_move
+from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, legal_actions, to_move
 
 GROWTH, LOGIT, STEEPNESS = range(3)
 VALUE_OUTPUTS, MAX_STEEPNESS = 3, 5.0
-STRATA, SUBJECTS = 16, 256
 
 
 class Reader(Record):
@@ -44,7 +41,6 @@ class Reader(Record):
     position: Address
     choice: Address
     turn: Address
-    subject: Address
     knowledge: Address
     part_size: Int64
     most_parts: Int64
@@ -61,7 +57,7 @@ class FeatureNetwork(Record):
     strangers: Int64
     is_alone: Bool  # every seat but the one that searches is a stranger
     rivals: Array[Player] = array(MAX_SEATS)
-    met: Array[Int16] = array(SUBJECTS)  # the chance nodes of this playout
+    dealer: Dealer
 
 
 @entry
@@ -74,15 +70,18 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
     if network.is_alone:
         network.strangers = ~(1 << to_move(game, leaf.root))
     last_mark = call(network.reader.turn, leaf.root, game.rules)
-    clear(network.met)
+    shuffle(network.dealer, leaf.luck, leaf.trial)
     while mover != TERMINAL:
-        if mover != CHANCE:
+        if mover == CHANCE:
+            action, leaf.chance.drawn = deal(network.dealer, game, state), 1  # search asks whether chance had a say
+        else:
             mark = call(network.reader.turn, state, game.rules)
             turns, last_mark = turns + starts_turn(mark, last_mark), mark
             if turns == network.horizon:
                 judge_turn(network, leaf)
                 return
-        mover = apply(game, state, draw(network, leaf) if mover == CHANCE else choose(network, leaf, mover))
+            action = choose(network, leaf, mover)
+        mover = apply(game, state, action)
     final_values(game, state, network.lead_scale, leaf.values)
 
 
@@ -100,26 +99,6 @@ def choose(network: FeatureNetwork, leaf: Leaf, mover: int) -> int:
     for index in range(1, count):
         best = index if leaf.priors[index] > leaf.priors[best] else best
     return leaf.actions[best]
-
-
-@rule
-def draw(network: FeatureNetwork, leaf: Leaf) -> int:
-    """The n-th outcome for a subject is the same in all the playouts of a lap, whatever else has happened in them.
-    From lap to lap it is stratified: any 2, 4, 8 or 16 laps from the first cover as many equal slices of the odds."""
-    game, subject = network.game, call(network.reader.subject, leaf.state, network.game.rules)
-    network.met[subject % SUBJECTS] += 1
-    leaf.chance.drawn += 1
-    key = scramble(scramble(leaf.luck, subject), network.met[subject % SUBJECTS] + (leaf.trial // STRATA << 16))
-    place = ((key | 1) % STRATA * leaf.trial + (key >> 4) % STRATA) % STRATA
-    mirrored = (place & 1) << 3 | (place & 2) << 1 | (place & 4) >> 1 | place >> 3
-    left = (mirrored + (scramble(key, leaf.trial) >> 10) * 2.0**-53) / STRATA
-    outcomes, odds = leaf.actions, leaf.priors  # neither is in use at a chance node
-    count = chance_outcomes(game, leaf.state, outcomes, odds)
-    for index in range(count - 1):
-        left -= odds[index]
-        if left < 0:
-            return outcomes[index]
-    return outcomes[count - 1]
 
 
 @rule

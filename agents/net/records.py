@@ -10,6 +10,7 @@ from durbar.agents.net.lookahead import FeatureNetwork, Reader, look_ahead
 from durbar.agents.net.tower import make_tower
 from durbar.agents.playbook import playbook_for
 from durbar.agents.player import Player
+from durbar.agents.tree.dealer import Dealer
 from durbar.agents.tree.nodes import make_tree
 from durbar.agents.tree.search import Search, tree_search
 from durbar.engine.compiled import address_of
@@ -47,7 +48,9 @@ def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations:
     # A runner drops out once the leader is as much likelier as an action that the policy is certain of.
     certainty = max(description.search.certainty, 0.51)
     window = math.log(certainty / (1 - certainty)) if certainty < 1 else 0.0
-    tree = make_tree(ruleset, room, simulations, is_sampled=True, field=FIELD, window=window, **settings)
+    tree = make_tree(
+        ruleset, room, simulations, is_sampled=True, is_weighted=True, field=FIELD, window=window, **settings
+    )
     return Search(tree=tree, judge=look_ahead.address, knowledge=keep(feature_network(ruleset, checkpoint, keep)))
 
 
@@ -69,7 +72,6 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
         position=features.position.address,
         choice=features.choice.address,
         turn=features.turn.address,
-        subject=features.subject.address,
         knowledge=keep(_knowledge(ruleset, 1)),
         part_size=width_of(features.part),
         most_parts=ruleset.players + features.extra_parts,
@@ -77,6 +79,7 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
     return FeatureNetwork(
         game=ruleset.kernel,
         reader=reader,
+        dealer=Dealer(subject=features.subject.address),
         value=make_tower(checkpoint.layers, reader.part_size, reader.most_parts),
         policy=make_tower(checkpoint.policy, width_of(features.option), min(ruleset.action_count, MAX_CHOICES)),
         lead_scale=description.lead_scale,

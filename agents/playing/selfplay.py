@@ -294,7 +294,9 @@ def self_play(
         **{name: getattr(style, name) for name in ("keep", "trace", "memory", "blunders", "opponent_share")},
     )
     tree = play.search.tree
-    tree.noise, tree.sharpness = style.noise, tree.sharpness if style.sharpness is None else style.sharpness
+    tree.noise = style.noise
+    if style.sharpness is not None:
+        tree.sharpness, tree.is_weighted = style.sharpness, False
     if description.features:
         _read_features(play, style)
     while play.kept < positions or play.games < games:

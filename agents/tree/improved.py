@@ -23,7 +23,8 @@ def tilt(tree: Tree, option: Node, mean: float) -> float:
     """What search adds to an action's logit. The limits keep `exp` finite."""
     if option.visits == 0:
         return 0.0
-    return max(-500.0, min(tree.sharpness * math.sqrt(option.visits) * (option.worth - mean), 500.0))
+    weight = tree.weight if tree.is_weighted else tree.sharpness * math.sqrt(option.visits)
+    return max(-500.0, min(weight * (option.worth - mean), 500.0))
 
 
 @rule

@@ -39,7 +39,7 @@ class Tree(Record):
     simulations: Int64
     exploration: Float64  # PUCT's constant
     expand_after: Int64  # visits to a position before search branches there
-    sharpness: Float64  # logits that the improved policy gives for a whole win more, after one visit
+    sharpness: Float64  # logits that the improved policy gives for a whole win more, after one visit; but see race.py
     lead_weight: Float64  # the share of a win that a lead of `lead_scale` points is worth
     lead_scale: Float64
     certainty: Float64  # a prior at which to move at once
@@ -47,6 +47,7 @@ class Tree(Record):
     one_view: Bool  # every value is judged from the seat that moves at the root
     field: Int64  # above 0, that many of the root's actions at most run a race: see race.py
     window: Float64  # logits behind the leader at which one drops out; 0 if none does
+    is_weighted: Bool  # the improved policy is the race's scores, and not the linear one that a learner needs
     nodes: Array[Node] = pointer()
     capacity: Int64
     # The search under way.
@@ -56,6 +57,9 @@ class Tree(Record):
     luck: Int64  # of the outcomes on its path
     leaf: Leaf
     laps: Int64
+    squares: Float64  # of the laps' strays, in logits
+    freedom: Int64  # their degrees of freedom
+    weight: Float64
     leader: Int64
     runner: Int64  # the next to run, or NONE once the race is over
 

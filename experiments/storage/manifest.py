@@ -24,6 +24,7 @@ class Entrant:
     # For each parameter that names a file or a folder: the text, the path that it meant, and the run's copy.
     files: dict[str, tuple[str, str, str]] = field(default_factory=dict, hash=False)
     knows_variant: bool = True  # not so for a network that learned other rules or components
+    unversioned: str = ""  # the spec as it was given, if that left its version to be the newest
 
     @property
     def is_model(self) -> bool:

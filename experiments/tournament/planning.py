@@ -155,7 +155,10 @@ class _Planner:
         resolved = dict(agent.parameters)
         if resolved.get("path"):
             resolved["path"] = self.shipment.copy(Path(resolved["path"]))
-        return Entrant(name, format_spec(agent.name, resolved), knows_variant=agent.knows_variant)
+        unversioned = format_spec(kind, parameters) if "version" in resolved.keys() - parameters.keys() else ""
+        return Entrant(
+            name, format_spec(agent.name, resolved), knows_variant=agent.knows_variant, unversioned=unversioned
+        )
 
 
 def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from durbar.experiments.tournament.config import Source
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.planning import plan
+from durbar.experiments.tournament.versions import with_stored_versions
 from durbar.experiments.tournament.writer import Writer
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def play(
     """`run`, without loading the results. `overrides` replace keys of the config."""
     check_workers(workers, address)
     experiment = config if isinstance(config, Experiment) else plan(config, overrides)
+    experiment = with_stored_versions(experiment, Path(out))
     if workers != 0 and (local := _bot_in_main(experiment)):
         raise InputError(f"workers cannot import {local} from the calling script; give it a file, or use workers = 0")
     started = time.monotonic()

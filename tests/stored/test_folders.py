@@ -42,6 +42,15 @@ def test_a_run_with_a_network_goes_on():
     assert_begins_as("trial", results)
 
 
+def test_a_run_with_the_shipped_network_goes_on_with_its_version():
+    Path("net.toml").write_text(Path("net.toml").read_text().replace("games = 4", "games = 8"))
+    results = run("net.toml", "net", workers=0)
+    assert len(results) == 32
+    assert_begins_as("net", results)
+    run("net.toml", "new", workers=0)
+    assert ["version=2" in Path(name, "manifest.json").read_text() for name in ("net", "new")] == [False, True]
+
+
 def test_training_resumes():
     before = pd.read_csv("training/curve.csv")
     Path("train.toml").write_text(Path("train.toml").read_text().replace("rounds = 4", "rounds = 5"))

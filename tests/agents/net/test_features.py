@@ -89,7 +89,8 @@ def test_turns_are_taught_by_the_turns_after_them():
 
 
 def test_a_league_teaches_only_the_networks_own_decisions():
-    game, rival = (game := load_game("ra(players=4)")), load_agent("heuristic", game)
+    game = load_game("ra(players=4)")
+    rival = load_agent("heuristic", game)
     league = {"opponents": [Opponent(rival.player, True)]}
     samples = self_play(game.ruleset, network_for(game), replace(STYLE, opponent_share=1), 1, games=40, **league)[
         0

@@ -1,0 +1,98 @@
+"""Training that reads features: leagues, adapting to a variant, and best responses."""
+
+import json
+
+import pytest
+from tensorboardX.proto.event_pb2 import Event
+
+from durbar.agents.net.checkpoint import read_checkpoint
+from durbar.agents.registry import load_agent
+from durbar.engine import InputError, load_game
+from durbar.experiments import adapt, exploit, train
+from durbar.experiments.tournament.duels import duel
+from durbar.experiments.training.config import read_config
+
+TINY = {
+    "game": "ra(players=3)",
+    "rounds": 6,
+    "warm_start": 1,
+    "network": {"features": True, "hidden": [8], "policy": [8]},
+    "self_play": {"tasks": 1, "positions": 256, "opponents": ["baseline", "past"], "opponent_share": 0.5},
+    "learner": {"batch": 64, "buffer": 2000},
+    "evaluation": {"every": 2, "games": 12, "simulations": 0},
+}
+# It takes every lot for a prize, so whoever invokes Ra on an empty track drains it of its suns.
+SPENDTHRIFT = "heuristic(price_low=-30,price_high=0,patience=100)"
+
+
+def scalars(path):
+    """An event file is a series of a length, its checksum, a message and its checksum."""
+    data, found = path.read_bytes(), {}
+    while data:
+        length = int.from_bytes(data[:8], "little")
+        event, data = Event.FromString(data[12 : 12 + length]), data[16 + length :]
+        found |= {(value.tag, event.step): value.simple_value for value in event.summary.value}
+    return found
+
+
+def test_a_league_run_leaves_events_and_is_evaluated_again_when_asked_anew(tmp_path):
+    curve = train(TINY, tmp_path, workers=0)
+    events = scalars(tmp_path / "tensorboard" / "events.out.tfevents.0000000006")
+    assert events["win_rate/heuristic", 6] == pytest.approx(curve["win_rate"].iloc[-1])
+    assert events["loss/policy", 6] == pytest.approx(curve["policy_loss"].iloc[-1])
+    changed = {"opponents": ["random", "baseline"], "every": 2, "games": 30, "simulations": 2}
+    train(TINY | {"rounds": 4, "evaluation": changed}, tmp_path, workers=0)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert [(row["round"], row["opponent"], row["games"]) for row in summary["evaluation"]] == [
+        (6, "random", 30),
+        (6, "baseline", 30),
+    ]
+    assert summary["config"]["rounds"] == 6 and summary["config"]["evaluation"] == changed
+
+
+def test_starting_from_the_shipped_network_takes_its_shape_and_recipe():
+    plan = read_config(
+        {
+            "game": "ra(players=4,track_size=6)",
+            "rounds": 1,
+            "network": {"start_from": "net"},
+            "self_play": {"keep": 0.5},
+        }
+    )
+    recipe = read_checkpoint(plan.start_from).description.training["config"]
+    assert plan.config.network.features and plan.config.network.hidden == recipe["network"]["hidden"]
+    assert (plan.config.self_play.keep, plan.config.self_play.trace) == (0.5, recipe["self_play"]["trace"])
+    assert not plan.config.self_play.opponents
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"game": "vault", "warm_start": 0}, "vault has no playbook with features"),
+        ({"network": {"features": True, "advice": True}}, "only one of features and advice"),
+        ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
+        ({"network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[128, 64\]"),
+    ],
+)
+def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        train(TINY | changes, tmp_path / "out", workers=0)
+
+
+def test_a_best_response_finds_a_planted_hole(tmp_path):
+    found = exploit("ra(players=4)", SPENDTHRIFT, tmp_path, rounds=12, workers=0, games=1000)
+    assert found.ci_low > found.start_win_rate > found.even and found.games == 1000
+    assert load_agent(found.agent, load_game("ra(players=4)")).network.description.is_best_response
+    assert json.loads((tmp_path / "exploit.json").read_text())["win_rate"] == found.win_rate
+    with pytest.raises(InputError, match="a change in the agent"):
+        exploit("ra(players=4)", "heuristic", tmp_path, rounds=12, workers=0)
+
+
+@pytest.mark.long
+def test_an_adapted_network_knows_its_variant_and_beats_its_old_self(tmp_path):
+    changes = {"gold": -6, "most_pharaohs": -5, "most_suns": -5, "fewest_suns": 5}
+    game = load_game("ra(players=4)", {"components": {"extends": "ra", "scoring": changes}})
+    new = load_agent(adapt(game, tmp_path, rounds=40, workers=0).replace(")", ",simulations=0)"), game)
+    old = load_agent("net(simulations=0)", game)
+    assert new.knows_variant and not old.knows_variant
+    assert duel(game.ruleset, new.player, old.player, 2000, [5]).win_rate()[1] > 0.3
