@@ -1,16 +1,17 @@
 """An agent: one way to play one game, with its parameters checked. It makes bots and compiled players."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import pyspiel
 
-from durbar.agents.player import Player, ask
+from durbar.agents.player import Player, Restriction, ask, restricted
+from durbar.agents.stock import even_policy
 from durbar.engine.compiled import address_of
 from durbar.engine.games import any_game, is_state_of
-from durbar.engine.inputs import InputError, Schema, format_spec, validate
+from durbar.engine.inputs import InputError, Schema, find, fold, format_spec, validate
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
 
@@ -25,11 +26,16 @@ class Agent:
 
     name: ClassVar[str]
     parameter_type: ClassVar[type[Schema]] = Schema
+    takes_bans: ClassVar[bool] = False  # the parameter `ban`, which names one of the game's
 
     def __init__(self, game: pyspiel.Game, given: Mapping[str, Any]) -> None:
         self.game, self.about = game, any_game(game)
         self.ruleset = self.about.ruleset
-        self.parameters = self.resolve(given)
+        ban = {key: value for key, value in given.items() if self.takes_bans and fold(key) == "ban"}
+        self.parameters = self.resolve({key: value for key, value in given.items() if key not in ban})
+        for name in ban.values():
+            levers = self.about.compiled().levers
+            self.parameters["ban"] = find("ban", str(name), levers.bans if levers else ())
         self._kept: list[object] = []
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,7 +65,10 @@ class Agent:
 
     @cached_property
     def player(self) -> Player | None:
-        return None if self.ruleset is None else self.compile(self.ruleset)
+        if self.ruleset is None or (player := self.compile(self.ruleset)) is None:
+            return None
+        ban = self.takes_bans and self.parameters.get("ban")
+        return banned(player, self.ruleset, ban, self.keep) if ban else player
 
     def bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
@@ -85,6 +94,14 @@ def compiled(agent: Agent) -> Player:
     return agent.player
 
 
+def banned(player: Player, ruleset: Ruleset[Any, Any], ban: str, keep: Callable[[Any], int]) -> Player:
+    levers: Any = ruleset.levers
+    limit = Restriction(
+        player=player, game=ruleset.kernel, forbids=levers.forbids.address, ban=list(levers.bans).index(ban)
+    )
+    return Player(policy=restricted.address, knowledge=keep(limit), effort=player.effort)
+
+
 class CompiledBot(pyspiel.Bot):
     """A compiled player behind OpenSpiel's interface. With the same seed it moves as it would in the match loop."""
 
@@ -94,6 +111,11 @@ class CompiledBot(pyspiel.Bot):
 
     def restart_at(self, state: pyspiel.State) -> None:
         """It remembers nothing between moves."""
+
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        """The odds that its move was drawn with. `advise` gives what a search made of the others."""
+        action = self.step(state)
+        return even_policy([action] if compiled(self._agent).policy else state.legal_actions()), action
 
     def step(self, state: pyspiel.State) -> int:
         self._agent.check_turn(state)

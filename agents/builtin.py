@@ -22,7 +22,7 @@ from durbar.engine.ruleset import Ruleset
 class RandomAgent(Agent):
     """Picks uniformly among the legal actions."""
 
-    name = "random"
+    name, takes_bans = "random", True
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
         return random_player()
@@ -33,6 +33,8 @@ class RandomAgent(Agent):
 
 class Informed(Agent):
     """An agent that draws on its game's playbook."""
+
+    takes_bans = True
 
     @property
     def playbook(self) -> Playbook:
@@ -55,7 +57,7 @@ class Heuristic(Informed):
         return self.playbook.resolve(given)
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        knowledge = self.knowledge(ruleset, self.parameters)
+        knowledge = self.knowledge(ruleset, {key: value for key, value in self.parameters.items() if key != "ban"})
         return Player(policy=self.playbook.heuristic.address, knowledge=knowledge, effort=2)
 
 

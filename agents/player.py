@@ -1,7 +1,7 @@
 """A built-in agent as compiled code sees it: a policy, and the record that the policy works from."""
 
-from durbar.engine.compiled import Address, Array, Int64, Record, call, entry, rule
-from durbar.engine.kernel import Kernel
+from durbar.engine.compiled import Address, Array, Int64, Record, call, entry, ints, rule
+from durbar.engine.kernel import MAX_CHOICES, Kernel
 from durbar.engine.randomness import Random, below
 
 
@@ -29,3 +29,24 @@ def ask(player: Player, game: Kernel, state: int, actions: Array[int], count: in
 def random_player() -> Player:
     """Uniform choice needs no policy."""
     return Player(effort=1)
+
+
+class Restriction(Record):
+    """A player that does without one of its game's `Levers.bans`, wherever it has another move."""
+
+    player: Player
+    game: Kernel
+    forbids: Address
+    ban: Int64
+
+
+@entry
+def restricted(state: int, rules: int, limit: Restriction, actions: Array[int], count: int, random: Random) -> int:
+    allowed, left = ints(MAX_CHOICES), 0
+    for index in range(count):
+        allowed[left] = actions[index]
+        left += not call(limit.forbids, state, rules, limit.ban, actions[index])
+    if left == 0:
+        return decide(limit.player, limit.game, state, actions, count, random)
+    choice = decide(limit.player, limit.game, state, allowed, left, random)
+    return allowed[0] if call(limit.forbids, state, rules, limit.ban, choice) else choice  # a heuristic may not look

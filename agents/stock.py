@@ -7,6 +7,10 @@ import pyspiel
 from durbar.engine.inputs import InputError
 
 
+def even_policy(actions: list[int]) -> list[tuple[int, float]]:
+    return [(action, 1 / len(actions)) for action in actions]
+
+
 class SeededBot(pyspiel.Bot):
     def __init__(self, seed: int) -> None:
         super().__init__()
@@ -15,10 +19,17 @@ class SeededBot(pyspiel.Bot):
     def restart_at(self, state: pyspiel.State) -> None:
         """It remembers nothing between moves."""
 
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        action = self.step(state)
+        return even_policy([action]), action
+
 
 class RandomBot(SeededBot):
     def step(self, state: pyspiel.State) -> int:
         return self.random.choice(state.legal_actions())
+
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        return even_policy(state.legal_actions()), self.step(state)
 
 
 class FlatBot(SeededBot):

@@ -143,6 +143,13 @@ class AnyGame:
     def period(self, state: pyspiel.State) -> int:
         return 1
 
+    def play_aloud(self, state: pyspiel.State, action: int) -> tuple[str, list[str]]:
+        """Apply the action. Returns its line in a log, and sentences on what came of it."""
+        mover = "Chance" if state.is_chance_node() else self.seat_names[state.current_player()]
+        said = f"{mover}: {state.action_to_string(action)}"
+        state.apply_action(action)
+        return said, []
+
     def picture(self, state: pyspiel.State) -> str | None:
         return None
 
@@ -185,6 +192,12 @@ class CompiledGame(AnyGame):
 
     def period(self, state: State) -> int:
         return state.position.period()
+
+    def play_aloud(self, state: State, action: int) -> tuple[str, list[str]]:
+        before = Position(self.ruleset, state.position.state)
+        state.apply_action(action)
+        said = f"{self.ruleset.mover_name(before.state, before.mover)}: {before.string(action)}"
+        return said, self.ruleset.tell(before.state, action, state.position.state)
 
     def picture(self, state: State) -> str | None:
         return self.ruleset.draw(state.position.state)

@@ -14,6 +14,7 @@ from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
+from durbar.engine.levers import Levers
 from durbar.engine.terms import Terms
 from durbar.engine.variants import overlay
 
@@ -73,6 +74,7 @@ class Ruleset(ABC, Generic[State, Rules]):
     player_counts: ClassVar[range]
     period_name: ClassVar[str]  # what the game calls a period: "epoch", "round", "turn"
     table_names: ClassVar[tuple[str, ...]] = ()  # what `table` can make
+    levers: ClassVar[Levers | None] = None  # what `worth` experiments with
     parameter_type: ClassVar[type[Parameters]]
     state_type: type[State]
     observation_type: ClassVar[type[Record]]  # of Float32 fields only
@@ -123,6 +125,14 @@ class Ruleset(ABC, Generic[State, Rules]):
     def draw(self, state: State) -> str | None:
         """The position as an SVG element, if the game can draw itself."""
         return None
+
+    def mover_name(self, state: State, mover: int) -> str:
+        """Who acts, as a log names them."""
+        return "Chance" if mover < 0 else self.seat_names[mover]
+
+    def tell(self, before: State, action: int, after: State) -> list[str]:
+        """Sentences on what came of an action or an outcome, where its string does not say it all."""
+        return []
 
     def measures(self, states: np.ndarray) -> Columns:
         """Result columns, each of shape (games, players), from finished games. `points_*` split up the score."""

@@ -25,11 +25,14 @@ _HOMES = {
     "game_summary": "analysis.games",
     "point_sources": "analysis.games",
     "winners_and_losers": "analysis.games",
-    "analyse": "analysis.by_name",
+    "analyse": "studies.analysing",
     "write_report": "report",
     "assess": "studies.assessment",
     "exploit": "studies.exploiting",
     "check": "studies.checking",
+    "advise": "studies.advising",
+    "review": "studies.reviewing",
+    "worth": "studies.valuing",
     "balance": "studies.balancing",
 }
 __all__ = list(_HOMES)

@@ -41,6 +41,16 @@ class SearchResult(NamedTuple):
     visits: np.ndarray  # (positions, actions)
     values: np.ndarray  # (positions, players): chances to win, with the mover's first
 
+    @classmethod
+    def zeros(cls, ruleset: Ruleset[Any, Any], size: int) -> "SearchResult":
+        by_action, by_seat = (size, ruleset.action_count), (size, ruleset.players)
+        return cls(
+            np.zeros(size, np.int64),
+            np.zeros(by_action, np.float32),
+            np.zeros(by_action, np.int64),
+            np.zeros(by_seat, np.float32),
+        )
+
 
 class Searches(Record):
     """Trees that grow side by side."""
@@ -131,13 +141,7 @@ class BatchedSearch:
 
     def run(self, roots: np.ndarray, lucks: np.ndarray, judge: Evaluator) -> SearchResult:
         """`roots` are the addresses of states, and `lucks` their seeds. `judge` answers through `ask`."""
-        size, seats, width = len(roots), self.ruleset.players, self.ruleset.action_count
-        result = SearchResult(
-            np.zeros(size, np.int64),
-            np.zeros((size, width), np.float32),
-            np.zeros((size, width), np.int64),
-            np.zeros((size, seats), np.float32),
-        )
+        size, result = len(roots), SearchResult.zeros(self.ruleset, len(roots))
         searches = Searches(trees=np.array(list(map(address_of, self._trees))), size=size, roots=roots, lucks=lucks)
         point(searches, growing=np.zeros(size, np.int64), **result._asdict())
         batch = 0

@@ -26,7 +26,7 @@ class NetParameters(SearchSettings):
 class NetAgent(Agent):
     """A trained network, with the tree search that it guides."""
 
-    name = "net"
+    name, takes_bans = "net", True
     parameter_type = NetParameters
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:

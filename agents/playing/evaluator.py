@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyspiel
 
 from durbar.agents.model.agent import ModelParameters
-from durbar.agents.model.batches import BatchedSearch, Evaluator, SearchResult, ask
+from durbar.agents.model.batches import BatchedSearch, Evaluator, Searches, SearchResult, ask, report
+from durbar.agents.net.agent import NetAgent
+from durbar.agents.playing.appraiser import STAY, Appraiser, appraise
 from durbar.agents.playing.environment import BatchedEnvironment, check_seed, records_of
 from durbar.agents.playing.match import addresses
-from durbar.engine.compiled import scramble
+from durbar.agents.registry import load_agent
+from durbar.agents.tree.dealer import STRATA
+from durbar.agents.tree.leaf import VALUES
+from durbar.agents.tree.nodes import ROOT
+from durbar.agents.tree.search import Search, grow, judge_leaf, plant
+from durbar.engine.compiled import entry, floats, ints, scramble, tail
 from durbar.engine.games import any_game, position_of
 from durbar.engine.inputs import InputError, validate
+from durbar.engine.kernel import MAX_CHOICES, legal_actions
 
 
 def search(
     positions: Sequence[pyspiel.State] | BatchedEnvironment,
-    evaluator: Evaluator,
+    evaluator: Evaluator | str,
     *,
     simulations: int = 200,
     seed: int = 0,
@@ -29,6 +38,9 @@ def search(
     `evaluator(observations, legal)` gets arrays of shape (batch, observation size) and (batch, actions), from the
     mover's seat. It returns policy logits (batch, actions) and chances to win (batch, players): the mover's first,
     then those of the seats after it. It is called at most `simulations + 1` times.
+
+    `evaluator` may also be a `net`, such as "net" for the shipped one. It then searches with its own settings, apart
+    from `simulations` and those given here that differ from the defaults.
     """
     given = {"simulations": simulations, "exploration": exploration, "sharpness": sharpness}
     settings = validate(ModelParameters, given, "search").model_dump(include=set(given))
@@ -42,6 +54,38 @@ def search(
     else:
         raise InputError("search needs a list of states of one of Durbar's games, or a BatchedEnvironment")
     lucks = np.array([scramble(check_seed(seed), index) for index in range(len(roots))])
+    if isinstance(evaluator, str):
+        game = positions.game if isinstance(positions, BatchedEnvironment) else positions[0].get_game()
+        changed = {name: value for name, value in settings.items() if value != getattr(ModelParameters(), name)}
+        return _search_with_net(_net(evaluator, game, changed | {"simulations": simulations}), addresses(roots), lucks)
     return BatchedSearch(ruleset, len(roots), **settings).run(
         addresses(roots), lucks, partial(ask, evaluator, seats=ruleset.players)
     )
+
+
+def _net(spec: str, game: pyspiel.Game, settings: dict[str, Any]) -> NetAgent:
+    if not isinstance(agent := load_agent(spec, game), NetAgent):
+        raise InputError(f"search takes a function or a net as its evaluator, not {spec}")
+    return NetAgent(game, agent.parameters | settings | {"certainty": 1})
+
+
+def _search_with_net(agent: NetAgent, roots: np.ndarray, lucks: np.ndarray) -> SearchResult:
+    result, net = SearchResult.zeros(agent.about.compiled(), len(roots)), Appraiser(agent).search
+    searches = Searches(roots=roots, lucks=lucks, **result._asdict())
+    for index in range(len(roots)):
+        search_one(net, searches, index)
+    return result
+
+
+@entry
+def search_one(net: Search, searches: Searches, index: int) -> None:
+    tree, root, actions = net.tree, searches.roots[index], ints(MAX_CHOICES)
+    plant(tree, root, actions, legal_actions(tree.game, root, actions), searches.lucks[index])
+    judge_leaf(net)
+    grow(net)
+    if tree.is_sampled and tree.nodes[ROOT].visits == 1:  # there was no race, and so there are no values yet
+        values = floats(VALUES)
+        appraise(net, root, STAY, searches.lucks[index], STRATA, tail(values, 0))
+        for seat in range(tree.game.players):
+            tree.nodes[ROOT].values[seat] = values[seat]
+    report(searches, index, tree)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.compiled import size_of
-from durbar.engine.maharaja import components, dice, measures, observation, rules, scoring
+from durbar.engine.maharaja import components, dice, measures, observation, rules, scoring, story
+from durbar.engine.maharaja.levers import LEVERS
 from durbar.engine.maharaja.notation import MaharajaNotation
 from durbar.engine.maharaja.packing import pack
 from durbar.engine.maharaja.picture import Picture
@@ -23,6 +24,7 @@ class Maharaja(Ruleset[State, Rules]):
     player_counts = range(SEATS, SEATS + 1)
     period_name = "turn"
     table_names = tuple(measures.TABLES)
+    levers = LEVERS
     parameter_type = components.Parameters
     state_type = State
     observation_type = observation.Observation
@@ -76,6 +78,12 @@ class Maharaja(Ruleset[State, Rules]):
 
     def draw(self, state: State) -> str:
         return Picture(self.components, self.rules).draw(state)
+
+    def mover_name(self, state: State, mover: int) -> str:
+        return story.mover(state, self.narrator)
+
+    def tell(self, before: State, action: int, after: State) -> list[str]:
+        return list(story.tell(before, action, after, self.narrator))
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.compiled import bit_count, highest_bit, size_of
-from durbar.engine.ra import components, measures, observation, packing, picture, rules, scoring, text
+from durbar.engine.ra import components, measures, observation, packing, picture, rules, scoring, story, text
+from durbar.engine.ra.levers import LEVERS
 from durbar.engine.ra.notation import RaNotation
 from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
 from durbar.engine.ra.terms import RaTerms
@@ -19,6 +20,7 @@ class Ra(Ruleset[State, Rules]):
     version = 1
     player_counts = range(2, MAX_PLAYERS + 1)
     period_name = "epoch"
+    levers = LEVERS
     parameter_type = components.Parameters
     state_type = State
     observation_type = observation.Observation
@@ -72,6 +74,9 @@ class Ra(Ruleset[State, Rules]):
 
     def draw(self, state: State) -> str:
         return picture.draw(state, self.rules)
+
+    def tell(self, before: State, action: int, after: State) -> list[str]:
+        return list(story.tell(before, action, after, self.seat_names))
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

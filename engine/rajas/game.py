@@ -8,7 +8,20 @@ import numpy as np
 
 from durbar.engine.compiled import size_of
 from durbar.engine.inputs import read_toml
-from durbar.engine.rajas import chance, components, legal, measures, observation, packing, picture, rules, scoring, text
+from durbar.engine.rajas import (
+    chance,
+    components,
+    legal,
+    measures,
+    observation,
+    packing,
+    picture,
+    rules,
+    scoring,
+    story,
+    text,
+)
+from durbar.engine.rajas.levers import LEVERS
 from durbar.engine.rajas.notation import RajasNotation
 from durbar.engine.rajas.state import ACTIONS, MAX_PLAYERS, MAX_WORKERS, YIELD_TILE, Rules, State
 from durbar.engine.rajas.terms import RajasTerms
@@ -33,6 +46,7 @@ class Rajas(Ruleset[State, Rules]):
     version = 1
     player_counts = range(2, MAX_PLAYERS + 1)
     period_name = "round"
+    levers = LEVERS
     parameter_type = components.Parameters
     state_type = State
     observation_type = observation.Observation
@@ -86,6 +100,9 @@ class Rajas(Ruleset[State, Rules]):
 
     def draw(self, state: State) -> str:
         return picture.draw(self.view(state), self.components, self.rules.track_length, stand_in=bool(self.caveat))
+
+    def tell(self, before: State, action: int, after: State) -> list[str]:
+        return list(story.tell(before, action, after, self.seat_names))
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

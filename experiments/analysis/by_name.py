@@ -45,7 +45,7 @@ ANALYSES = {
 
 
 def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = None, **options: Any) -> pd.DataFrame:
-    """The table that `durbar analyse` prints, for one variant of a stored run or for all. Options are as its flags."""
+    """One of `ANALYSES`, for one variant of a stored run or for all."""
     what, run = find("analysis", what, ANALYSES), Run(folder)
     analysis = ANALYSES[what]
     for name in sorted(options.keys() - analysis.options):

@@ -1,5 +1,6 @@
 """Tables for people: as text, on a terminal and in a spreadsheet. Users' names stay text in all of them."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -15,7 +16,20 @@ from rich.text import Text
 from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import words
 
-_SHARES = ("win_rate", "win_share", "ahead", "share", "mass", "gap", "taken", "edge", "before", "after", "fall")
+_SHARES: tuple[str, ...] = (
+    "win_rate",
+    "win_share",
+    "ahead",
+    "share",
+    "mass",
+    "gap",
+    "taken",
+    "edge",
+    "before",
+    "after",
+    "fall",
+)
+_SHARES += ("prior", "win", "given_away", "luck", "luck_share", "adjusted")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -54,6 +68,8 @@ def _cell(name: str, value: Any) -> str:
         return f"{value:,}"
     if not isinstance(value, float):
         return str(value)
+    if math.isnan(value):
+        return ""
     if name.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     return f"{value:.1%}" if name in _SHARES else f"{value:z,.2f}".rstrip("0").rstrip(".")

@@ -161,6 +161,16 @@ def seats_by_variant(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def luck(table: pd.DataFrame) -> Figure:
+    adjusted = table.assign(win_rate=table["adjusted"], ci_low=table["adjusted_low"], ci_high=table["adjusted_high"])
+    both = pd.concat({"As played": table, "With the luck taken out": adjusted}, names=["variant"])
+    return _intervals(both, "win_rate", "Win rate (dashed: the mean)", _even_shares(both, "games"), percent=True)
+
+
+def worth(table: pd.DataFrame) -> Figure:
+    return _intervals(table, "win", "Change in the chance to win", [0], percent=True)
+
+
 def ratings(table: pd.DataFrame) -> Figure:
     return _intervals(table, "rating", "Rating (Elo)", [0] * len(table))
 

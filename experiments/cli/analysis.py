@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
+from durbar.experiments.cli.viewing import Trust, consent
+
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="A run's folder; for report, also a study's", show_default=False)
 ]
 NAMES = (
     "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "
-    "choices, scores, leads or forfeits"
+    "choices, scores, leads, forfeits or luck"
 )
 
 
@@ -29,11 +31,14 @@ def analyse(
     what: Annotated[str, typer.Argument(help=NAMES, show_default=False)],
     by: Annotated[list[str] | None, typer.Option(help="Split by this column; may be repeated")] = None,
     variant: Annotated[str | None, typer.Option(help="Only the variant with this label")] = None,
-    of: Annotated[str | None, typer.Option(help="wins: the column whose values to compare, if not agent")] = None,
+    of: Annotated[str | None, typer.Option(help="wins, luck: the column whose values to compare, if not agent")] = None,
     fit: Annotated[str | None, typer.Option(help="ratings: fit the winners (the default) or all places")] = None,
     anchor: Annotated[str | None, typer.Option(help="ratings: the agent to put at zero")] = None,
     alpha: Annotated[float | None, typer.Option(help="alpha-rank: the selection pressure, if not infinite")] = None,
     baseline: Annotated[str | None, typer.Option(help="variants: the one to compare with, if not the first")] = None,
+    agent: Annotated[str | None, typer.Option(help="luck: who judges, if not net")] = None,
+    games: Annotated[int | None, typer.Option(help="luck: how many of the first games, if not 2,000")] = None,
+    trust: Trust = False,
     csv: Annotated[Path | None, typer.Option(help="Save the table to this file")] = None,
     plot: Annotated[Path | None, typer.Option(help="Save the chart to this .png, .svg or .pdf file")] = None,
 ) -> None:
@@ -41,16 +46,18 @@ def analyse(
     from durbar.engine.inputs import InputError, find
     from durbar.experiments.analysis import by_name, checks, display, seats, win_rates
     from durbar.experiments.storage.runs import Run
+    from durbar.experiments.studies import analysing
 
-    what = find("analysis", what, by_name.ANALYSES)
+    what = find("analysis", what, analysing.NAMES)
     given = {"by": by or None, "of": of, "fit": fit, "anchor": anchor, "alpha": alpha, "baseline": baseline}
-    options = {name: value for name, value in given.items() if value is not None}
+    playing = {"agent": agent, "games": games, "consent": consent(trust) if what == analysing.LUCK else None}
+    options = {name: value for name, value in {**given, **playing}.items() if value is not None}
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
     run, console = Run(folder), display.console()
     with warnings.catch_warnings(action="ignore", category=checks.DoubtWarning):  # they are printed below
-        table = by_name.analyse(folder, what, variant=variant, **options)
+        table = analysing.analyse(folder, what, variant=variant, **options)
     game = run.names(variant or run.variants[0].label)
     if table.empty:
         console.print("There are none.")
@@ -60,15 +67,15 @@ def analyse(
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     for sentence in seats.seat_findings(table, names) if what == "seats" else ():
         console.print(display.plain(sentence))
-    forfeits = win_rates.forfeit_findings(table)
-    for sentence in filter(None, (*table.attrs.get("doubts", ()), *forfeits, game.caveat)):
+    told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *win_rates.forfeit_findings(table)
+    for sentence in filter(None, (*told, game.caveat)):
         console.print(display.plain(sentence))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:
         from durbar.experiments.analysis import plots
 
-        plots.save(getattr(plots, by_name.ANALYSES[what].plot)(table), plot)
+        plots.save(getattr(plots, what if what == analysing.LUCK else by_name.ANALYSES[what].plot)(table), plot)
 
 
 _HIDDEN = {

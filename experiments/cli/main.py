@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, listing, studies, tournament, training, viewing
+from durbar.experiments.cli import analysis, listing, strategy, studies, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -24,6 +24,9 @@ for command in (
     analysis.report,
     analysis.analyse,
     studies.balance,
+    strategy.advise,
+    strategy.review,
+    strategy.worth,
     viewing.replay,
     viewing.play,
     training.train,

@@ -54,3 +54,4 @@ class Page:
     manifest: dict[str, Any]  # of the run, or of one of a study's runs
     command: str = ""  # that repeats a study
     config: str = ""  # that repeats a run
+    has_runs: bool = True  # of a study, in its subfolders

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import plots
+from durbar.experiments.analysis import plots, words
 from durbar.experiments.report.page import Exhibit, Page, Section
 from durbar.experiments.storage.folder import MANIFEST, read_json
 from durbar.experiments.storage.runs import Run
 
-BALANCE, BALANCE_VERSION, ASSESSMENT = "balance.json", 2, "assessment.json"
+BALANCE, BALANCE_VERSION, ASSESSMENT, WORTH = "balance.json", 2, "assessment.json", "worth.json"
 _GAP = "The gap is the best seat's win rate less the worst's. Chance alone opens one; the intervals allow for that."
 
 
@@ -20,9 +20,13 @@ def study_page(folder: Path) -> Page | None:
     """None if the folder holds no study."""
     if found := read_json(folder / ASSESSMENT):
         return _assessment(found)
+    if found := read_json(folder / WORTH):
+        return _worth(found)
     if found := read_json(folder / BALANCE, BALANCE_VERSION):
         return _balance(found, folder)
-    if (kind := (read_json(folder / MANIFEST, sys.maxsize) or {}).get("kind")) in ("balance", "assessment"):
+    if (kind := (read_json(folder / MANIFEST, sys.maxsize) or {}).get("kind")) == "best response":
+        raise InputError(f"{folder} holds a best response; each folder in its trials is a run with a report")
+    if kind in ("balance", "assessment", "study of worth"):
         raise InputError(f"the {kind} in {folder} has not finished; run the same command again to go on")
     return None
 
@@ -83,3 +87,30 @@ def _assessment(found: dict[str, Any]) -> Page:
     subtitle = f"Is it fair, and at what skill? · {found['game']}"
     notices = [found["caveat"]] * bool(found["caveat"])
     return Page(found["title"], subtitle, notices, [], [seats, skill], found["manifest"], found["command"])
+
+
+def _worth(found: dict[str, Any]) -> Page:
+    table, gifts, bans = _table(found["table"], "thing"), Section("Gifts"), Section("Bans", findings=found["findings"])
+    note = "One seat is handed this as the {} starts. Points are what its lead over the others' mean grows by."
+    for (kind, period), rows in table.groupby(["kind", "period"], sort=False):
+        rows = rows.drop(columns=["kind", "period"]).rename(index=words.spoken)
+        if kind == "gift":
+            title, told = f"{found['period'].capitalize()} {period}", note.format(found["period"])
+            gifts.exhibits.append(Exhibit(title, told * (not gifts.exhibits), rows, plots.worth(rows), folded=True))
+        else:
+            told = (
+                "One seat does without this all game, wherever it has another move. Below zero, the option is useful."
+            )
+            meanings = rows.assign(without=[found["bans"][name] for name in table.index[table["kind"] == kind]])
+            bans.exhibits.append(Exhibit("Doing without", told, meanings, plots.worth(rows)))
+    subtitle = f"What is each thing worth? · {found['game']} · {found['agent']}"
+    return Page(
+        found["title"],
+        subtitle,
+        found["notices"],
+        [],
+        [gifts, bans],
+        found["manifest"],
+        found["command"],
+        has_runs=False,
+    )

@@ -19,6 +19,7 @@ from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 
 _CHECKED_GAMES = 8
+GAME_COLUMNS = ["game_id", "status", "agent", "score"]
 
 
 def check_reproducible(run: Run, experiment: Experiment, spans: list[Span]) -> None:
@@ -30,7 +31,7 @@ def check_reproducible(run: Run, experiment: Experiment, spans: list[Span]) -> N
             if span is None or loaded.has_custom_bots:  # their sources are compared instead
                 continue
             for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
-                rows = game_rows(run, span, experiment.game_id(variant, index))
+                rows = game_rows(run.shard(RESULTS, span, GAME_COLUMNS), experiment.game_id(variant, index))
                 if final_scores(loaded.game_at(index), play_again(loaded, index)) != [row["score"] for row in rows]:
                     maker = run.manifest.get("versions", {}).get("durbar", "of another version")
                     raise InputError(
@@ -48,8 +49,7 @@ def unpacked(experiment: Experiment) -> Iterator[Path]:
         yield Path(root)
 
 
-def game_rows(run: Run, span: Span, game_id: int) -> list[dict[str, Any]]:
-    shard = run.shard(RESULTS, span, ["game_id", "status", "agent", "score"])
+def game_rows(shard: Any, game_id: int) -> list[dict[str, Any]]:
     return shard.filter(pc.equal(shard["game_id"], game_id)).to_pylist()
 
 

@@ -25,6 +25,11 @@ from durbar.experiments.tournament.reproducing import check_reproducible
 _OURS = SUMMARY, RESULTS, "tables", FILES, BOTS, "report.html"
 
 
+def versions() -> dict[str, str]:
+    packages = {name: metadata.version(name) for name in ("numba", "numpy", "open_spiel")}
+    return {"durbar": build(), "python": platform.python_version(), **packages}
+
+
 class Writer(Folder):
     def __init__(self, folder: Path, experiment: Experiment) -> None:
         super().__init__(folder, "run", experiment.identity, _OURS)
@@ -125,10 +130,8 @@ class Writer(Folder):
 
     def describe(self, wanted: list[Span] | None = None) -> None:
         """Write the manifest. `wanted` is what this command's config came to ask for, once it has all been played."""
-        packages = {name: metadata.version(name) for name in ("numba", "numpy", "open_spiel")}
-        versions = {"durbar": build(), "python": platform.python_version(), **packages}
         manifest = self.experiment.describe()
-        manifest |= {"config": self._true_config(manifest["config"], wanted), "versions": versions}
+        manifest |= {"config": self._true_config(manifest["config"], wanted), "versions": versions()}
         self.write_json(MANIFEST, manifest | {"checksums": self._checksums}, self._version)
 
     def _true_config(self, config: dict[str, Any], wanted: list[Span] | None) -> dict[str, Any]:

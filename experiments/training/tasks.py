@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyspiel
 
-from durbar.agents.agent import Agent, compiled
+from durbar.agents.agent import Agent, banned, compiled
 from durbar.agents.net.agent import NetAgent
 from durbar.agents.net.checkpoint import Checkpoint
 from durbar.agents.net.positions import Positions
@@ -21,14 +21,20 @@ class Entrant(NamedTuple):
     agent: str | Checkpoint
     simulations: int = 0  # of a network
     is_stranger: bool = True
+    ban: str = ""  # of a network
 
     @classmethod
     def of(cls, agent: Agent) -> "Entrant":
-        return cls(agent.network, agent.parameters["simulations"]) if isinstance(agent, NetAgent) else cls(agent.spec)
+        if isinstance(agent, NetAgent):
+            return cls(agent.network, agent.parameters["simulations"], ban=agent.parameters.get("ban", ""))
+        return cls(agent.spec)
 
     def seated(self, game: pyspiel.Game, memory: Memory) -> Opponent:
         if isinstance(self.agent, Checkpoint):
-            return Opponent(net_player(game.ruleset, self.agent, self.simulations, memory.keep), self.is_stranger)
+            player = net_player(game.ruleset, self.agent, self.simulations, memory.keep)
+            return Opponent(
+                banned(player, game.ruleset, self.ban, memory.keep) if self.ban else player, self.is_stranger
+            )
         memory.append(agent := load_agent(self.agent, game))
         return Opponent(compiled(agent), self.is_stranger)
 

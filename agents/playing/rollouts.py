@@ -1,0 +1,157 @@
+"""Playing given positions on, on common luck, to compare what was done to them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from durbar.agents.agent import Agent
+from durbar.agents.builtin import Heuristic, RandomAgent, Searcher
+from durbar.agents.net.agent import NetAgent
+from durbar.agents.playbook import playbook_for
+from durbar.agents.player import Player, decide
+from durbar.agents.playing.match import EFFORT_PER_CALL
+from durbar.agents.tree.dealer import Dealer, deal, shuffle
+from durbar.agents.tree.leaf import LEADS, VALUES, final_values
+from durbar.engine.compiled import (
+    Address,
+    Array,
+    Bool,
+    Float64,
+    Int64,
+    Record,
+    address_of,
+    dtype_of,
+    entry,
+    ints,
+    pointer,
+    rule,
+    scramble,
+    tail,
+)
+from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, Kernel, apply, legal_actions, period, to_move
+from durbar.engine.randomness import Random, reseed
+from durbar.engine.ruleset import Ruleset
+
+LIGHT_SEARCH = 32  # simulations
+
+
+class Rollouts(Record):
+    game: Kernel
+    dealer: Dealer
+    players: Array[Player] = pointer()
+    seatings: Array[Int64] = pointer()  # by game and seat
+    opener: Player  # makes the first choices of each game, whoever's they are
+    opening: Int64  # how many
+    until: Int64  # a period, at whose first decision to stop; 0 for none
+    until_seats: Array[Int64] = pointer()  # by game: the seat whose decision that must be, or -1
+    count: Int64
+    states: Address
+    lucks: Array[Int64] = pointer()
+    values: Array[Float64] = pointer()
+    is_over: Array[Bool] = pointer()
+
+
+class Ends(NamedTuple):
+    """Of games that are over; zeros for those that were stopped."""
+
+    wins: np.ndarray  # (games, players)
+    leads: np.ndarray  # points over the table's mean
+    is_over: np.ndarray
+
+
+@entry
+def roll_on(rollouts: Rollouts, first: int) -> int:
+    """Play games from `first` on, for a while. Returns the next one."""
+    game, effort = rollouts.game, 0
+    for row in range(first, rollouts.count):
+        if effort > EFFORT_PER_CALL:
+            return row
+        effort += roll_one(rollouts, row, rollouts.states + row * game.state_size)
+    return rollouts.count
+
+
+@rule
+def roll_one(rollouts: Rollouts, row: int, state: int) -> int:
+    game, actions, random, effort, choices = rollouts.game, ints(MAX_CHOICES), Random(), 0, 0
+    shuffle(rollouts.dealer, rollouts.lucks[row], 0)
+    reseed(random, scramble(rollouts.lucks[row], -1))
+    mover = to_move(game, state)
+    while mover != TERMINAL:
+        if mover == CHANCE:
+            action = deal(rollouts.dealer, game, state)
+        elif rollouts.until and period(game, state) >= rollouts.until and rollouts.until_seats[row] in (-1, mover):
+            return effort
+        else:
+            count, seated = (
+                legal_actions(game, state, actions),
+                rollouts.players[rollouts.seatings[row * game.players + mover]],
+            )
+            player = rollouts.opener if choices < rollouts.opening else seated
+            action, effort, choices = (
+                decide(player, game, state, actions, count, random),
+                effort + player.effort,
+                choices + (count > 1),
+            )
+        mover = apply(game, state, action)
+    final_values(game, state, 1.0, tail(rollouts.values, row * VALUES))
+    rollouts.is_over[row] = True
+    return effort
+
+
+def roll_out(
+    ruleset: Ruleset[Any, Any],
+    states: np.ndarray,
+    lucks: np.ndarray,
+    players: Sequence[Player],
+    seatings: np.ndarray | int = 0,
+    *,
+    opener: Player | None = None,
+    opening: int = 0,
+    until: int = 0,
+    until_seats: np.ndarray | int = -1,
+) -> Ends:
+    """Play each of `states` on, in place. Games with equal `lucks` meet the same luck, and others are independent.
+
+    `seatings` (games, players) are indices into `players`.
+    """
+    count, seats, playbook = len(states), ruleset.players, playbook_for(ruleset)
+    values, is_over = np.zeros((count, VALUES)), np.zeros(count, bool)
+    rollouts = Rollouts(
+        game=ruleset.kernel,
+        dealer=Dealer(subject=playbook.features.subject.address if playbook and playbook.features else 0),
+        players=np.frombuffer(bytearray().join(map(bytes, players)), dtype_of(Player)),
+        seatings=np.zeros((count, seats), np.int64) + seatings,
+        opener=opener or Player(),
+        opening=opening,
+        until=until,
+        until_seats=np.zeros(count, np.int64) + until_seats,
+        count=count,
+        states=address_of(states),
+        lucks=lucks.astype(np.int64),
+        values=values,
+        is_over=is_over,
+    )
+    row = 0
+    while row < count:
+        row = roll_on(rollouts, row)
+    return Ends(values[:, :seats], values[:, LEADS : LEADS + seats], is_over)
+
+
+def copies(ruleset: Ruleset[Any, Any], state: Any, count: int) -> np.ndarray:
+    """Of a state's record, as an array."""
+    return np.frombuffer(bytearray(bytes(state) * count), dtype_of(ruleset.state_type))
+
+
+def quick_agents(agent: Agent) -> tuple[Agent, Agent]:
+    """The agent without its search, and with a light one."""
+    if not isinstance(agent, NetAgent | Searcher):
+        return agent, agent
+    light = type(agent)(
+        agent.game, agent.parameters | {"simulations": min(agent.parameters["simulations"], LIGHT_SEARCH)}
+    )
+    if isinstance(agent, NetAgent):
+        return NetAgent(agent.game, agent.parameters | {"simulations": 0}), light
+    return Heuristic(agent.game, {"version": agent.parameters["version"]}) if agent.is_informed else RandomAgent(
+        agent.game, {}
+    ), light

@@ -1,0 +1,95 @@
+"""`durbar advise`, `durbar review` and `durbar worth`, which ask an agent about moves, games and things."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from durbar.experiments.cli.studies import Out
+from durbar.experiments.cli.tournament import Address, Workers
+from durbar.experiments.cli.training import Seed
+from durbar.experiments.cli.viewing import Trust, consent
+
+Csv = Annotated[Path | None, Option(help="Save the table to this file.")]
+
+
+def advise(
+    position: Annotated[Path, Argument(help="A position file.", show_default=False)],
+    agent: Annotated[str, Option(help="Whose opinion.")] = "net",
+    rollouts: Annotated[int, Option(help="Play each move out this often, to get intervals.")] = 0,
+    seed: Seed = 0,
+    csv: Csv = None,
+) -> None:
+    """Say what each legal move in a position is worth."""
+    from durbar.engine import load_position
+    from durbar.engine.games import any_game
+    from durbar.experiments.analysis import display
+    from durbar.experiments.studies import advising
+
+    state, screen = load_position(position), display.Screen()
+    table = advising.advise(state, agent, rollouts, seed)
+    order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
+    shown = table[[name for name in order if name in table]].dropna(axis=1, how="all")
+    has_turns = "turn" in table and (table["turn"] != table.index).any()
+    title = f"{any_game(state.get_game()).seat_names[state.current_player()]} to move" + " (95% intervals)" * bool(
+        rollouts
+    )
+    screen.console.print(display.terminal_table(shown, title, () if has_turns else ("turn",)))
+    screen.say(*table.attrs["findings"])
+    if csv:
+        display.write_csv(table, csv)
+
+
+def review(
+    source: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or a replay file.", show_default=False)],
+    game_id: Annotated[int | None, Argument(help="The game of that run, from the results' game_id column.")] = None,
+    agent: Annotated[str, Option(help="Who judges.")] = "net",
+    rollouts: Annotated[int, Option(help="To confirm each of the greatest losses; 0 confirms none.")] = 1000,
+    seed: Seed = 0,
+    out: Annotated[Path | None, Option(help="The page to write.  [default: DIR/review-GAME_ID.html]")] = None,
+    csv: Csv = None,
+    trust: Trust = False,
+) -> None:
+    """Find the blunders and the luck in one game."""
+    import pandas as pd
+
+    from durbar.engine.games import any_game
+    from durbar.experiments.analysis import display
+    from durbar.experiments.replay.file import Replay
+    from durbar.experiments.replay.page import replay_page
+    from durbar.experiments.replay.recover import open_game
+    from durbar.experiments.storage.files import write_for_user
+    from durbar.experiments.studies import reviewing
+
+    found, screen = open_game(source, game_id, consent(trust)), display.Screen()
+    table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
+    names, result = pd.Index(any_game(found.game).seat_names, name="seat"), table.filter(regex=r"^win_\d").iloc[-1]
+    seats = pd.DataFrame({"agent": found.agents, **table.attrs["seats"], "win": result.to_numpy()}, names)
+    screen.console.print(display.terminal_table(seats, "Chances to win, added up over the game"))
+    screen.say(*table.attrs["findings"])
+    page = out or (
+        source.with_name(f"{source.stem}-review.html") if game_id is None else source / f"review-{game_id}.html"
+    )
+    title = source.name if game_id is None else f"Game {game_id} of {found.variant}"
+    write_for_user(page, replay_page(Replay.of(found.game, found.actions, found.agents), title, found.game, table))
+    screen.say(f"Wrote {page}")
+    if csv:
+        display.write_csv(table, csv)
+
+
+def worth(
+    game: Annotated[str, Argument(help='Such as "ra(players=4)".', show_default=False)],
+    out: Out,
+    agent: Annotated[str, Option(help="It takes every seat. A net searches only if given simulations.")] = "net",
+    games: Annotated[int | None, Option(help="Pairs of games for each thing.  [default: the game's own]")] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Measure what each thing and each option in a game is worth."""
+    from durbar.experiments.analysis import display
+    from durbar.experiments.studies import valuing
+
+    table, screen = valuing.worth(game, out, agent, games, workers, address, seed=seed), display.Screen()
+    screen.show(table.set_index(valuing.KEYS), "The change in a seat's chance to win, and in its lead")
+    screen.say(*table.attrs["findings"], f"Wrote {out / 'report.html'}")

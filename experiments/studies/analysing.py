@@ -1,0 +1,23 @@
+"""Every analysis by name: those of `analysis`, which play nothing, and `luck`, which does."""
+
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from durbar.engine.inputs import InputError, find
+from durbar.experiments.analysis import by_name
+
+LUCK = "luck"
+NAMES = [*by_name.ANALYSES, LUCK]
+
+
+def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = None, **options: Any) -> pd.DataFrame:
+    """The table that `durbar analyse` prints, for one variant of a stored run or for all. Options are as its flags."""
+    if find("analysis", what, NAMES) != LUCK:
+        return by_name.analyse(folder, what, variant=variant, **options)
+    from durbar.experiments.studies.luck import luck  # only now, since it loads the agents
+
+    for name in sorted(options.keys() - {"of", "agent", "games", "consent"}):
+        raise InputError(f"the option {name!r} does not apply to luck; leave it out")
+    return luck(folder, variant, **options)

@@ -1,0 +1,149 @@
+"""One game, action by action: the chances to win, what each decision gave away, and what chance brought."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyspiel
+
+from durbar.agents.agent import Agent
+from durbar.agents.playing.appraiser import Appraiser, Moves
+from durbar.agents.registry import load_agent
+from durbar.engine.compiled import scramble
+from durbar.engine.inputs import InputError, validate
+from durbar.engine.kernel import CHANCE
+from durbar.engine.position import Position
+from durbar.experiments.analysis import words
+from durbar.experiments.replay.recover import open_game
+from durbar.experiments.storage.trust import Consent
+from durbar.experiments.studies.advising import Request, notices, paired_wins, roll_moves
+
+SUSPECTS, MOMENTS = 5, 3  # the greatest losses that rollouts look into, and the pieces of luck that are named
+BLUNDER = 0.02  # the least loss that is worth the name
+
+
+def review(
+    source: str | PathLike[str],
+    game_id: int | None = None,
+    agent: str = "net",
+    *,
+    rollouts: int = 1000,
+    seed: int = 0,
+    consent: Consent = False,
+) -> pd.DataFrame:
+    """Go through a replay file, or one game of a run. See `review_game`."""
+    found = open_game(Path(source), game_id, consent)
+    return review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
+
+
+def review_game(
+    game: pyspiel.Game, actions: Sequence[int], agent: str = "net", *, rollouts: int = 1000, seed: int = 0
+) -> pd.DataFrame:
+    """A row for each action: its `seat` (-1 for chance), `action`, the `best` one, the `loss` against that, and each
+    seat's chance to win after it. `points` is the loss in its lead, which still counts once a seat's chance is gone.
+    `luck` is the most that chance added for any seat, which is `lucky_seat`.
+
+    The greatest losses are then played out `rollouts` times. They get a `checked` loss with an interval, and count as a
+    `blunder` if that confirms them. `attrs["findings"]` names the blunders and the luckiest moments.
+    """
+    request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
+    judge = load_agent(request.agent, game)
+    appraiser, positions = Appraiser(judge), list(_positions(Position(judge.about.compiled()), actions))
+    steps = enumerate(zip(positions, [*actions, None], strict=True))
+    seen = [_look_at(appraiser, position, action, scramble(request.seed, move)) for move, (position, action) in steps]
+    table = pd.DataFrame(map(_row, positions, actions, seen, seen[1:]), columns=_columns(game.num_players()))
+    table.index = pd.RangeIndex(1, len(table) + 1, name="move")
+    wins = table.filter(regex=r"^win_\d").to_numpy(float)
+    gains = np.diff(wins, axis=0, prepend=[_wins_before(seen[0])]) * (table[["seat"]] == CHANCE).to_numpy()
+    table["luck"], table["lucky_seat"] = gains.max(axis=1), np.where(gains.any(axis=1), gains.argmax(axis=1), CHANCE)
+    table = _check_suspects(table, judge, positions, actions, request)
+    lost = table.groupby("seat")[["loss", "points"]].sum(min_count=1).reindex(range(game.num_players()), fill_value=0.0)
+    table.attrs["seats"] = {
+        "given_away": lost["loss"].tolist(),
+        "points_given_away": lost["points"].tolist(),
+        "luck": gains.sum(axis=0).tolist(),
+    }
+    table.attrs["luckiest"] = table["luck"][table["luck"] > 0].nlargest(MOMENTS).index.tolist()
+    table.attrs["findings"] = _findings(table, judge, request.rollouts)
+    return table
+
+
+def _positions(position: Position, actions: Sequence[int]) -> Iterator[Position]:
+    """Before each action, and after the last."""
+    for number, action in enumerate(actions, 1):
+        yield Position(position.ruleset, position.state)
+        if action not in position.choices():
+            raise InputError(f"action {number} of this replay, {action}, is illegal; the file has been altered")
+        position.apply(action)
+    yield position
+
+
+def _look_at(appraiser: Appraiser, position: Position, action: int | None, seed: int) -> Moves | np.ndarray:
+    if position.mover < 0 or action is None:
+        return appraiser.wins(position, seed)
+    return appraiser.compare(position, position.choices().index(action), seed)
+
+
+def _wins_before(seen: Moves | np.ndarray) -> np.ndarray:
+    return seen.wins[seen.best] if isinstance(seen, Moves) else seen
+
+
+def _columns(players: int) -> list[str]:
+    return ["period", "seat", "action", "best", "loss", "points", *(f"win_{seat}" for seat in range(players))]
+
+
+def _row(position: Position, action: int, seen: Moves | np.ndarray, following: Moves | np.ndarray) -> list[Any]:
+    start = [position.period(), position.mover, position.string(action)]
+    if not isinstance(seen, Moves):
+        return [*start, "", 0.0, 0.0, *_wins_before(following)]
+    best, played = seen.best, position.choices().index(action)
+    loss = max(seen.wins[best, position.mover] - seen.wins[played, position.mover], 0.0)
+    points = np.maximum(seen.leads[best, position.mover] - seen.leads[played, position.mover], 0.0)
+    return [
+        *start,
+        position.string(position.choices()[best if loss or points else played]),
+        loss,
+        points,
+        *seen.wins[played],
+    ]
+
+
+def _check_suspects(
+    table: pd.DataFrame, judge: Agent, positions: list[Position], actions: Sequence[int], request: Request
+) -> pd.DataFrame:
+    """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
+    checked = ["checked", "checked_low", "checked_high"]
+    table[checked] = np.nan
+    for move in table["loss"][table["loss"] >= BLUNDER].nlargest(SUSPECTS if request.rollouts else 0).index:
+        position = positions[move - 1]
+        best = next(choice for choice in position.choices() if position.string(choice) == table.at[move, "best"])
+        ends = roll_moves(judge, position, [best, actions[move - 1]], request.rollouts, scramble(request.seed, -move))
+        better, played = paired_wins(ends, position.mover)
+        table.loc[move, checked] = (better - played).clipped()
+    return table.assign(blunder=(table["checked_low"] > 0) & (table["checked"] >= BLUNDER))
+
+
+def _findings(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:
+    names, findings = judge.about.seat_names, []
+
+    def when(move: Any) -> str:
+        return f"Action {move}, {judge.about.period_name} {table['period'][move]}"
+
+    for move, row in table[table["blunder"]].sort_values("checked", ascending=False).iterrows():
+        cost = words.percent(row["checked"], row["checked_low"], row["checked_high"])
+        blunder = f"{names[row['seat']]} blundered with {row['action']!r}"
+        findings.append(f"{when(move)}: {blunder}. In rollouts, {row['best']!r} won {cost} more.")
+    if doubtful := int((table["checked"].notna() & ~table["blunder"]).sum()):
+        findings.append(
+            f"{words.count(doubtful, 'move')} looked costly, but {words.count(rollouts, 'rollout')} did not confirm it."
+        )
+    elif not findings:
+        findings.append("No blunder was found." if rollouts else "Without rollouts, no move is called a blunder.")
+    for move, row in table.loc[table.attrs["luckiest"]].iterrows():
+        findings.append(
+            f"{when(move)}: {row['action']!r} was lucky for {names[row['lucky_seat']]}, worth about {row['luck']:.0%}."
+        )
+    return findings + notices(judge)

@@ -1,0 +1,240 @@
+"""What each thing in a game is worth, by experiment: pairs of games on the same luck, with and without it."""
+
+import io
+import shlex
+from collections.abc import Iterator
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyspiel
+from pydantic import Field
+
+from durbar.agents.agent import Agent, banned, compiled
+from durbar.agents.net.agent import NetAgent
+from durbar.agents.net.records import Memory
+from durbar.agents.player import Player
+from durbar.agents.playing.rollouts import Ends, copies, roll_out
+from durbar.agents.registry import load_agent
+from durbar.engine.checksums import BLANK, is_intact, seal
+from durbar.engine.compiled import at
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, validate
+from durbar.engine.levers import Levers
+from durbar.engine.ruleset import Ruleset
+from durbar.experiments.analysis import words
+from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.cluster.workers import start_workers
+from durbar.experiments.progress import show_progress
+from durbar.experiments.report import write_report
+from durbar.experiments.report.studies import WORTH
+from durbar.experiments.storage.folder import Folder
+from durbar.experiments.studies.advising import notices
+from durbar.experiments.studies.study import game_of, open_study
+from durbar.experiments.tournament.planning import plan
+from durbar.experiments.tournament.writer import versions
+from durbar.experiments.training.tasks import Entrant
+
+PAIRS = "pairs"  # the subfolder
+BATCH = 50  # games in a task
+MIN_PAIRS = 20  # for a row
+KEYS = ["kind", "thing", "period"]
+NEGLIGIBLE, CRIPPLING = 0.06, 0.5  # as shares of an even chance to win
+
+
+class _Request(Schema):
+    game: str
+    agent: str
+    games: int | None = Field(ge=MIN_PAIRS, le=10_000_000)
+    seed: int = Field(ge=0, lt=2**63)
+
+
+def worth(
+    game: str,
+    out: str | PathLike[str],
+    agent: str = "net",
+    games: int | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    *,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A row for each gift in each period, and for each ban, with `agent` in every seat. It writes `out/report.html`.
+
+    `win` is the change in the seat's chance to win, and `points` in its lead over the others' mean, so both are below
+    zero for the ban of a useful option. A `net` plays without search, unless its `simulations` are given.
+    """
+    request = validate(_Request, {"game": game, "agent": agent, "games": games, "seed": seed}, "")
+    described = plan({"game": request.game, "agents": [_unhurried(request.agent)], "games": 1})
+    about, variant = game_of(described), described.variants[0]
+    player, levers = load_agent(_unhurried(request.agent), about.game), about.compiled().levers
+    if levers is None:
+        raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
+    compiled(player)
+    identity = {"the game": variant.game, "the agent": variant.agents[0].spec, "seed": request.seed}
+    with open_study(out, "study of worth", identity, workers, address) as study:
+        batches = range(-(-(request.games or levers.games) // BATCH))
+        _play_missing(study.folder, player, request.seed, batches, workers, address)
+        table = _table(
+            pd.concat(pq.read_table(study.folder.path / _file(batch)).to_pandas() for batch in batches), about.players
+        )
+        findings, pairs = _findings(table, levers, about.period_name), BATCH * len(batches)
+        table.attrs["findings"] = findings + notices(player)
+        options = [
+            "--agent",
+            variant.agents[0].name,
+            "--games",
+            str(pairs),
+            "--seed",
+            str(request.seed),
+            "--out",
+            "DIR",
+        ]
+        details = {"title": about.title, "game": variant.label, "agent": variant.agents[0].name, "bans": levers.bans}
+        details |= {"period": about.period_name, "notices": notices(player), "findings": findings}
+        details |= {"command": shlex.join(["durbar", "worth", request.game, *options])}
+        study.save(
+            WORTH,
+            {"table": table.set_index(KEYS), "manifest": described.describe() | {"versions": versions()}, **details},
+        )
+        write_report(study.folder.path)
+    return table
+
+
+def _unhurried(spec: str) -> str:
+    name, parameters = parse_spec(spec)
+    is_plain_net = fold(name) == NetAgent.name and "simulations" not in map(fold, parameters)
+    return format_spec(name, parameters | {"simulations": 0}) if is_plain_net else spec
+
+
+def _file(batch: int) -> Path:
+    return Path(PAIRS, f"{batch:06}.parquet")
+
+
+def _play_missing(
+    folder: Folder, agent: Agent, seed: int, batches: range, workers: int | None, address: str | None
+) -> None:
+    """A damaged file is played again."""
+    paths = {batch: folder.path / _file(batch) for batch in batches}
+    missing = [batch for batch, path in paths.items() if not (path.is_file() and is_intact(path.read_bytes()))]
+    with start_workers(workers if missing else 0, address if missing else None) as pool, show_progress() as show:
+        game, entrant = pool.share(agent.game), pool.share(Entrant.of(agent))
+        while missing or pool.pending:
+            while missing and pool.has_room:
+                pool.submit(_play_batch, game, entrant, seed, missing.pop(0))
+            for batch, data in pool.collect():
+                folder.write(_file(batch), data)
+            show(BATCH * (len(batches) - len(missing) - pool.pending), BATCH * len(batches))
+
+
+def _play_batch(game: pyspiel.Game, entrant: Entrant, seed: int, batch: int) -> tuple[int, bytes]:
+    """A row for each pair of games. The seat that is given something, or does without it, takes turns."""
+    ruleset, memory, random = game.ruleset, Memory(), np.random.default_rng([seed, batch])
+    player, seats = entrant.seated(game, memory).player, (batch * BATCH + np.arange(BATCH)) % ruleset.players
+    pairs = [*_bans(ruleset, player, seats, random, memory), *_gifts(ruleset, player, seats, random)]
+    table, file = pa.Table.from_pandas(pd.concat(pairs), preserve_index=False), io.BytesIO()
+    with pq.ParquetWriter(file, table.schema) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"durbar.format_version": "1", "durbar.checksum": BLANK})
+    return batch, seal(file.getvalue())
+
+
+def _pairs(
+    kind: str, thing: str, period: int, seats: np.ndarray, changed: Ends, plain: Ends, rows: Any
+) -> pd.DataFrame:
+    places, players = np.arange(len(seats)), plain.wins.shape[1]
+    win = changed.wins[places, seats] - plain.wins[rows][places, seats]
+    points = (changed.leads[places, seats] - plain.leads[rows][places, seats]) * players / (players - 1)
+    return pd.DataFrame({"kind": kind, "thing": thing, "period": period, "win": win, "points": points})
+
+
+def _bans(
+    ruleset: Ruleset[Any, Any], player: Player, seats: np.ndarray, random: np.random.Generator, memory: Memory
+) -> Iterator[pd.DataFrame]:
+    lucks, seatings = random.integers(2**62, size=len(seats)), np.eye(ruleset.players, dtype=int)[seats]
+    plain = roll_out(ruleset, copies(ruleset, ruleset.initial_state, len(seats)), lucks, [player])
+    for ban in ruleset.levers.bans if ruleset.levers else ():
+        players = [player, banned(player, ruleset, ban, memory.keep)]
+        changed = roll_out(ruleset, copies(ruleset, ruleset.initial_state, len(seats)), lucks, players, seatings)
+        yield _pairs("ban", ban, 0, seats, changed, plain, slice(None))
+
+
+def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
+    """Games are played to the start of each period in turn, and from there to the end with each gift and with none."""
+    levers, states = ruleset.levers, copies(ruleset, ruleset.initial_state, len(seats))
+    for period in count(1):
+        waiting = seats if levers.at_own_turn else -1
+        stopped = roll_out(
+            ruleset, states, random.integers(2**62, size=len(seats)), [player], until=period, until_seats=waiting
+        )
+        states, seats = _taken(states, ~stopped.is_over), seats[~stopped.is_over]
+        if not len(seats):
+            return
+        lucks, rolls = random.integers(2**62, size=(2, len(seats)))
+        plain = roll_out(ruleset, _taken(states, slice(None)), lucks, [player])
+        for gift, (name, owner) in enumerate(levers.gifts(ruleset).items()):
+            richer, takers = _taken(states, slice(None)), seats if owner is None else np.full(len(seats), owner)
+            records = (at(ruleset.state_type, richer.ctypes.data + row * richer.itemsize) for row in range(len(seats)))
+            given = np.array(
+                [
+                    levers.give(one, ruleset.rules, int(seat), gift, int(roll))
+                    for one, seat, roll in zip(records, takers, rolls, strict=True)
+                ]
+            )
+            if given.any():
+                changed = roll_out(ruleset, _taken(richer, given), lucks[given], [player])
+                yield _pairs("gift", name, period, takers[given], changed, plain, given)
+
+
+def _taken(states: np.ndarray, rows: Any) -> np.ndarray:
+    """A copy, byte for byte."""
+    return states.view(np.uint8).reshape(len(states), -1)[rows].copy().view(states.dtype)[:, 0]
+
+
+def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
+    lines = []
+    for key, rows in pairs.groupby(KEYS, sort=False):
+        if len(rows) >= MIN_PAIRS:
+            win = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))})).mean(
+                rows["win"].to_numpy(), bounds=(-1, 1)
+            )
+            lines.append([*key, *win.clipped(), rows["points"].mean(), len(rows)])
+    table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games"])
+    table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
+    return table.assign(flag=_flags(table, 1 / players))
+
+
+def _flags(table: pd.DataFrame, even: float) -> np.ndarray:
+    """Each goes by the end of the interval that speaks against it."""
+    is_gift, low, high = table["kind"] == "gift", table["ci_low"], table["ci_high"]
+    usual = table["win"].abs().groupby([table["kind"], table["period"]]).transform("median")
+    flags = {
+        "dominant": np.where(is_gift, low > np.maximum(2 * usual, NEGLIGIBLE * even), high < -CRIPPLING * even),
+        "useless": np.maximum(-low, high) < NEGLIGIBLE * even,
+        "harmful": np.where(is_gift, high < 0, low > 0),
+    }
+    return np.select(list(flags.values()), list(flags), "")
+
+
+def _findings(table: pd.DataFrame, levers: Levers, period_name: str) -> list[str]:
+    sentences = {
+        ("gift", "dominant"): "Worth over twice the period's usual gift",
+        ("gift", "useless"): "Worth next to nothing",
+        ("gift", "harmful"): "Harmful to receive",
+        ("ban", "dominant"): "A seat loses over half its wins without",
+        ("ban", "useless"): "A seat loses next to nothing without",
+        ("ban", "harmful"): "This agent does better without",
+    }
+    findings = []
+    for (kind, flag), sentence in sentences.items():
+        rows = table[(table["kind"] == kind) & (table["flag"] == flag)]
+        named = [
+            f"{thing} ({period_name} {', '.join(map(str, periods))})" if kind == "gift" else levers.bans[str(thing)]
+            for thing, periods in rows.groupby("thing", sort=False)["period"]
+        ]
+        findings += [f"{sentence}: {words.listed(named)}."] * bool(named)
+    return findings or ["These games show nothing to be dominant or useless; more games would narrow the intervals."]
