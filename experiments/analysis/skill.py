@@ -61,7 +61,10 @@ class _Ladder:
         self.pairs = math.comb(len(names), 2)
         self.z = float(special.ndtri(1 - ALARM / 2 / self.pairs))
         self.uneven = np.flatnonzero(holm(np.array([rung.p_value for rung in rungs])) < ALARM)
-        self.reference = int(self.uneven[-1]) if len(self.uneven) else len(rungs) - 1  # the strongest with an edge
+        # The verdict is about the strongest rung's edge. If that shows none, it is about the largest that another does.
+        self.top, self.gaps = len(rungs) - 1, np.array([rung.edge(*rung.extremes)[0] for rung in rungs])
+        largest = max(self.uneven.tolist(), key=self.gaps.__getitem__, default=self.top)
+        self.reference: int = self.top if self.top in self.uneven else largest
         self.seats = rungs[self.reference].extremes if np.ptp(rungs[self.reference].extremes) else (0, 1)
         self.edges, self.errors = np.array([rung.edge(*self.seats) for rung in rungs]).T
         self.lows, self.highs = self.edges - self.z * self.errors, self.edges + self.z * self.errors
@@ -88,15 +91,15 @@ class _Ladder:
     def _decide(self) -> tuple[Kind, str, int]:
         if not len(self.uneven):
             return self._without_an_edge()
-        if sentence := self._change_of_sides():
+        if self.reference == self.top and (sentence := self._change_of_sides()):
             return "changes sides", sentence, 0
         size = self.edges[self.reference]
         present = self.lows > 0
         present[self.reference] = True
         absent = ~present & (self.highs < size / 2)
-        if absent.sum() == len(self.rungs) - 1:
+        if absent.sum() == self.top and (self.gaps[self.uneven] >= size / 2).sum() == 1:
             caution = " That is the strongest, so it may yet be the game's, at a skill that only this bot has."
-            is_top = self.reference == len(self.rungs) - 1 and self.skills_differ
+            is_top = self.reference == self.top and self.skills_differ
             where = self._sizes([self.reference]), self._sizes(np.flatnonzero(absent))
             return "one bot", f"{self.subject} belongs to one bot: {where[0]}, but {where[1]}.{caution * is_top}", 0
         sizes = self._sizes(range(len(self.rungs)))
@@ -130,16 +133,16 @@ class _Ladder:
         return "fair", f"No seat has an edge at any level: the intervals put none more than {size}.", 0
 
     def _change_of_sides(self) -> str:
-        """Two rungs, each of which clearly ranks its own favourite above the other's."""
-        strong, ours = self.rungs[self.reference], self.seats[0]
-        for weak in (self.rungs[index] for index in self.uneven[:-1]):
-            theirs = weak.extremes[0]
-            leads = strong.edge(ours, theirs), weak.edge(theirs, ours)
-            if all(lead > self.z * error for lead, error in leads):
-                return (
-                    f"The edge changes sides: {self.names[theirs]} leads {self.names[ours]} by {100 * leads[1][0]:.1f} "
-                    f"points of win rate with {weak.agent}, but trails by {100 * leads[0][0]:.1f} with {strong.agent}."
-                )
+        """The strongest rung ranks two seats one way and a weaker one the other. Each is a best or a worst seat."""
+        strong = self.rungs[self.top]
+        for weak in self.rungs[: self.top]:
+            for ahead, behind in (self.seats[0], weak.extremes[0]), self.seats, weak.extremes[::-1]:
+                (now, error), (then, its_error) = strong.edge(ahead, behind), weak.edge(behind, ahead)
+                if (now > self.z * error or (ahead, behind) == self.seats) and then > self.z * its_error:
+                    return (
+                        f"The edge changes sides: {self.names[ahead]} trails {self.names[behind]} by {100 * then:.1f} "
+                        f"points of win rate with {weak.agent}, but leads by {100 * now:.1f} with {strong.agent}."
+                    )
         return ""
 
     def _has_a_trend(self, is_everywhere: bool) -> bool:

@@ -45,6 +45,12 @@ def test_a_steady_edge_is_seldom_given_a_trend_even_on_few_games():
     assert kinds["holds"] + kinds["undecided"] >= 0.95 * 400, kinds
 
 
+def test_a_weak_bots_handicap_that_stronger_ones_lack_is_never_said_to_grow():
+    """As in Ra, where a middling agent also leans a little the other way."""
+    kinds = Counter(verdict.kind for verdict in verdicts((-0.028, 0.011, 0), (40_000, 12_000, 4000), 60))
+    assert set(kinds) <= {"fades", "one bot", "undecided"} and kinds["undecided"] < 15, kinds
+
+
 def test_agents_of_like_strength_show_no_trend_in_skill():
     assert {verdict.kind for verdict in verdicts((0.04, 0.09, 0.14), repeats=20, skills_differ=False)} == {"holds"}
 
