@@ -3,9 +3,9 @@ BIN := .venv/bin
 
 .PHONY: demo test lint test-bounds test-long bench
 
+# The minutes include compiling, and leave room to end within two.
 demo: .venv/base
-	$(BIN)/durbar run configs/demo.toml --out runs/demo
-	$(BIN)/durbar report runs/demo
+	$(BIN)/durbar assess ra --minutes 1.5 --out runs/demo
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
