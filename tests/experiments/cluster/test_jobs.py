@@ -23,11 +23,13 @@ from tests.experiments.cluster.nodes import Cluster
 GUARD = """
 import os, socket, sys
 
+HERE = None, "", "localhost", "127.0.0.1", "::1", socket.gethostname()
+
 def guard(event, arguments):
     address = {"socket.connect": 1, "socket.bind": 1, "socket.sendto": 1, "socket.getaddrinfo": 0}.get(event)
     host = None if address is None else arguments[address]
     host = host[0] if isinstance(host, tuple) else host if event == "socket.getaddrinfo" else None
-    if host not in (None, "", "localhost", "127.0.0.1", "::1", socket.gethostname()):
+    if host not in HERE:
         with open(os.environ["OUTSIDE_LOG"], "a") as log:
             print(event, host, sys.argv[0], file=log)
         raise OSError("only loopback is allowed")
@@ -59,6 +61,8 @@ def test_a_submitted_job_outlives_one_of_its_two_nodes(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     monkeypatch.setenv("OUTSIDE_LOG", str(tmp_path / "outside"))
     monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
+    for patience in "RAY_DASHBOARD_STARTUP_TIMEOUT_S", "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT":
+        monkeypatch.setenv(patience, "300")  # the dashboard is ten processes, which a busy machine is slow to start
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
