@@ -20,6 +20,7 @@ from typing import Any
 import psutil
 
 from durbar.engine.inputs import InputError
+from durbar.experiments.errors import InterruptedRunError
 
 TESTED_RAY = "2.61.*"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
@@ -93,14 +94,18 @@ def _start(stack: ExitStack, workers: int) -> Any:
     stack.callback(_private.clear)
     stack.callback(_shut_down, ray)
     with _signals_held(), private_home(folder) as real_home:
-        ray.init(
-            address="local",
-            num_cpus=workers,
-            include_dashboard=False,
-            object_store_memory=_OBJECT_STORE_BYTES + 10 * 2**20 * workers,
-            runtime_env={"env_vars": real_home},
-            logging_level=logging.ERROR,
-        )
+        try:
+            ray.init(
+                address="local",
+                num_cpus=workers,
+                include_dashboard=False,
+                object_store_memory=_OBJECT_STORE_BYTES + 10 * 2**20 * workers,
+                runtime_env={"env_vars": real_home},
+                logging_level=logging.ERROR,
+            )
+        except Exception as error:  # Ray raises a plain one when its node is slow to start
+            cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+            raise InterruptedRunError(f"Ray did not start ({cause}); on a busy machine, try --workers 0") from error
         ours = [str(process.pid) for process in set(psutil.Process().children(recursive=True)) - others]
         command = [sys.executable, "-P", str(Path(__file__).parent / "cluster/cleanup.py"), str(folder), *ours]
         afterwards.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from durbar.engine import InputError
-from durbar.experiments.launcher import available_cores, precautions
+from durbar.experiments import InterruptedRunError
+from durbar.experiments.launcher import available_cores, launch, precautions
 
 
 @pytest.mark.parametrize(
@@ -53,4 +54,17 @@ def test_a_ray_without_the_private_names_is_refused(monkeypatch, name):
         pass
     monkeypatch.delattr(name)
     with pytest.raises(InputError, match=f"lacks a switch .*{name.rpartition('.')[2]}.*--workers 0"), precautions():
+        pass
+
+
+def test_a_ray_that_does_not_start_is_one_message(monkeypatch):
+    def time_out(**_):
+        raise Exception("The current node timed out during startup. This could happen because...")
+
+    with precautions():
+        monkeypatch.setattr("ray.init", time_out)
+    with (
+        pytest.raises(InterruptedRunError, match=r"did not start \(The current node timed out during startup\)"),
+        launch(1),
+    ):
         pass
