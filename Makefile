@@ -23,7 +23,7 @@ test-bounds: .venv/dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/engine/*/test_random_variants.py
 
 test-long: .venv/dev
-	$(BIN)/python -m pip install --quiet --editable '.[cluster]'
+	$(BIN)/python -m pip install --quiet --editable '.[cluster]' torch
 	$(BIN)/pytest -m long
 
 bench: .venv/base

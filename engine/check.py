@@ -82,7 +82,7 @@ def _failure(check: Check, trial: Trial) -> str:
     else:
         return ""
     moves = ", ".join(["..."] * (len(trial.said) > 12) + trial.said[-12:])
-    return cause + f"\nAfter {len(trial.said):,} actions: {moves}" * bool(moves)
+    return cause + f"\nAfter {len(trial.said):,} action{'s' * (len(trial.said) > 1)}: {moves}" * bool(moves)
 
 
 def _play(trial: Trial, index: int, rng: random.Random) -> list[int]:

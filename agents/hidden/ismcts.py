@@ -85,7 +85,7 @@ class InformationSetBot(SeededBot):
             sampler = self.random.random
         elif self.game.hidden_information:
             worlds = self._worlds.setdefault(seat, Worlds(self.game.game, seat, self.game.seen_by, self.seed))
-            return worlds.sample(remember(state, seat, self.game.seen_by), self.random)
+            return worlds.sample(remember(state, seat, self.game.seen_by), self.random, skip=self.simulations // 4)
         else:
             return iter(state.clone, None)
         return iter(lambda: state.resample_from_infostate(seat, sampler), None)

@@ -72,11 +72,11 @@ class Worlds:
         self.game, self.seat, self.look, self.seed = game, seat, look, seed
         self._built: tuple[Memory, World] | None = None
 
-    def sample(self, memory: Memory, rng: random.Random) -> Iterator[pyspiel.State]:
-        """Worlds without end, each with the seat to move. The caller may change them."""
+    def sample(self, memory: Memory, rng: random.Random, skip: int = 100) -> Iterator[pyspiel.State]:
+        """Worlds without end, with the seat to move, after `skip` steps of the chain at most. They may be changed."""
         world = self._first(memory)
         hidden = [index for index, step in enumerate(world.steps) if step.is_hidden]
-        for _ in range(min(4 * len(hidden), 20 + len(hidden))):
+        for _ in range(min(4 * len(hidden), 20 + len(hidden), skip)):
             world = self._walk(memory, world, hidden, rng)
         while True:
             world = self._walk(memory, world, hidden, rng) if hidden else world

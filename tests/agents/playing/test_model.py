@@ -149,6 +149,15 @@ def test_mistakes_are_named(spec, game, message):
         play(spec, "out", game=game, rival="random")
 
 
+def test_a_configs_share_of_a_gpu_is_asked_of_the_workers(monkeypatch):
+    asked, start = [], runner.start_workers
+    monkeypatch.setattr(runner, "start_workers", lambda *arguments: asked.append(arguments[3]) or start(*arguments))
+    play("model(evaluator=mine:load)", "out", games=2, gpus=0.25)
+    assert asked == [0.25]
+    with pytest.raises(InputError, match="whole GPUs"):
+        play("model(evaluator=mine:load)", "out", gpus=1.5)
+
+
 def test_retrained_weights_do_not_extend_a_run():
     play("model(evaluator=mine:load)", "out", games=2)
     np.save("w.npy", -np.load("w.npy"))
