@@ -63,6 +63,30 @@ def test_bots_and_components_reach_nodes_that_cannot_see_them(cluster, tmp_path,
     assert dict(os.environ) == environment
 
 
+@pytest.mark.parametrize(
+    ("game", "agent"),
+    [
+        ("tricks:Tricks(players=2)", "ismcts(simulations=3)"),
+        ("hog:Hog(goal=20)", "model(evaluator=net:load,path=w.txt)"),
+    ],
+)
+def test_users_games_and_models_reach_nodes_that_cannot_see_them(cluster, tmp_path, monkeypatch, game, agent):
+    (desk := tmp_path / "desk").mkdir()
+    for name in "hog", "tricks":
+        shutil.copy(HOG.parents[1] / name / f"{name}.py", desk)
+    (desk / "w.txt").write_text("0.1")
+    (desk / "net.py").write_text(
+        "def load(game, path):\n"
+        "    limit = float(open(path).read())\n"
+        "    return lambda seen, legal: ((seen[:, :1] > limit) * [-2, 2] + [1, 0], seen[:, 1:3])"
+    )
+    (desk / "c.toml").write_text(f'game = "{game}"\nagents = ["{agent}", "random"]\ngames = 8')
+    expected, start_workers = run(desk / "c.toml", tmp_path / "here", workers=0), runner.start_workers
+    monkeypatch.setattr(runner, "start_workers", lambda *arguments: shutil.rmtree(desk) or start_workers(*arguments))
+    monkeypatch.setenv("RAY_ADDRESS", cluster.address)
+    pd.testing.assert_frame_equal(run(desk / "c.toml", tmp_path / "there"), expected)
+
+
 def test_a_killed_worker_costs_no_game_and_the_callers_ray_is_left_running(cluster, tmp_path):
     config = TOES | {"agents": [f"{BOTS}:killer(marker={tmp_path / 'marker'})", "random"]}
     expected = run(config, tmp_path / "unbroken", workers=0)
