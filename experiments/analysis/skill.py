@@ -91,7 +91,7 @@ class _Ladder:
     def _decide(self) -> tuple[Kind, str, int]:
         if not len(self.uneven):
             return self._without_an_edge()
-        if self.reference == self.top and (sentence := self._change_of_sides()):
+        if sentence := self._change_of_sides() if self.reference == self.top else self._reversal():
             return "changes sides", sentence, 0
         size = self.edges[self.reference]
         present = self.lows > 0
@@ -139,11 +139,22 @@ class _Ladder:
             for ahead, behind in (self.seats[0], weak.extremes[0]), self.seats, weak.extremes[::-1]:
                 (now, error), (then, its_error) = strong.edge(ahead, behind), weak.edge(behind, ahead)
                 if (now > self.z * error or (ahead, behind) == self.seats) and then > self.z * its_error:
-                    return (
-                        f"The edge changes sides: {self.names[ahead]} trails {self.names[behind]} by {100 * then:.1f} "
-                        f"points of win rate with {weak.agent}, but leads by {100 * now:.1f} with {strong.agent}."
-                    )
+                    return self._swap(ahead, behind, weak, strong)
         return ""
+
+    def _reversal(self) -> str:
+        """A stronger rung clearly has the edge the other way, and those above it lean at least half as far."""
+        for index in reversed(range(self.reference + 1, len(self.rungs))):
+            if self.highs[index] < 0 and self.edges[index:].max() <= self.edges[index] / 2:
+                return self._swap(self.seats[1], self.seats[0], self.rungs[self.reference], self.rungs[index])
+        return ""
+
+    def _swap(self, ahead: int, behind: int, weak: Rung, strong: Rung) -> str:
+        then, now = 100 * weak.edge(behind, ahead)[0], 100 * strong.edge(ahead, behind)[0]
+        return (
+            f"The edge changes sides: {self.names[ahead]} trails {self.names[behind]} by {then:.1f} points of win rate "
+            f"with {weak.agent}, but leads by {now:.1f} with {strong.agent}."
+        )
 
     def _has_a_trend(self, is_everywhere: bool) -> bool:
         """A significant slope, which no step clearly runs against, and which is not slight beside the edge itself."""

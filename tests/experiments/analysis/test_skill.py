@@ -48,7 +48,12 @@ def test_a_steady_edge_is_seldom_given_a_trend_even_on_few_games():
 def test_a_weak_bots_handicap_that_stronger_ones_lack_is_never_said_to_grow():
     """As in Ra, where a middling agent also leans a little the other way."""
     kinds = Counter(verdict.kind for verdict in verdicts((-0.028, 0.011, 0), (40_000, 12_000, 4000), 60))
-    assert set(kinds) <= {"fades", "one bot", "undecided"} and kinds["undecided"] < 15, kinds
+    assert set(kinds) <= {"fades", "one bot", "changes sides", "undecided"} and kinds["fades"] >= 30, kinds
+
+
+def test_a_reversal_is_seen_though_the_top_rung_has_few_games():
+    kinds = Counter(verdict.kind for verdict in verdicts((-0.06, 0.04, 0.04), (6000, 6000, 400), 40))
+    assert kinds["changes sides"] >= 24, kinds
 
 
 def test_agents_of_like_strength_show_no_trend_in_skill():
