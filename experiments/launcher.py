@@ -23,7 +23,8 @@ from durbar.engine.inputs import InputError
 from durbar.experiments.errors import InterruptedRunError
 
 TESTED_RAY = "2.61.*"
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
+# A head that `ray.init` did not start still reports that its statistics are off, unless it has nowhere to report to.
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
 _SET_BY_RAY = "RAY_CLIENT_MODE", "PYTHONBREAKPOINT"
 _OBJECT_STORE_BYTES = 100 * 2**20  # and 10 MB a worker: results pass through it, and nothing stays
 _private: list[Path] = []  # the folder of the Ray that this process started, while that runs

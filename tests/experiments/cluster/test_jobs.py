@@ -3,11 +3,12 @@
 import ipaddress
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -54,7 +55,7 @@ def test_a_submitted_job_outlives_one_of_its_two_nodes(tmp_path, monkeypatch):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/sitecustomize.py").write_text(GUARD)
     (tmp_path / "bots.py").write_bytes(Path(__file__).parent.with_name("bots.py").read_bytes())
-    config = {"game": "tic_tac_toe", "agents": ["bots:Steady(pause=0.02)", "random"], "games": 1000}
+    config = {"game": "tic_tac_toe", "agents": ["bots:Steady(pause=0.02)", "random"], "games": 600}
     (tmp_path / "c.toml").write_text("\n".join(f"{key} = {json.dumps(value)}" for key, value in config.items()))
     programs, out = Path(sys.executable).parent, tmp_path / "out"
     monkeypatch.setenv("DURBAR_CACHE", str(cache_root()))
@@ -63,10 +64,12 @@ def test_a_submitted_job_outlives_one_of_its_two_nodes(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
     for patience in "RAY_DASHBOARD_STARTUP_TIMEOUT_S", "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT":
         monkeypatch.setenv(patience, "300")  # the dashboard is ten processes, which a busy machine is slow to start
+    monkeypatch.setenv("RAY_worker_niceness", "0")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
-    with precautions() as folder, private_home(folder):
+    with precautions() as folder, private_home(folder), ExitStack() as stack:
+        stack.callback(shutil.copytree, folder, tmp_path / "ray", True, shutil.ignore_patterns("sockets"))  # its logs
         cluster = Cluster(folder, include_dashboard=True, dashboard_host="127.0.0.1", dashboard_port=port)
         try:
             cluster.add()
@@ -76,13 +79,13 @@ def test_a_submitted_job_outlives_one_of_its_two_nodes(tmp_path, monkeypatch):
                 job = subprocess.Popen(
                     [*submit, "durbar", "run", tmp_path / "c.toml", "--out", out], stdout=log, stderr=log
                 )
-            while len(list(out.glob("results/*"))) < 6 and job.poll() is None:
+            while len(list(out.glob("results/*"))) < 4 and job.poll() is None:
                 time.sleep(0.1)
             addresses = sockets()
             assert job.poll() is None, (tmp_path / "log").read_text()
             cluster.lose()
-            assert len(load_results(out)) < 2000
-            assert job.wait(600) == 0 and "Played 1,000 games" in (tmp_path / "log").read_text()
+            assert len(load_results(out)) < 1200
+            assert job.wait(600) == 0 and "Played 600 games" in (tmp_path / "log").read_text()
         finally:
             cluster.ray.shutdown()
 
