@@ -21,6 +21,7 @@ import pyspiel
 from durbar.engine.inputs import InputError
 
 MAX_REPAIRS = 20_000  # for one turn
+STUCK = 60  # repairs after which near misses are measured, which is slow
 PATIENCE = 2500  # repairs with no gain, after which it takes a loss to get out of a dead end
 CHANCE = pyspiel.PlayerId.CHANCE
 _WORDS = re.compile(r"\w+|\S")
@@ -104,12 +105,14 @@ class Worlds:
             loose = _loose(world.steps, hidden) if rng.random() < 0.7 else hidden
             redo = set(_some(loose or hidden, rng))
             wishes = [None if index in redo else step for index, step in enumerate(world.steps)]
-            other = self._play(memory, wishes, rng)
+            other = self._play(memory, wishes, rng, is_stuck=tries > STUCK)
             if other.explained >= world.explained or tries > risen + PATIENCE:
                 world, risen = other, tries if other.explained != world.explained else risen
         return world
 
-    def _play(self, memory: Memory, wishes: list[Step | None], rng: random.Random | None) -> World:
+    def _play(
+        self, memory: Memory, wishes: list[Step | None], rng: random.Random | None, is_stuck: bool = False
+    ) -> World:
         """Follow `wishes` as far as they fit the memory, and fill in the rest.
 
         With no `rng` nothing is chosen: it stops where a hidden step does not fit, or where the wishes end.
@@ -139,7 +142,9 @@ class Worlds:
                     break
                 fits = self._fitting(state, _in_order(options, kept if mover == CHANCE else set(), rng), allowed)
                 if (first := next(fits, None)) is None:
-                    is_deal = rng and mover == CHANCE and len(steps) > 1 and steps[-1].is_hidden and steps[-2].is_hidden
+                    is_deal = (
+                        is_stuck and mover == CHANCE and len(steps) > 1 and steps[-1].is_hidden and steps[-2].is_hidden
+                    )
                     return World(steps, state, at + (self._nearness(state, memory[at]) if is_deal else 0))
                 action, state, now = first
                 wish = Step(mover, action, now == seen or len(options) == 1 or next(fits, None) is not None, 0)
