@@ -21,8 +21,8 @@ TINY = {
     "learner": {"batch": 64, "buffer": 2000},
     "evaluation": {"every": 2, "games": 12, "simulations": 0},
 }
-# It takes every lot for a prize, so whoever invokes Ra on an empty track drains it of its suns.
-SPENDTHRIFT = "heuristic(price_low=-30,price_high=0,patience=100)"
+# It never outbids, so the lowest sun will always do against it.
+TIMID = "net(simulations=0,ban=outbid)"
 
 
 def scalars(path):
@@ -71,7 +71,7 @@ def test_starting_from_the_shipped_network_takes_its_shape_and_recipe():
         ({"game": "vault", "warm_start": 0}, "vault has no playbook with features"),
         ({"network": {"features": True, "advice": True}}, "only one of features and advice"),
         ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
-        ({"network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[128, 64\]"),
+        ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[128, 64\]"),
     ],
 )
 def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
@@ -80,7 +80,7 @@ def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
 
 
 def test_a_best_response_finds_a_planted_hole(tmp_path):
-    found = exploit("ra(players=4)", SPENDTHRIFT, tmp_path, rounds=12, workers=0, games=1000)
+    found = exploit("ra(players=4)", TIMID, tmp_path, rounds=12, workers=0, games=1000)
     assert found.ci_low > found.start_win_rate > found.even and found.games == 1000
     assert load_agent(found.agent, load_game("ra(players=4)")).network.description.is_best_response
     assert json.loads((tmp_path / "exploit.json").read_text())["win_rate"] == found.win_rate

@@ -1,10 +1,12 @@
 """Training runs, with tiny budgets."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from durbar.agents import make_agent
 from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
 from durbar.agents.net.dense import judge_observation
 from durbar.agents.net.records import Memory, dense_network
+from durbar.agents.net.shipped import shipped_network
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.tree.leaf import Leaf
@@ -162,7 +165,11 @@ def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
-def test_the_configs_are_valid(path):
+def test_the_configs_are_valid(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    if (earlier := tomllib.loads(path.read_text()).get("network", {}).get("start_from", "")).startswith("runs/"):
+        Path(earlier).parent.mkdir(parents=True)  # the shipped network stands in for the one that another config makes
+        shutil.copy(shipped_network(load_game(tomllib.loads(path.read_text())["game"]).ruleset)[1], earlier)
     config, game, *_, earlier = read_config(path)
     assert game.get_type().short_name in path.name
     assert earlier is None or start.inherited(earlier, game.ruleset, config)
