@@ -78,7 +78,8 @@ def test_a_person_sees_only_their_own_hand_and_can_save_the_game(desk):
     assert "seat 0 holds" in said and "seat 1 holds" not in said and "deal" not in said and "The game is over" in said
     durbar("replay", "g.json")
     edit(desk / "tricks.py", "max(card for", "min(card for")
-    assert "has changed since" in str(CliRunner().invoke(app, ["replay", "g.json"]).exception)
+    assert "have not run before" in str(CliRunner().invoke(app, ["replay", "g.json"]).exception)
+    assert "has changed since" in str(CliRunner().invoke(app, ["replay", "g.json", "--trust"]).exception)
 
 
 @pytest.mark.parametrize(
