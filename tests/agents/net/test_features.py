@@ -57,7 +57,7 @@ def test_both_towers_equal_the_jax_forward_pass(spec):
     game, memory = load_game(spec), Memory()
     seats, checkpoint, rival = game.num_players(), network_for(game), load_agent("heuristic", game)
     league = {"opponents": [Opponent(rival.player, True)]}
-    positions, _ = self_play(game.ruleset, checkpoint, replace(STYLE, opponent_share=0.5), seed=1, games=3, **league)
+    positions, _ = self_play(game.ruleset, checkpoint, replace(STYLE, opponent_share=0.7), seed=1, games=4, **league)
     network, is_turn = feature_network(game.ruleset, checkpoint, memory.keep), positions.samples["teaches_values"]
     assert positions.samples["strangers"].any()
     places = np.flatnonzero(is_turn)
