@@ -61,6 +61,7 @@ def test_after_a_kill_and_two_interruptions_the_run_equals_an_unbroken_one(tmp_p
     (tmp_path / "bots.py").write_bytes(Path(__file__).parent.with_name("bots.py").read_bytes())
     (tmp_path / "c.toml").write_text("\n".join(f"{key} = {json.dumps(value)}" for key, value in config.items()))
     arguments, out = ["run", "c.toml", "--out", "out", "--workers", "2"], tmp_path / "out"
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     for number, status in (signal.SIGKILL, -9), (signal.SIGTERM, 3), (signal.SIGINT, 3):
         shards = len(list(out.glob("results/*.parquet")))
         with (tmp_path / "errors").open("w") as errors:
