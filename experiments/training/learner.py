@@ -107,17 +107,26 @@ def new_learner(shapes: list[Shapes], probe: Batch, optimiser: Any, seed: int, s
     random, towers, centres, spreads = np.random.default_rng(seed), [], [], []
     for index, (centre, deviation) in enumerate(map(_input_statistics, probe)):
         spread = np.maximum(deviation, LEAST_SPREAD)
+        layers = [(random.normal(0, shape[0] ** -0.5, shape), np.zeros(shape[1])) for shape in shapes[index]]
+        layers[0][0][deviation == 0] = 0  # an input that is never seen must not add noise later
+        layers[-1][0][:] = 0
         if start:
             (weights, biases), *rest = start[index]
-            layers = [(weights * spread[:, None], biases + centre @ weights), *rest]
-        else:
-            layers = [(random.normal(0, shape[0] ** -0.5, shape), np.zeros(shape[1])) for shape in shapes[index]]
-            layers[0][0][deviation == 0] = 0  # an input that is never seen must not add noise later
-            layers[-1][0][:] = 0
+            graft([(weights * spread[:, None], biases + centre @ weights), *rest], layers)
         towers.append(jax.tree.map(lambda values: values.astype(np.float32), layers))
         centres.append(centre)
         spreads.append(spread)
     return Learner(towers, towers, jax.jit(optimiser.init)(towers), centres, spreads)
+
+
+def graft(earlier: Layers, layers: Layers) -> None:
+    """Make each layer's first units those of a tower that may be narrower. The rest have no say until they learn."""
+    below = len(earlier[0][0])
+    for (old, old_biases), (weights, biases) in zip(earlier, layers, strict=True):
+        width = len(old_biases)
+        blocks = weights.reshape(len(old) // below, -1, len(biases))  # for the mean of the rows, and for a row
+        blocks[:, :, :width] = 0
+        blocks[:, :below, :width], biases[:width], below = old.reshape(-1, below, width), old_biases, width
 
 
 def over_raw_inputs(towers: Any, learner: Learner) -> Any:

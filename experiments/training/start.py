@@ -56,10 +56,13 @@ def inherited(path: Path, ruleset: Ruleset[Any, Any], config: TrainingConfig) ->
     description = earlier.description
     if (description.game, description.rules_version) != (ruleset.name, ruleset.version):
         raise InputError(f"{path}: is for {description.game}, rules version {description.rules_version}; give another")
-    has = {"features": bool(description.features), "advice": bool(description.advice)}
-    has |= dict(zip(("hidden", "policy"), map(hidden_widths, earlier.towers), strict=False))  # type: ignore[arg-type]
-    for key in (key for key, value in has.items() if getattr(network, key) != value):
-        raise InputError(f"{path}: needs network.{key} = {str(has[key]).lower()}; set that")
+    for key in ("features", "advice"):
+        if getattr(network, key) != (has := bool(getattr(description, key))):
+            raise InputError(f"{path}: needs network.{key} = {str(has).lower()}; set that")
+    for key, widths in zip(("hidden", "policy"), map(hidden_widths, earlier.towers), strict=False):
+        wanted = getattr(network, key)
+        if len(wanted) != len(widths) or any(np.less(wanted, widths)):
+            raise InputError(f"{path}: needs network.{key} = {widths}, or as many layers that are wider; set that")
     if not description.features:
         earlier = _reseated(earlier, ruleset)
     check_shapes(earlier, ruleset, path)

@@ -8,9 +8,10 @@ from tensorboardX.proto.event_pb2 import Event
 from durbar.agents.net.checkpoint import read_checkpoint
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
-from durbar.experiments import adapt, exploit, train
+from durbar.experiments import adapt, advise, exploit, train
 from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training.config import read_config
+from tests.playing import decision_near
 
 TINY = {
     "game": "ra(players=3)",
@@ -65,13 +66,28 @@ def test_starting_from_the_shipped_network_takes_its_shape_and_recipe():
     assert not plan.config.self_play.opponents
 
 
+def test_a_wider_network_starts_as_the_one_that_it_grows_from(tmp_path):
+    """With a learning rate of next to nothing, it must give the same advice."""
+    narrow = {"features": True, "hidden": [8, 4], "policy": [8, 4]}
+    train(TINY | {"network": narrow}, tmp_path / "narrow", workers=0)
+    wide = {"start_from": str(tmp_path / "narrow/network.safetensors"), "hidden": [12, 7], "policy": [8, 9]}
+    changes = {"rounds": 1, "warm_start": 0, "network": wide, "learner": {"learning_rate": 1e-12}}
+    train(TINY | changes, tmp_path / "wide", workers=0)
+    assert read_checkpoint(tmp_path / "wide/network.safetensors").layers[1][0].shape == (2 * 12, 7)
+    state = decision_near(load_game(TINY["game"]), 0.3)
+    old, new = (advise(state, f"net(path={tmp_path / name}/network.safetensors)") for name in ("narrow", "wide"))
+    assert old["prior"].std() > 0 and new[["prior", "win"]].to_numpy() == pytest.approx(
+        old[["prior", "win"]].to_numpy(), abs=1e-4
+    )
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"game": "vault", "warm_start": 0}, "vault has no playbook with features"),
         ({"network": {"features": True, "advice": True}}, "only one of features and advice"),
         ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
-        ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[128, 64\]"),
+        ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[\d+, \d+\], or"),
     ],
 )
 def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
