@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durbar.engine.inputs import InputError, read_toml
+from durbar.engine.inputs import MAX_FILE_BYTES, InputError, read_toml
 
 INLINE = "inline:"  # in a game string, this starts the table itself, packed into characters that OpenSpiel allows
 
@@ -46,4 +46,5 @@ def _plain(value: Any) -> Any:
 
 
 def _unpack(parameter: str) -> Any:
-    return json.loads(zlib.decompress(base64.urlsafe_b64decode(parameter.removeprefix(INLINE) + "==")))
+    packed = base64.urlsafe_b64decode(parameter.removeprefix(INLINE) + "==")
+    return json.loads(zlib.decompressobj().decompress(packed, 4 * MAX_FILE_BYTES))  # any more is cut off, and fails

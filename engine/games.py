@@ -13,6 +13,7 @@ from typing import Any
 import pyspiel
 
 from durbar.engine import kernel
+from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
 from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.openspiel import Game, State
@@ -99,6 +100,13 @@ class AnyGame:
         """The game to start from. One that draws for itself is made anew, for one play, with that seed."""
         return load_game(self.spec, {"rng_seed": chance_seed % 2**31}) if self.draws_for_itself else self.game
 
+    def after(self, actions: Sequence[int]) -> pyspiel.State:
+        """The position that legal actions lead to. A game that draws for itself is made anew, to draw the same."""
+        state = (load_game(self.spec) if self.draws_for_itself else self.game).new_initial_state()
+        for action in actions:
+            state.apply_action(action)
+        return state
+
     def compiled(self) -> Ruleset[Any, Any]:
         """The ruleset, where OpenSpiel's interface will not do."""
         if self.ruleset is None:
@@ -153,6 +161,22 @@ class AnyGame:
     def picture(self, state: pyspiel.State) -> str | None:
         return None
 
+    def prompt(self, state: pyspiel.State) -> str:
+        """What the table is waiting for."""
+        if state.is_terminal():
+            return "The game is over"
+        return "Chance is next" if state.is_chance_node() else f"{self.seat_names[state.current_player()]} to move"
+
+    def explain(self, state: pyspiel.State, action: int) -> str:
+        return ""
+
+    def aids(self, state: pyspiel.State) -> list[Aid]:
+        return []
+
+    def begins_turn(self, before: pyspiel.State, after: pyspiel.State) -> bool:
+        """Whether a turn began during the action that led from one to the other."""
+        return bool(after.current_player() not in (kernel.CHANCE, before.current_player()))
+
     def record(self, state: pyspiel.State) -> bytes:
         """The bytes of the state's record, from which a ruleset takes its measures."""
         return b""
@@ -201,6 +225,20 @@ class CompiledGame(AnyGame):
 
     def picture(self, state: State) -> str | None:
         return self.ruleset.draw(state.position.state)
+
+    def prompt(self, state: State) -> str:
+        return self.ruleset.prompt(state.position.state) or super().prompt(state)
+
+    def explain(self, state: State, action: int) -> str:
+        return "" if state.is_chance_node() else self.ruleset.explain(state.position.state, action)
+
+    def aids(self, state: State) -> list[Aid]:
+        return self.ruleset.aids(state.position.state)
+
+    def begins_turn(self, before: State, after: State) -> bool:
+        if (notation := self.ruleset.notation) is None:
+            return super().begins_turn(before, after)
+        return notation.begins_turn(before.position.state, after.position.state)
 
     def record(self, state: State) -> bytes:
         return bytes(state.position.state)

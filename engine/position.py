@@ -63,6 +63,10 @@ class Position:
             self._choices = found[:count]
         return self._choices
 
+    def decisions(self) -> set[int]:
+        """The legal actions, if a seat is to move."""
+        return set(self.choices()) if self.mover >= 0 else set()
+
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return list(zip(self.choices(), self._odds, strict=True)) if self.mover == CHANCE else []
 

@@ -51,15 +51,19 @@ def load_position(source: str | PathLike[str] | Mapping[str, Any]) -> pyspiel.St
 
 def save_position(state: pyspiel.State, path: str | PathLike[str]) -> None:
     """Write a file from which `load_position` gives this position again. It holds any components that it needs."""
-    text = tomli_w.dumps(_table_of(state))
-    text = re.sub(r"= \[\n((?: +-?\d+,\n)+)\]", lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
+    text = position_text(state)
     try:
         Path(path).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None
 
 
-def _table_of(state: pyspiel.State) -> dict[str, Any]:
+def position_text(state: pyspiel.State) -> str:
+    text = tomli_w.dumps(table_of(state))
+    return re.sub(r"= \[\n((?: +-?\d+,\n)+)\]", lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
+
+
+def table_of(state: pyspiel.State) -> dict[str, Any]:
     if (position := position_of(state)) is None:
         raise InputError(f"{state.get_game()} has no position files; keep its history() instead")
     require(
@@ -95,7 +99,7 @@ def is_position_file(given: str) -> bool:
 def game_or_position(given: str | pyspiel.Game | pyspiel.State) -> pyspiel.Game:
     """The game that is given or named, or else the one that starts at a state or at the position in a `.toml` file."""
     if isinstance(given, pyspiel.State):
-        return load_position(_table_of(given)).get_game()
+        return load_position(table_of(given)).get_game()
     if not isinstance(given, str):
         return given
     return load_position(given).get_game() if is_position_file(given) else load_game(given)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from durbar.engine.aids import Aid, Editor
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.components import ComponentSource
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
@@ -123,8 +124,20 @@ class Ruleset(ABC, Generic[State, Rules]):
         """The position as plain dicts, lists, strings and numbers."""
 
     def draw(self, state: State) -> str | None:
-        """The position as an SVG element, if the game can draw itself."""
+        """The position as an SVG element, if the game can draw itself. `svg.mark` makes a piece clickable."""
         return None
+
+    def prompt(self, state: State) -> str:
+        """What the table is waiting for, if there is more to say than whose move it is."""
+        return ""
+
+    def explain(self, state: State, action: int) -> str:
+        """What a legal action would do, where its string does not say it all."""
+        return ""
+
+    def aids(self, state: State) -> list[Aid]:
+        """All that a player at the table could look up, beyond the picture."""
+        return []
 
     def mover_name(self, state: State, mover: int) -> str:
         """Who acts, as a log names them."""
@@ -164,6 +177,11 @@ class Ruleset(ABC, Generic[State, Rules]):
     @property
     def notation(self) -> "Notation[State] | None":
         """How the game's positions are written down, if they can be."""
+        return None
+
+    @property
+    def editor(self) -> Editor | None:
+        """How a position is entered by clicking, if it can be."""
         return None
 
     @property

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from html import escape
 
-INK = "#2b2620"
+INK, SERIF = "#2b2620", "Georgia, 'DejaVu Serif', serif"
+Box = tuple[float, float, float, float, float]  # left, top, width, height, and the radius of the corners
 
 
 def tag(name: str, content: str = "", /, **attributes: object) -> str:
-    """An element. `content` is markup, and `font_size` stands for font-size."""
+    """An element. `content` is markup, `font_size` stands for font-size, and `class_` for class."""
     values = {key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()}
-    listed = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in values.items())
+    listed = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"' for key, value in values.items())
     return f"<{name}{listed}>{content}</{name}>"
 
 
@@ -17,7 +18,37 @@ def text(words: object, x: float, y: float, size: float, **style: object) -> str
     return tag("text", escape(str(words)), x=x, y=y, font_size=size, **{"text_anchor": "middle", "fill": INK, **style})
 
 
-def picture(title: str, parts: Iterable[str], width: int, height: int) -> str:
+def mark(actions: Iterable[int], box: Box, content: str = "", preview: str = "") -> str:
+    """What a person may click to choose among these actions; nothing if there are none. It shows only at a table.
+
+    `content` is for a choice that has no piece to stand for it, and `preview` shows while the choice is pointed at.
+    """
+    if not (numbers := " ".join(map(str, sorted(actions)))):
+        return ""
+    x, y, width, height, rounding = box
+    outline = tag("rect", x=x, y=y, width=width, height=height, rx=rounding, class_="mark")
+    return tag(
+        "g", content + (preview and tag("g", preview, class_="preview")) + outline, data_moves=numbers, display="none"
+    )
+
+
+def chip(actions: Iterable[int], words: str, x: float, y: float, size: float = 14) -> str:
+    """A word to click, centred there."""
+    width, height = chip_width(words, size), 1.8 * size
+    box = x - width / 2, y - height / 2, width, height, height / 2
+    back = tag("rect", x=box[0], y=box[1], width=width, height=height, rx=box[4], fill="#fff")
+    return mark(actions, box, back + text(words, x, y + 0.35 * size, size))
+
+
+def chip_width(words: str, size: float) -> float:
+    return (0.58 * len(words) + 1.3) * size
+
+
+def around(x: float, y: float, radius: float) -> Box:
+    return x - radius, y - radius, 2 * radius, 2 * radius, radius
+
+
+def picture(title: str, parts: Iterable[str], width: int, height: int, font: str = SERIF) -> str:
     return tag(
         "svg",
         "\n".join([tag("title", escape(title)), *parts]),
@@ -26,5 +57,5 @@ def picture(title: str, parts: Iterable[str], width: int, height: int) -> str:
         width=width,
         style="max-width:100%;height:auto",
         role="img",
-        font_family="Georgia, 'DejaVu Serif', serif",
+        font_family=font,
     )

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.aids import Aid
 from durbar.engine.compiled import size_of
-from durbar.engine.maharaja import components, dice, measures, observation, rules, scoring, story
+from durbar.engine.maharaja import aids, components, dice, measures, observation, rules, scoring, story
 from durbar.engine.maharaja.levers import LEVERS
 from durbar.engine.maharaja.notation import MaharajaNotation
 from durbar.engine.maharaja.packing import pack
@@ -14,6 +15,7 @@ from durbar.engine.maharaja.picture import Picture
 from durbar.engine.maharaja.state import COLOURS, EDGE, PLACE, SEATS, Rules, State
 from durbar.engine.maharaja.terms import MaharajaTerms
 from durbar.engine.maharaja.text import Narrator
+from durbar.engine.position import Position
 from durbar.engine.ruleset import Columns, Ruleset
 
 
@@ -77,7 +79,16 @@ class Maharaja(Ruleset[State, Rules]):
         return self.narrator.view(state)
 
     def draw(self, state: State) -> str:
-        return Picture(self.components, self.rules).draw(state)
+        return Picture(self.components, self.rules).draw(state, Position(self, state).decisions())
+
+    def prompt(self, state: State) -> str:
+        return aids.prompt(state, self.narrator)
+
+    def explain(self, state: State, action: int) -> str:
+        return aids.explain(state, self.components, self.narrator, action)
+
+    def aids(self, state: State) -> list[Aid]:
+        return aids.aids(state, self.components, self.narrator)
 
     def mover_name(self, state: State, mover: int) -> str:
         return story.mover(state, self.narrator)

@@ -6,12 +6,13 @@ import numpy as np
 
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.components import Area, Components, Sea
-from durbar.engine.maharaja.state import COLOURS, NOBODY, Rules, State
+from durbar.engine.maharaja.state import COLOURS, DONE, NOBODY, PLACE, Rules, State
 from durbar.engine.maharaja.text import IN_BATTLE, Narrator, members, points
-from durbar.engine.svg import INK, picture, tag, text
+from durbar.engine.svg import INK, around, chip, chip_width, mark, picture, tag, text
 
 MAP_SIZE, MARGIN, PANEL = 1000, 60, 250  # pixels
 SEA, LAND, FAINT, ALERT = "#cfe3ec", "#f3ead3", "#7d7260", "#c62828"
+PRIZE = "#9a5b00"
 TERRAIN = {"plain": "#fffdf5", "hiland": "#c9b28a"}
 FILLS, LETTERS = ("#f0c030", "#2f6fbf", "#2f8f56", "#8548b0"), (INK, "#fff", "#fff", "#fff")  # by seat
 
@@ -51,15 +52,16 @@ class Picture:
         self.west, self.north = min(longs), max(lats)
         self.scale = MAP_SIZE / max(max(longs) - self.west, self.north - min(lats), 1)
         self.width = round((max(longs) - self.west) * self.scale) + 2 * MARGIN
-        self.height = max(round((self.north - min(lats)) * self.scale) + 2 * MARGIN, MAP_SIZE)
+        self.height = max(round((self.north - min(lats)) * self.scale) + 2 * MARGIN, MAP_SIZE - MARGIN)
         self.spots = [self.project(place.lat, place.long) for place in scenario.places]
 
     def project(self, lat: float, long: float) -> Point:
         return MARGIN + (long - self.west) * self.scale, MARGIN + (self.north - lat) * self.scale
 
-    def draw(self, state: State) -> str:
+    def draw(self, state: State, legal: set[int]) -> str:
         places = [self.place(state, place) for place in range(self.rules.place_count)]
         parts = [*self.ground(), *self.links(), *self.march(state), *places, *self.panel(state)]
+        parts += [*self.prizes(state), *self.choices(state, legal)]
         return picture(self.narrator.headline(state), parts, self.width + PANEL, self.height)
 
     def draw_shares(self, shares: np.ndarray) -> str:
@@ -84,7 +86,8 @@ class Picture:
             corners = " ".join("{:.0f},{:.0f}".format(*self.project(*point)) for point in shore.points)
             parts.append(tag("polygon", points=corners, fill=LAND, stroke="#8fb2c2", stroke_width=2))
         ganges = [self.spots[area] for area in members(self.rules.ganges)]
-        return parts + [tag("circle", cx=x, cy=y, r=30, fill="#9fd0c0", opacity="0.45") for x, y in ganges]
+        parts += [tag("circle", cx=x, cy=y, r=30, fill="#9fd0c0", opacity="0.45") for x, y in ganges]
+        return [tag("svg", "".join(parts), width=self.width, height=self.height)]  # which cuts the shores off
 
     def links(self) -> list[str]:
         rules, parts = self.rules, []
@@ -103,7 +106,51 @@ class Picture:
     def march(self, state: State) -> list[str]:
         steps = state.march.steps if stages.LEAD <= state.stage <= stages.STEP else 0
         path = [self.spots[state.march.path[step]] for step in range(steps + 1)]
-        return [_line(start, end, stroke=ALERT, stroke_width=5) for start, end in pairwise(path)]
+        parts = []
+        for size, (start, end) in zip(state.march.sizes, pairwise(path), strict=False):
+            x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+            parts += [_line(start, end, stroke=ALERT, stroke_width=5), tag("circle", cx=x, cy=y, r=11, fill=ALERT)]
+            parts.append(text(size, x, y + 5, 14, fill="#fff", font_weight="bold"))
+        return parts
+
+    def prizes(self, state: State) -> list[str]:
+        """What each area pays on the next card of the nation in turn."""
+        if state.stage == stages.OVER:
+            return []
+        values = self.narrator.next_card(state, state.nation)[1].values
+        spots = zip(self.spots[: self.rules.area_count], values, strict=False)
+        return [
+            _label(
+                f"+{value // 2 or ''}{'½' * (value % 2)}",
+                x - 20,
+                y + 5,
+                13,
+                text_anchor="end",
+                fill=PRIZE,
+                font_weight="bold",
+            )
+            for (x, y), value in spots
+            if value
+        ]
+
+    def choices(self, state: State, legal: set[int]) -> list[str]:
+        """A place is clicked on the map. Words lie above the place that they concern, or else in the corner."""
+        is_marching = stages.LEAD <= state.stage <= stages.STEP
+        here = state.march.path[state.march.steps] if is_marching else state.place if state.stage in IN_BATTLE else None
+        stop = legal & {DONE} if state.stage == stages.STEP else set()
+        parts = [
+            mark(legal & {PLACE + place} or (stop if place == here else ()), around(x, y, 19))
+            for place, (x, y) in enumerate(self.spots)
+        ]
+        words = {action: self.narrator.action_string(state, action) for action in sorted(legal) if action < PLACE}
+        words = {action: said.removeprefix("armies ") for action, said in words.items()}
+        x, y = self.spots[here] if here is not None and here < len(self.spots) else (0, 74)
+        widths = [chip_width(said, 17) + 4 for said in words.values()]
+        left = max(10.0, min(x - sum(widths) / 2, self.width - sum(widths)))
+        for (action, said), width in zip(words.items(), widths, strict=True):
+            parts.append(chip([action], said, left + width / 2, max(y - 40, 18), 17))
+            left += width
+        return parts
 
     def place(self, state: State, number: int) -> str:
         entry, (x, y) = self.scenario.places[number], self.spots[number]
@@ -114,7 +161,7 @@ class Picture:
         if isinstance(entry, Area):
             nations.sort(key=lambda nation: nation != state.holder[number])
             parts.append(_marker(terrain, x, y, 10.0, fill=TERRAIN[terrain], stroke=FAINT))
-            parts.append(_label(entry.name, x, y + 26, 12, font_weight="bold"))
+            parts.append(_label(entry.name, x, y + 30, 13, font_weight="bold"))
         else:
             ink = "#44738a" if isinstance(entry, Sea) else FAINT
             parts.append(tag("circle", cx=x, cy=y, r=4, fill=ink))
@@ -125,17 +172,17 @@ class Picture:
             edge = ALERT if index and isinstance(entry, Area) else INK
             parts.append(_marker("plain" if index else terrain, left, top, 13.0, fill=FILLS[seat], stroke=edge))
             parts.append(text(forces.armies[number], left, top + 6, 15, fill=LETTERS[seat], font_weight="bold"))
-            line = 38 if isinstance(entry, Area) else 28
+            line = 42 if isinstance(entry, Area) else 28
             name = self.narrator.nations[nation]
             parts.append(
-                _label(name if len(name) <= 12 else f"{name[:9]}…", x, y + line + 11 * index, 10, font_style="italic")
+                _label(name if len(name) <= 12 else f"{name[:9]}…", x, y + line + 13 * index, 12, font_style="italic")
             )
             if forces.leader_place == number:
                 parts.append(_label("★", left - 16, top - 8, 16, fill=ALERT))
         for nation in range(self.rules.nation_count):
             if state.nations[nation].factories >> number & 1:
                 fill = FILLS[self.rules.nations[nation].seat]
-                parts.append(tag("rect", x=x - 28, y=y, width=11, height=11, fill=fill, stroke=INK))
+                parts.append(tag("rect", x=x + 15, y=y + 2, width=11, height=11, fill=fill, stroke=INK))
         return tag("g", "".join(parts))
 
     def panel(self, state: State) -> list[str]:
@@ -143,6 +190,12 @@ class Picture:
         x, y = self.width + 20, 76
         parts = [tag("rect", x=self.width, width=PANEL, height=self.height, fill="#fbf7ec")]
         parts.append(text(f"Turn {state.turn} of {self.rules.last_turn}", x, 44, 22, text_anchor="start"))
+        if state.stage != stages.OVER:
+            turn, name = self.narrator.next_card(state, state.nation)[0], self.narrator.nations[state.nation]
+            parts.append(text(f"{name} to play", x, y - 6, 15, text_anchor="start", font_weight="bold"))
+            card = f"Its next card: turn {turn}" if turn else "It has no card to come"
+            parts.append(text(card, x, y + 13, 14, text_anchor="start", fill=PRIZE))
+        y += 34
         for seat, colour in enumerate(COLOURS):
             parts.append(tag("rect", x=x, y=y - 4, width=PANEL - 40, height=26, rx=4, fill=FILLS[seat]))
             parts.append(text(colour, x + 8, y + 15, 15, text_anchor="start", fill=LETTERS[seat]))
@@ -154,11 +207,11 @@ class Picture:
                 if forces.total and self.rules.nations[nation].seat == seat:
                     weight = "bold" if nation == state.nation and state.stage != stages.OVER else "normal"
                     title = name if forces.overlord == NOBODY else f"{name} (subject)"
-                    parts.append(text(title, x + 8, y, 13, text_anchor="start", font_weight=weight))
-                    parts.append(text(forces.total, x + PANEL - 48, y, 13, text_anchor="end"))
+                    parts.append(text(title, x + 8, y, 14, text_anchor="start", font_weight=weight))
+                    parts.append(text(forces.total, x + PANEL - 48, y, 14, text_anchor="end"))
                     y += 17
             y += 8
-        return parts + self.key(x + 10.0, self.height - 160.0)
+        return parts + self.key(x + 10.0, self.height - 184.0)
 
     def key(self, x: float, y: float) -> list[str]:
         symbols = {
@@ -166,13 +219,14 @@ class Picture:
             "hiland": _marker("hiland", 0, 0, 8, fill=TERRAIN["hiland"], stroke=FAINT),
             "Ganges area": tag("circle", r=9, fill="#cddec9"),
             "way in, or strait": _line((-10, 0), (10, 0), stroke=FAINT, stroke_width=2, stroke_dasharray="6 5"),
+            "its next card pays": text("+1", 0, 5, 13, fill=PRIZE, font_weight="bold"),
             "leader": text("★", 0, 5, 16, fill=ALERT),
             "factory": tag("rect", x=-5, y=-5, width=11, height=11, fill="#fff", stroke=INK),
         }
         parts = [
-            tag("g", symbol + text(words, 20, 4, 12, text_anchor="start"), transform=f"translate({x} {y + 22 * row})")
+            tag("g", symbol + text(words, 20, 4, 14, text_anchor="start"), transform=f"translate({x} {y + 22 * row})")
             for row, (words, symbol) in enumerate(symbols.items())
         ]
         if any(place.basis == "reconstructed" for place in self.scenario.places):
-            parts.append(text("The map is partly a stand-in.", x - 10, y + 142, 12, text_anchor="start", fill=FAINT))
+            parts.append(text("The map is partly a stand-in.", x - 10, y + 166, 12, text_anchor="start", fill=FAINT))
         return parts

@@ -17,16 +17,25 @@ def tell(before: State, action: int, after: State, narrator: Narrator) -> Iterat
     for nation, name in enumerate(narrator.nations):
         if bytes(before.nations[nation]) != bytes(after.nations[nation]):
             yield from (f"The {name} {deed}." for deed in _deeds(before, after, nation, narrator))
+    if (before.turn, before.waiting, before.phases_left) == (after.turn, after.waiting, after.phases_left + 1):
+        yield f"The {narrator.nations[after.nation]} begin the second half of their major invasion."
     for turn in range(before.turn, after.turn + (after.stage == stages.OVER)):
         for seat in range(SEATS):
             nations = (nation for nation in range(len(narrator.nations)) if narrator.rules.nations[nation].seat == seat)
-            scored = [
-                f"{narrator.nations[one]} {points(halves)}"
-                for one in nations
-                if (halves := after.log.points[turn - 1][one])
-            ]
-            if scored:
-                yield f"In turn {turn}, {COLOURS[seat]} scores: {', '.join(scored)}."
+            if scored := [_scored(after, one, turn, narrator) for one in nations if after.log.points[turn - 1][one]]:
+                yield f"In turn {turn}, {COLOURS[seat]} scores: {'; '.join(scored)}."
+
+
+def _scored(state: State, nation: int, turn: int, narrator: Narrator) -> str:
+    """The rest is from subjects' areas, factories, exits and bounties."""
+    rules, total = narrator.rules, state.log.points[turn - 1][nation]
+    card, holders = rules.cards[rules.nations[nation].cards[turn]], state.log.holders[turn - 1]
+    held = [area for area in range(rules.area_count) if holders[area] == nation and card.values[area]]
+    if rules.nations[nation].colonial or not held:
+        return f"{narrator.nations[nation]} {points(total)}"
+    parts = [f"{narrator.places[area]} {points(card.values[area])}" for area in held]
+    rest = total - sum(card.values[area] for area in held)
+    return f"{narrator.nations[nation]} {points(total)} ({', '.join(parts + [f'{points(rest)} more'] * (rest > 0))})"
 
 
 def _deeds(before: State, after: State, nation: int, narrator: Narrator) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from durbar.engine.inputs import find
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.battles import unresolved
 from durbar.engine.maharaja.components import Components
-from durbar.engine.maharaja.state import COLOURS, DONE, EDGE, EXIT, NOBODY, NOWHERE, PLACE, YES, Rules, State
+from durbar.engine.maharaja.state import COLOURS, DONE, EDGE, EXIT, NOBODY, NOWHERE, PLACE, YES, Card, Rules, State
 
 # For each question: what it asks, the word for naming a place, and the words for yes and for no.
 QUESTIONS = {
@@ -68,6 +69,19 @@ class Narrator:
 
     def colour(self, nation: int) -> str:
         return COLOURS[self.rules.nations[nation].seat]
+
+    def number(self, nation: str) -> int:
+        return self.nations.index(find("nation", nation, self.nations))
+
+    def next_card(self, state: State, nation: int) -> tuple[int, Card]:
+        """The turn on which the nation next scores, and by what; a card that pays nothing if it never will."""
+        cards = self.rules.nations[nation].cards
+        turn = next((turn for turn in range(state.turn, self.rules.last_turn + 1) if cards[turn]), 0)
+        return turn, self.rules.cards[cards[turn]]
+
+    def occupants(self, state: State, place: int) -> str:
+        armies = ((state.nations[nation].armies[place], nation) for nation in range(len(self.nations)))
+        return ", ".join(f"{count} {self.nations[nation]} ({self.colour(nation)})" for count, nation in armies if count)
 
     def headline(self, state: State) -> str:
         """What the table is waiting for."""
@@ -148,7 +162,7 @@ class Narrator:
         width = max(map(len, living), default=0)
         for name, nation in living.items():
             mark = ">" if name == view["nation"] else " "
-            lines.append(f"{mark} {name:<{width}}  {nation['colour']:<6} {nation['score']:>5} VP  {_holdings(nation)}")
+            lines.append(f"{mark} {name:<{width}}  {nation['colour']:<6} {nation['score']:>5} VP  {holdings(nation)}")
         if view["unmoved"]:
             again = " (a second movement phase follows)" if state.phases_left else ""
             lines.append(f"Yet to move: {_listed(view['unmoved'])}{again}")
@@ -165,7 +179,7 @@ def _listed(armies: dict[str, int]) -> str:
     return ", ".join(f"{place} {count}" for place, count in armies.items())
 
 
-def _holdings(nation: dict[str, Any]) -> str:
+def holdings(nation: dict[str, Any]) -> str:
     parts = [
         _listed(nation["armies"]),
         nation["saved"] and f"{nation['saved']} saved",

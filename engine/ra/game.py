@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.aids import Aid
 from durbar.engine.compiled import bit_count, highest_bit, size_of
-from durbar.engine.ra import components, measures, observation, packing, picture, rules, scoring, story, text
+from durbar.engine.position import Position
+from durbar.engine.ra import aids, components, measures, observation, packing, picture, rules, scoring, story, text
+from durbar.engine.ra.editor import RaEditor
 from durbar.engine.ra.levers import LEVERS
 from durbar.engine.ra.notation import RaNotation
 from durbar.engine.ra.state import BID, DEAL, EPOCHS, GOD, MAX_PLAYERS, RA, Rules, State
@@ -57,6 +60,10 @@ class Ra(Ruleset[State, Rules]):
     def terms(self) -> RaTerms:
         return RaTerms()
 
+    @property
+    def editor(self) -> RaEditor:
+        return RaEditor(self.rules)
+
     def add_points(self, state: State, seat: int, points: int) -> None:
         state.players[seat].score += points
 
@@ -73,7 +80,16 @@ class Ra(Ruleset[State, Rules]):
         return text.view(state, self.rules)
 
     def draw(self, state: State) -> str:
-        return picture.draw(state, self.rules)
+        return picture.draw(state, self.rules, Position(self, state).decisions())
+
+    def prompt(self, state: State) -> str:
+        return text.headline(state)
+
+    def explain(self, state: State, action: int) -> str:
+        return aids.explain(state, self.rules, action)
+
+    def aids(self, state: State) -> list[Aid]:
+        return aids.aids(state, self.rules, self.seat_names)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
         return list(story.tell(before, action, after, self.seat_names))

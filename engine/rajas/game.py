@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.aids import Aid
 from durbar.engine.compiled import size_of
 from durbar.engine.inputs import read_toml
+from durbar.engine.position import Position
 from durbar.engine.rajas import (
+    aids,
     chance,
     components,
     legal,
@@ -99,7 +102,17 @@ class Rajas(Ruleset[State, Rules]):
         return text.view(state, self.rules, self.components)
 
     def draw(self, state: State) -> str:
-        return picture.draw(self.view(state), self.components, self.rules.track_length, stand_in=bool(self.caveat))
+        legal = Position(self, state).decisions()
+        return picture.Picture(state, self.rules, self.components, legal).draw(stand_in=bool(self.caveat))
+
+    def prompt(self, state: State) -> str:
+        return text.headline(self.view(state))
+
+    def explain(self, state: State, action: int) -> str:
+        return aids.explain(state, self.rules, self.components, action)
+
+    def aids(self, state: State) -> list[Aid]:
+        return aids.aids(state, self.rules, self.components, self.view(state), self.seat_names)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
         return list(story.tell(before, action, after, self.seat_names))

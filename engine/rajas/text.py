@@ -34,7 +34,7 @@ def _filled(strings: list[str], word: str, length: int) -> list[str]:
     return [f"{word} {string}" for string in (*strings, *(f"unused {n}" for n in range(len(strings), length)))]
 
 
-def _yield_tile_names(components: Components) -> list[str]:
+def yield_tile_names(components: Components) -> list[str]:
     return [f"{tile.colour} {tile.reward}" for tile in components.yield_tiles.faces]
 
 
@@ -51,7 +51,7 @@ def action_strings(components: Components) -> list[str]:
         *(f"roads {sides_in(roads)}" for roads in range(1, 2**s.SIDES)),
         *(f"take {colour}" for colour in COLOUR_NAMES),
         *(f"upgrade {kind}" for kind in s.BUILDING_NAMES),
-        *_filled(_yield_tile_names(components), "yield_tile", s.MAX_YIELD_TILES),
+        *_filled(yield_tile_names(components), "yield_tile", s.MAX_YIELD_TILES),
         *_filled([edge.id for edge in components.province.yields], "slot", s.MAX_YIELDS),
     ]
 
@@ -62,7 +62,7 @@ def outcome_strings(components: Components) -> list[str]:
         *(f"start hand {hand}" for hand in range(s.MAX_PLAYERS)),
         *(f"count {face}" for face in range(1, s.FACES + 1)),
         *_filled([tile.reward for tile in components.river.ganga_tiles], "river_tile", s.MAX_RIVER_TILES),
-        *_filled(_yield_tile_names(components), "draw", s.MAX_YIELD_TILES),
+        *_filled(yield_tile_names(components), "draw", s.MAX_YIELD_TILES),
         *(f"reveal {tile.id}" for tile in components.tiles.faces),
     ]
 
@@ -104,7 +104,7 @@ def view(state: State, rules: Rules, components: Components) -> View:
         },
         "river": ["start", *(reward_string(rules.rewards[state.river[n + 1]]) for n in range(rules.final_space))],
         "bridge_after": rules.bridge,
-        "yield_tiles": _by_name(_yield_tile_names(components), state.pool),
+        "yield_tiles": _by_name(yield_tile_names(components), state.pool),
         "seats": [_seat_view(state, rules, components, seat) for seat in seats],
     }
 
@@ -122,7 +122,7 @@ def _turn_view(state: State, rules: Rules, components: Components) -> View:
         "unrolled": _by_name(COLOUR_NAMES, state.unrolled),
         "sail_limit": state.sail_limit if state.phase == s.SAILING else None,
         "bonus": pending[state.offer] if state.phase == s.OFFERED_BONUS else None,
-        "yield_tile": _yield_tile_names(components)[state.yield_tile] if state.phase == s.CHOOSING_SLOT else None,
+        "yield_tile": yield_tile_names(components)[state.yield_tile] if state.phase == s.CHOOSING_SLOT else None,
         "pending": pending,
         "yields_due": [edge.id for slot, edge in enumerate(components.province.yields) if state.yields_due >> slot & 1],
     }
@@ -182,6 +182,29 @@ _ROAD_GLYPHS = dict(zip(map(sides_in, range(16)), " ╵╶└╷│┌├╴┘�
 
 def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
+
+
+def spelt(reward: str) -> str:
+    """A reward as the component file writes it, in a player's words."""
+    items, _, per = reward.partition(" per ")
+    said = ", ".join(_spelt(*item.partition(" ")[::2]) for item in items.split(", "))
+    return f"{said} per {per.replace('_', ' ')}" if per else said
+
+
+def _spelt(word: str, amount: str) -> str:
+    if word.startswith("dice_"):
+        dice, colour = "die" if amount == "1" else "dice", word.removeprefix("dice_")
+        return f"{amount} {dice} of any colour" if colour == "any" else f"{amount} {colour} {dice}"
+    phrases = {
+        "upgrade": "an upgrade",
+        "worker": "a worker",
+        "boat_step": "a boat step",
+        "boat_move": f"sail up to {amount} free spaces",
+        "assorted": "score one market of each good",
+        "one_kind": f"score up to {amount} markets of one good",
+        "chamber": f"the effect of {amount.replace('_', ' ').title() or 'a chamber from 2 to 6'}",
+    }
+    return phrases.get(word, f"{amount} {word}".strip())
 
 
 def _face(tile: View) -> str:
