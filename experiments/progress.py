@@ -9,10 +9,20 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 SECONDS_BETWEEN_LINES = 10
+Show = Callable[[int, int], None]  # is told how much is done, and how much is wanted
+
+
+def silent(done: int, total: int) -> None:
+    """For a caller that shows no progress."""
+
+
+def part_of(show: Show, part: int, parts: int) -> Show:
+    """For one of several equal parts of the work."""
+    return lambda done, total: show(part * total + done, parts * total)
 
 
 @contextmanager
-def show_progress(unit: str = "games") -> Iterator[Callable[[int, int], None]]:
+def show_progress(unit: str = "games") -> Iterator[Show]:
     """Yields a function to call with the games done and the games wanted."""
     console = Console(stderr=True, force_jupyter=False)  # a live bar there would need ipywidgets
     count = TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit)

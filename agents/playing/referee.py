@@ -65,8 +65,12 @@ def referee(
     seat_seeds: Sequence[int],
     watch: Watch,
     announce: Callable[[pyspiel.State, int], None] | None = None,
+    opening: Sequence[int] = (),
 ) -> Outcome:
-    """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it."""
+    """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it.
+
+    The game goes on from the legal actions in `opening`, of which the bots are told as of any others.
+    """
     about = agents[0].about
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
     custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, UsersAgent)]
@@ -83,8 +87,11 @@ def referee(
     listeners = [seat for seat in custom if hasattr(bots[seat], "inform_action")]
     while not state.is_terminal():
         mover, chooser = state.current_player(), NOBODY
-        if state.is_chance_node():
-            action = deal(state)
+        drawn = deal(state) if state.is_chance_node() else None  # in the opening too, so that later luck is the same
+        if len(actions) < len(opening):
+            action = opening[len(actions)]
+        elif drawn is not None:
+            action = drawn
         elif len(legal := state.legal_actions()) == 1:
             action = legal[0]
         else:

@@ -1,6 +1,6 @@
 """Playing given positions on, on common luck, to compare what was done to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,10 +110,11 @@ def roll_out(
     opening: int = 0,
     until: int = 0,
     until_seats: np.ndarray | int = -1,
+    show: Callable[[int, int], None] = lambda done, count: None,
 ) -> Ends:
     """Play each of `states` on, in place. Games with equal `lucks` meet the same luck, and others are independent.
 
-    `seatings` (games, players) are indices into `players`.
+    `seatings` (games, players) are indices into `players`. `show` is told how many games are done.
     """
     count, seats, playbook = len(states), ruleset.players, playbook_for(ruleset)
     values, is_over = np.zeros((count, VALUES)), np.zeros(count, bool)
@@ -134,7 +135,7 @@ def roll_out(
     )
     row = 0
     while row < count:
-        row = roll_on(rollouts, row)
+        show(row := roll_on(rollouts, row), count)
     return Ends(values[:, :seats], values[:, LEADS : LEADS + seats], is_over)
 
 

@@ -28,6 +28,7 @@ for command in (
     strategy.review,
     strategy.worth,
     viewing.replay,
+    viewing.serve,
     viewing.play,
     training.train,
     training.adapt,

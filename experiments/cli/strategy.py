@@ -24,10 +24,12 @@ def advise(
     from durbar.engine import load_position
     from durbar.engine.games import any_game
     from durbar.experiments.analysis import display
+    from durbar.experiments.progress import show_progress
     from durbar.experiments.studies import advising
 
     state, screen = load_position(position), display.Screen()
-    table = advising.advise(state, agent, rollouts, seed)
+    with show_progress("rollouts") as show:
+        table = advising.advise(state, agent, rollouts, seed, show=show)
     order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
     shown = table[[name for name in order if name in table]].dropna(axis=1, how="all")
     has_turns = "turn" in table and (table["turn"] != table.index).any()

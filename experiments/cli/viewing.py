@@ -1,4 +1,4 @@
-"""`durbar replay` and `durbar play`."""
+"""`durbar replay`, `durbar serve` and `durbar play`."""
 
 import sys
 from collections.abc import Callable
@@ -53,12 +53,27 @@ def replay(
         echo(f"Wrote {save}")
 
 
+def serve(
+    folder: Annotated[
+        Path | None, Argument(metavar="DIR", help="Holds your runs, and will keep your games.  [default: runs]")
+    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="0 takes any.  [default: 8765, if it is free]")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Play, ask the bots and review games in the browser."""
+    from durbar.experiments.web import server
+
+    server.serve(folder, port, opens_browser=not no_browser)
+
+
 def play(
-    game: Annotated[str, Argument(help='Such as "ra(players=3)", or a position file to start from.')] = "ra",
+    game: Annotated[
+        str, Argument(help='Such as "ra(players=3)", a position file to start from, or a saved game to go on with.')
+    ] = "ra",
     agent: Annotated[
         list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts, or ismcts]")
     ] = None,
-    seat: Annotated[int, Option(help="Your seat; 0 moves first.")] = 0,
+    seat: Annotated[int | None, Option(help="Your seat; 0 moves first.  [default: 0]")] = None,
     hints: Annotated[
         str, Option(help="The agent that answers `hint`.  [default: the same search, 2,000 simulations]")
     ] = "",
@@ -66,34 +81,6 @@ def play(
     save: Save = None,
 ) -> None:
     """Play against bots in the terminal."""
-    import secrets
+    from durbar.experiments.cli.sitting import sit_down
 
-    from durbar.agents.registry import load_agent
-    from durbar.engine import InputError
-    from durbar.engine.compiled import scramble
-    from durbar.engine.games import any_game, playable
-    from durbar.engine.position_files import game_or_position, is_position_file
-    from durbar.experiments.cli.terminal import Person, play_at_terminal
-    from durbar.experiments.replay.file import Replay
-    from durbar.experiments.storage import trust
-
-    about = any_game(game_or_position(game)) if is_position_file(game) else playable(game)
-    trust.remember([about.spec, *(path.read_bytes() for code in about.code for path in code.files().values())])
-    search = "ismcts" if about.hidden_information else "mcts"
-    loaded, specs, hints = about.game, agent or [search], hints or f"{search}(simulations=2000)"
-    rivals = loaded.num_players() - 1
-    if not 0 <= seat <= rivals:
-        raise InputError(f"--seat must be from 0 to {rivals}, not {seat}")
-    if len(specs) not in (1, rivals):
-        raise InputError(f"give --agent once, or once for each of the {rivals} other seats")
-    if save and not save.parent.is_dir():
-        raise InputError(f"{save}: cannot be written, as there is no such folder; check the path")
-    specs = specs * (rivals // len(specs))
-    person = Person(loaded, load_agent(hints, loaded, [Path.cwd()]))
-    table = [load_agent(spec, loaded, [Path.cwd()]) for spec in specs]
-    seed = secrets.randbelow(10**6) if seed is None else seed
-    echo(f"Seed {seed}. {about.caveat}")
-    actions = play_at_terminal(loaded, [*table[:seat], person, *table[seat:]], person, seed)
-    if save:
-        Replay.of(about.seeded(scramble(seed, 1)), actions, [*specs[:seat], "a person", *specs[seat:]]).write(save)
-        echo(f"Wrote {save}")
+    sit_down(game, agent or [], seat, hints, seed, save)

@@ -14,6 +14,8 @@ from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec, re
 from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import write_for_user
 
+PERSON = "a person"  # among the agents
+
 
 class Replay(Schema):
     format_version: Literal[1] = 1
@@ -40,16 +42,25 @@ class Replay(Schema):
     @classmethod
     def read(cls, path: Path, consent: trust.Consent = False) -> "Replay":
         """`consent` is to running a game's code that came with the file."""
-        try:
-            replay = validate(cls, json.loads(read_text(path)), str(path))
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}: is not a replay ({error}); give a saved replay, or a run's folder") from None
+        replay = cls.parse(read_text(path), str(path))
         trust.check_paths(replay.game, (), path)
         trust.check_replay(replay.game, path, consent)
         return replay
 
+    @classmethod
+    def parse(cls, text: str, place: str) -> "Replay":
+        """The code and the files that it names have yet to be checked."""
+        try:
+            return validate(cls, json.loads(text), place)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"{place}: is not a replay ({error}); give a saved replay, or a run's folder") from None
+
+    @property
+    def text(self) -> str:
+        return self.model_dump_json(exclude_none=True) + "\n"
+
     def write(self, path: Path) -> None:
-        write_for_user(path, self.model_dump_json(exclude_none=True) + "\n")
+        write_for_user(path, self.text)
 
     def load_game(self) -> pyspiel.Game:
         try:

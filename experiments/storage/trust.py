@@ -24,7 +24,7 @@ from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
 
 Consent = bool | Callable[[str], bool]  # or a function that puts a question to the user
 _IMPORTABLE = ".py", ".pyc", ".so", ".pyd"
-_PATH_KEYS = re.compile("components|position|path|.*file.*")
+_PATH_KEYS = re.compile("components|position|path|.*file.*|.*_root")
 
 
 def remember(contents: Iterable[bytes | str]) -> None:
@@ -64,10 +64,11 @@ def _may_run(name: str) -> bool:
 def _parameters(spec: str, nested: bool = False) -> Iterator[tuple[str, str, bool]]:
     """Those with text for a value, including a wrapped game's."""
     for key, value in parse_spec(spec)[1].items():
-        if isinstance(value, str) and value and not value.startswith(INLINE):
-            yield key, value, nested
+        is_text = isinstance(value, str) or _PATH_KEYS.fullmatch(fold(key))  # a file may be called 7
+        if is_text and (text := str(value)) and not text.startswith(INLINE):
+            yield key, text, nested
             with suppress(InputError):  # most values are no specs
-                yield from _parameters(value, nested=True)
+                yield from _parameters(text, nested=True)
 
 
 def _outside_paths(spec: str, copies: Iterable[str]) -> Iterator[str]:
@@ -87,6 +88,14 @@ def check_paths(spec: str, copies: Iterable[str], place: Path | str) -> None:
     """Refuse a game or a built-in agent that would read a file other than these copies."""
     for path in () if _is_known(spec) else _outside_paths(spec, list(copies)):
         raise InputError(f"{place} names the file {path!r}, which is not one of its own, and is not read")
+
+
+def check_plain(spec: str, copies: Iterable[str], mend: str) -> None:
+    """Refuse a game or an agent that names any code, or any file but these copies, however well the user knows it."""
+    for module in modules(spec):
+        raise InputError(f"{spec!r:.80} would run the module {module!r}; {mend}")
+    for path in _outside_paths(spec, list(copies)):
+        raise InputError(f"{spec!r:.80} would read the file {path!r}; {mend}")
 
 
 def check_replay(game: str, path: Path, consent: Consent) -> None:

@@ -23,6 +23,7 @@ from durbar.engine.kernel import CHANCE
 from durbar.engine.position import Position
 from durbar.experiments.analysis import words
 from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units
+from durbar.experiments.progress import Show, part_of, silent
 
 MAX_ROLLOUTS = 1_000_000
 OPENING = 8  # the first choices of a rollout, which are searched a little, so that short endings are played well
@@ -37,13 +38,19 @@ class Request(Schema):
 
 
 def advise(
-    state: pyspiel.State | str | PathLike[str], agent: str = "net", rollouts: int = 0, seed: int = 0
+    state: pyspiel.State | str | PathLike[str],
+    agent: str = "net",
+    rollouts: int = 0,
+    seed: int = 0,
+    *,
+    show: Show = silent,
 ) -> pd.DataFrame:
     """A row for each legal move, best first: `action`, `prior`, `visits`, `win`, `lead` and the `turn` it leads to.
 
     `win` is the mover's chance, and `lead` its final points over the table's mean. What the agent does not know is NaN.
     With `rollouts`, both come from playing each move out that often; `win` then has an interval, and so has its `gap`
-    to the best. Near the end of a game the figures are exact. `attrs["findings"]` says what the table shows.
+    to the best. Near the end of a game the figures are exact. `attrs["findings"]` says what the table shows, and
+    `show(done, total)` is told how far the rollouts are.
     """
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
     state = state if isinstance(state, pyspiel.State) else load_position(state)
@@ -57,7 +64,9 @@ def advise(
     table.index = pd.Index([state.action_to_string(action) for action in table["action"]], name="move")
     if request.rollouts:
         adviser.about.compiled()
-        table = table.assign(**(_exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request)))
+        table = table.assign(
+            **(_exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request, show))
+        )
     if position and adviser.player:
         quick = quick_agents(adviser)[0]
         table["turn"] = [_whole_turn(quick, state, action, request.seed) for action in table["action"]]
@@ -97,14 +106,24 @@ def _exactly(wins: "pd.Series[float]") -> dict[str, Any]:
     return {"ci_low": low[0], "ci_high": high[0], "gap": gaps, "gap_low": low[1], "gap_high": high[1]}
 
 
-def roll_moves(agent: Agent, position: Position, actions: Sequence[int], count: int, seed: int) -> list[Ends]:
+def roll_moves(
+    agent: Agent, position: Position, actions: Sequence[int], count: int, seed: int, show: Show = silent
+) -> list[Ends]:
     """Play each action out `count` times. The n-th rollouts of all of them meet the same luck."""
     (quick, opener), lucks, ends = quick_agents(agent), np.random.default_rng(seed).integers(2**62, size=count), []
-    for action in actions:
+    for index, action in enumerate(actions):
         (after := Position(position.ruleset, position.state)).apply(action)
         states = copies(position.ruleset, after.state, count)
         ends.append(
-            roll_out(position.ruleset, states, lucks, [compiled(quick)], opener=compiled(opener), opening=OPENING)
+            roll_out(
+                position.ruleset,
+                states,
+                lucks,
+                [compiled(quick)],
+                opener=compiled(opener),
+                opening=OPENING,
+                show=part_of(show, index, len(actions)),
+            )
         )
     return ends
 
@@ -114,9 +133,9 @@ def paired_wins(ends: Sequence[Ends], seat: int) -> list[Estimate]:
     return [units.mean(end.wins[:, seat]) for end in ends]
 
 
-def _rolled_out(agent: Agent, position: Position, request: Request) -> dict[str, Any]:
+def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) -> dict[str, Any]:
     """The gaps' intervals hold all at once, and so allow for the best having been picked."""
-    ends = roll_moves(agent, position, position.choices(), request.rollouts, request.seed)
+    ends = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
     wins, leads = paired_wins(ends, position.mover), [end.leads[:, position.mover].mean() for end in ends]
     best = max(range(len(wins)), key=lambda index: (wins[index].value, leads[index]))
     level = 1 - (1 - LEVEL) / max(len(wins) - 1, 1)

@@ -17,11 +17,13 @@ from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
 from durbar.engine.position import Position
 from durbar.experiments.analysis import words
+from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
 from durbar.experiments.storage.trust import Consent
 from durbar.experiments.studies.advising import Request, notices, paired_wins, roll_moves
 
 SUSPECTS, MOMENTS = 5, 3  # the greatest losses that rollouts look into, and the pieces of luck that are named
+CHECKED = ["checked", "checked_low", "checked_high"]
 BLUNDER = 0.02  # the least loss that is worth the name
 
 
@@ -50,16 +52,25 @@ def review_game(
     `blunder` if that confirms them. `attrs["findings"]` names the blunders and the luckiest moments.
     """
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
-    judge = load_agent(request.agent, game)
+    with show_progress("actions") as show:
+        looked = first_look(game, actions, request, show)
+    with show_progress("rollouts") as show:
+        return confirmed(looked, game, actions, request, show)
+
+
+def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show) -> pd.DataFrame:
+    """The review by the agent's judgement alone."""
+    judge, seen = load_agent(request.agent, game), []
     appraiser, positions = Appraiser(judge), list(_positions(Position(judge.about.compiled()), actions))
-    steps = enumerate(zip(positions, [*actions, None], strict=True))
-    seen = [_look_at(appraiser, position, action, scramble(request.seed, move)) for move, (position, action) in steps]
+    for move, (position, action) in enumerate(zip(positions, [*actions, None], strict=True)):
+        seen.append(_look_at(appraiser, position, action, scramble(request.seed, move)))
+        show(move, len(actions))
     table = pd.DataFrame(map(_row, positions, actions, seen, seen[1:]), columns=_columns(game.num_players()))
     table.index = pd.RangeIndex(1, len(table) + 1, name="move")
     wins = table.filter(regex=r"^win_\d").to_numpy(float)
     gains = np.diff(wins, axis=0, prepend=[_wins_before(seen[0])]) * (table[["seat"]] == CHANCE).to_numpy()
     table["luck"], table["lucky_seat"] = gains.max(axis=1), np.where(gains.any(axis=1), gains.argmax(axis=1), CHANCE)
-    table = _check_suspects(table, judge, positions, actions, request)
+    table[CHECKED], table["blunder"] = np.nan, False
     lost = table.groupby("seat")[["loss", "points"]].sum(min_count=1).reindex(range(game.num_players()), fill_value=0.0)
     table.attrs["seats"] = {
         "given_away": lost["loss"].tolist(),
@@ -67,7 +78,7 @@ def review_game(
         "luck": gains.sum(axis=0).tolist(),
     }
     table.attrs["luckiest"] = table["luck"][table["luck"] > 0].nlargest(MOMENTS).index.tolist()
-    table.attrs["findings"] = _findings(table, judge, request.rollouts)
+    table.attrs["findings"] = _findings(table, judge, 0)
     return table
 
 
@@ -111,19 +122,24 @@ def _row(position: Position, action: int, seen: Moves | np.ndarray, following: M
     ]
 
 
-def _check_suspects(
-    table: pd.DataFrame, judge: Agent, positions: list[Position], actions: Sequence[int], request: Request
+def confirmed(
+    looked: pd.DataFrame, game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show
 ) -> pd.DataFrame:
     """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
-    checked = ["checked", "checked_low", "checked_high"]
-    table[checked] = np.nan
-    for move in table["loss"][table["loss"] >= BLUNDER].nlargest(SUSPECTS if request.rollouts else 0).index:
-        position = positions[move - 1]
+    table, judge = looked.copy(), load_agent(request.agent, game)
+    positions = list(_positions(Position(judge.about.compiled()), actions))
+    suspects = table["loss"][table["loss"] >= BLUNDER].nlargest(SUSPECTS if request.rollouts else 0).index
+    for index, move in enumerate(suspects):
+        position, part = positions[move - 1], part_of(show, index, len(suspects))
         best = next(choice for choice in position.choices() if position.string(choice) == table.at[move, "best"])
-        ends = roll_moves(judge, position, [best, actions[move - 1]], request.rollouts, scramble(request.seed, -move))
+        ends = roll_moves(
+            judge, position, [best, actions[move - 1]], request.rollouts, scramble(request.seed, -move), part
+        )
         better, played = paired_wins(ends, position.mover)
-        table.loc[move, checked] = (better - played).clipped()
-    return table.assign(blunder=(table["checked_low"] > 0) & (table["checked"] >= BLUNDER))
+        table.loc[move, CHECKED] = (better - played).clipped()
+    table["blunder"] = (table["checked_low"] > 0) & (table["checked"] >= BLUNDER)
+    table.attrs["findings"] = _findings(table, judge, request.rollouts)
+    return table
 
 
 def _findings(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:

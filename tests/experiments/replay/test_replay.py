@@ -1,8 +1,10 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -79,3 +81,30 @@ def test_a_person_plays_a_whole_game_with_a_hint_and_a_slip(tmp_path):
     state = replayed(replay.load_game(), replay.actions)
     assert state.is_terminal() and f"Seat 0 (a person): {state.scores()[0]}\n" in said
     assert "You left the game" in durbar(*arguments, typed="1\nquit\n")
+
+
+def test_the_terminal_has_help_aids_undo_and_each_scoring(tmp_path):
+    arguments = "play", "ra(players=2,ra_limit=2)", "--agent", "heuristic", "--seed", 1, "--save"
+    said = durbar(*arguments, tmp_path / "a.json", typed="help\nScoring\nundo\ninvoke\nundo\n" + "1\n" * 200)
+    assert "undo turn" in said and "5 for the most, -2 for the fewest" in said and "no move yet" in said
+    assert "Taken back to before 'Seat 0: invoke'" in said and re.search(r"Epoch 1 ends.\s+Seat 0 scores", said)
+    durbar(*arguments, tmp_path / "b.json", typed="1\n" * 200)
+    assert Replay.read(tmp_path / "a.json") == Replay.read(tmp_path / "b.json")
+    assert "south of 3,1" in durbar("play", "rajas(players=2)", "--agent", "random", typed="yields\n")
+    said = durbar("play", "maharaja", "--agent", "random", typed="map\ncards\nturn track\n")
+    assert "Leads to" in said and "Turns to come" in said and "Kanishka" in said
+
+
+def test_a_game_that_is_left_goes_on_by_the_command_that_is_printed(tmp_path):
+    arguments = "play", "ra(players=3)", "--agent", "heuristic", "--seat", 1, "--seed", 5
+    said = durbar(*arguments, typed="1\n1\n1\nquit\n")
+    _, _, file, *flags = shlex.split(re.search("To go on: (.*)", said)[1])
+    assert "The game is over" in durbar("play", file, *flags, typed="1\n" * 500)
+    durbar(*arguments, "--save", tmp_path / "unbroken.json", typed="1\n" * 500)
+    assert Replay.read(Path(file)) == Replay.read(tmp_path / "unbroken.json")
+    with pytest.raises(InputError, match="that game is over"):
+        durbar("play", file)
+    theirs = Replay(game="ra(players=2)", rules_version=1, actions=[], agents=["a person", "theirs:bot"])
+    theirs.write(tmp_path / "theirs.json")
+    with pytest.raises(InputError, match=r"would run the module 'theirs'.*--agent"):
+        durbar("play", tmp_path / "theirs.json")

@@ -1,0 +1,74 @@
+"""What `durbar play` does around the game itself: seating the agents, and keeping the game to go on with."""
+
+import secrets
+import shlex
+from pathlib import Path
+
+import platformdirs
+
+from durbar.agents.registry import load_agent
+from durbar.engine.compiled import scramble
+from durbar.engine.games import AnyGame, any_game, playable
+from durbar.engine.inputs import InputError, fold, naming, printable
+from durbar.engine.position_files import game_or_position, is_position_file
+from durbar.experiments.cli.terminal import Person, play_at_terminal
+from durbar.experiments.replay.file import PERSON, Replay
+from durbar.experiments.replay.film import Film
+from durbar.experiments.storage import trust
+
+
+def sit_down(game: str, specs: list[str], seat: int | None, hints: str, seed: int | None, save: Path | None) -> None:
+    saved = Replay.read(Path(game)) if fold(game).endswith(".json") else None
+    about = (
+        any_game(saved.load_game())
+        if saved
+        else any_game(game_or_position(game))
+        if is_position_file(game)
+        else playable(game)
+    )
+    trust.remember([about.spec, *(path.read_bytes() for code in about.code for path in code.files().values())])
+    if seat is None:
+        seat = saved.agents.index(PERSON) if saved and PERSON in saved.agents else 0
+    if not 0 <= seat < about.players:
+        raise InputError(f"--seat must be from 0 to {about.players - 1}, not {seat}")
+    if save and not save.parent.is_dir():
+        raise InputError(f"{save}: cannot be written, as there is no such folder; check the path")
+    search, seed = "ismcts" if about.hidden_information else "mcts", secrets.randbelow(10**6) if seed is None else seed
+    names = _seating(about, specs or (_saved_rivals(saved, seat, search) if saved else [search]), seat)
+    film = Film(about if saved else any_game(about.seeded(scramble(seed, 1))), saved.actions if saved else ())
+    if saved and film.state.is_terminal():
+        raise InputError(f"{game}: that game is over; `durbar review {shlex.quote(game)}` goes through it")
+    person = Person(film, seat, load_agent(hints or f"{search}(simulations=2000)", about.game, [Path.cwd()]))
+    with naming("--agent" if saved else ""):
+        table = [person if name == PERSON else load_agent(name, about.game, [Path.cwd()]) for name in names]
+    print(f"Seed {seed}. {about.caveat}\nType help to see what you can do.")
+    try:
+        play_at_terminal(table, person, seed)
+    finally:
+        options = [*(f"--agent={spec}" for spec in specs), *[f"--hints={hints}"] * bool(hints), f"--seed={seed}"]
+        _keep(film, names, save or (Path(game) if saved and saved.agents == names else None), options)
+
+
+def _saved_rivals(saved: Replay, seat: int, search: str) -> list[str]:
+    rivals = [search if name == PERSON else name for other, name in enumerate(saved.agents) if other != seat]
+    for spec in rivals:
+        trust.check_plain(spec, (), "a saved game is not trusted with that, so give the agents with --agent")
+    return rivals
+
+
+def _seating(about: AnyGame, specs: list[str], seat: int) -> list[str]:
+    if len(specs) not in (1, rivals := about.players - 1):
+        raise InputError(f"give --agent once, or once for each of the {rivals} other seats")
+    specs = specs * (rivals // len(specs))
+    return [*specs[:seat], PERSON, *specs[seat:]]
+
+
+def _keep(film: Film, names: list[str], path: Path | None, options: list[str]) -> None:
+    """A game that is left half played is kept even if no file was named."""
+    if path is None and not film.state.is_terminal() and film.undone([names.index(PERSON)]) is not None:
+        path = platformdirs.user_state_path("durbar", appauthor=False) / "games" / f"{secrets.token_hex(4)}.json"
+    if path:
+        Replay.of(film.game.game, film.actions, names).write(path)
+        print(f"Wrote {path}")
+        if not film.state.is_terminal():
+            print(printable(f"To go on: {shlex.join(['durbar', 'play', str(path), *options])}"))

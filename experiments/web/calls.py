@@ -1,0 +1,285 @@
+"""What a page can ask for. Each call takes its checked request, and gives plain data."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyspiel
+from pydantic import Field
+
+from durbar.engine.inputs import MAX_FILE_BYTES, InputError, Schema, require
+from durbar.engine.openspiel import GAMES
+from durbar.engine.position_files import position_text, table_of
+from durbar.engine.registry import register_installed_games
+from durbar.experiments.replay.finding import Wanted
+from durbar.experiments.storage.files import digest
+from durbar.experiments.web import allowed, jobs, opening
+from durbar.experiments.web.library import Tables, stored_work
+from durbar.experiments.web.table import HIDDEN, Record, Review, Table
+from durbar.experiments.web.workers import News, Workers
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+CALLS: dict[str, Callable[..., Awaitable[Any]]] = {}
+
+
+class StaleError(InputError):
+    """The page shows an earlier version of the game."""
+
+
+class Seen(Schema):
+    table: str
+    version: int
+
+
+class At(Seen):
+    at: int
+
+
+class Move(At):
+    action: int
+
+
+class Undo(Seen):
+    whole_turn: bool = False
+
+
+class Seating(Seen):
+    agents: list[str]
+    person_deals: bool = False
+
+
+class Question(Seen):
+    agent: str
+    rollouts: int = Field(0, ge=0, le=allowed.MAX_ROLLOUTS)
+    at: int = 0
+
+
+class Named(Schema):
+    table: str
+
+
+class Stored(Schema):
+    path: str
+    game_id: int = Field(0, ge=0)
+    wanted: Wanted = Wanted()
+
+
+class Draft(Schema):
+    draft: dict[str, Any]
+    edit: int | None = None
+
+
+@dataclass
+class Call:
+    """One request's way to the server's parts. The page is sent `news` for as long as it waits."""
+
+    folder: Path
+    tables: Tables
+    workers: Workers
+    news: News = field(default_factory=dict)
+
+    async def run(self, job: Callable[..., Any], *arguments: Any) -> Any:
+        return await self.workers.run(self.news.update, job, self.folder, *arguments)
+
+    async def table(self, name: str) -> Table:
+        return self.tables.current(name) or await asyncio.to_thread(self.tables.load, name)
+
+    async def seen(self, asked: Seen) -> Table:
+        """The table, if it is still as the page saw it. Change it before the next `await`."""
+        if (table := await self.table(asked.table)).record.version != asked.version:
+            raise StaleError("this game has moved on, perhaps in another tab, so that click did nothing")
+        return table
+
+    async def open(self, job: Callable[..., Record], *arguments: Any) -> str:
+        """A finished game from elsewhere has one table, however often it is opened."""
+        record = await self.run(job, *arguments)
+        name = digest(record.replay.text) if record.is_kept else ""
+        return name if name and self.tables.has(name) else (await asyncio.to_thread(self.tables.add, record, name)).name
+
+
+def call(handler: Handler) -> Handler:
+    CALLS[handler.__name__] = handler
+    return handler
+
+
+@call
+async def lobby(call: Call, asked: Schema) -> dict[str, Any]:
+    register_installed_games()
+    games = []
+    for name, game in GAMES.items():
+        fields, counts = game.ruleset_type.parameter_type.model_fields, game.ruleset_type.player_counts
+        parameters = [
+            {"name": key, "default": one.default, "description": one.description or ""}
+            for key, one in fields.items()
+            if key not in ("players", "components", "position")
+        ]
+        players = {"counts": list(counts), "players": fields["players"].default}
+        has_components = game.ruleset_type.builtin_components().exists()
+        games.append(
+            {"name": name, "title": game.ruleset_type.title, "parameters": parameters, "has_components": has_components}
+            | players
+        )
+    return {
+        "folder": str(call.folder),
+        "games": games,
+        "others": sorted(set(pyspiel.registered_names()) - set(GAMES)),
+        "limits": {"bytes": MAX_FILE_BYTES, "simulations": allowed.MAX_SIMULATIONS, "rollouts": allowed.MAX_ROLLOUTS},
+        "tables": call.tables.listing(),
+        **await asyncio.to_thread(stored_work, call.folder),
+    }
+
+
+@call
+async def describe(call: Call, asked: opening.Choice) -> Any:
+    return await call.run(opening.describe, asked)
+
+
+@call
+async def new_game(call: Call, asked: opening.NewGame) -> str:
+    return await call.open(opening.new_game, asked)
+
+
+@call
+async def open_file(call: Call, asked: opening.Upload) -> str:
+    return await call.open(opening.uploaded, asked)
+
+
+@call
+async def open_replay(call: Call, asked: Stored) -> str:
+    return await call.open(opening.stored_replay, asked.path)
+
+
+@call
+async def open_game_of_run(call: Call, asked: Stored) -> str:
+    return await call.open(opening.game_of_run, asked.path, asked.game_id)
+
+
+@call
+async def open_draft(call: Call, asked: Draft) -> str:
+    return await call.open(opening.from_position, asked.draft)
+
+
+@call
+async def edit(call: Call, asked: Draft) -> Any:
+    return await call.run(opening.edited, asked.draft, asked.edit)
+
+
+@call
+async def view(call: Call, asked: Named) -> dict[str, Any]:
+    return (await call.table(asked.table)).view()
+
+
+@call
+async def delete(call: Call, asked: Named) -> None:
+    call.tables.delete(asked.table)
+
+
+@call
+async def position(call: Call, asked: At) -> dict[str, Any]:
+    return (await call.seen(asked)).position(asked.at)
+
+
+@call
+async def aids(call: Call, asked: At) -> list[dict[str, Any]]:
+    table = await call.seen(asked)
+    return [aid._asdict() for aid in table.game.aids(table.state_at(asked.at))]
+
+
+@call
+async def move(call: Call, asked: Move) -> dict[str, Any]:
+    """A move in an earlier position starts another table, and leaves this one as it is."""
+    table, known = await call.seen(asked), asked.at + 1
+    require(asked.action in table.decision_at(asked.at).legal_actions(), "that move is not legal here")
+    if asked.at < len(table.film.actions):
+        table, known = await asyncio.to_thread(call.tables.add, table.branch(asked.at, asked.action)), 0
+    else:
+        require(table.waits_for == "person", "it is a bot's move")
+        table.play(asked.action)
+        call.tables.save(table)
+    return table.view(known)
+
+
+@call
+async def advance(call: Call, asked: Seen) -> dict[str, Any]:
+    record = (await call.seen(asked)).record
+    actions = await call.run(jobs.bots_moves, record)
+    (table := await call.seen(asked)).play(*actions)
+    call.tables.save(table)
+    return table.view(len(record.replay.actions) + 1)
+
+
+@call
+async def undo(call: Call, asked: Undo) -> dict[str, Any]:
+    (table := await call.seen(asked)).undo(asked.whole_turn)
+    call.tables.save(table)
+    return table.view(len(table.film.log))
+
+
+@call
+async def seat(call: Call, asked: Seating) -> dict[str, Any]:
+    table = await call.seen(asked)
+    known = len(table.film.log)
+    table.seat(asked.agents, asked.person_deals)
+    call.tables.save(table)
+    return table.view(known)
+
+
+@call
+async def hint(call: Call, asked: Question) -> Any:
+    (table := await call.seen(asked)).decision_at(asked.at)
+    return await call.run(jobs.hint, table.record.replay, asked.at, asked.agent, asked.rollouts)
+
+
+@call
+async def review(call: Call, asked: Question) -> Review:
+    """It is kept with the game, as far as it got."""
+    table = await call.seen(asked)
+    require(not table.is_secret, HIDDEN)
+    require(table.film.actions, "no move has been made yet")
+    replay = table.record.replay
+
+    def keep(found: Review | None) -> None:
+        if found and (now := call.tables.current(asked.table)) and now.film.actions == replay.actions:
+            now.record = now.record.model_copy(update={"review": found})
+            call.tables.save(now)
+
+    try:
+        keep(found := await call.run(jobs.review, replay, asked.agent, asked.rollouts))
+    except asyncio.CancelledError:
+        keep(call.news.get("early"))
+        raise
+    return found
+
+
+@call
+async def replay_file(call: Call, asked: Seen) -> str:
+    table = await call.seen(asked)
+    require(not table.is_secret, HIDDEN)
+    return table.record.replay.text
+
+
+@call
+async def position_file(call: Call, asked: At) -> str:
+    return position_text((await call.seen(asked)).open_state(asked.at))
+
+
+@call
+async def draft(call: Call, asked: At) -> dict[str, Any]:
+    return table_of((await call.seen(asked)).open_state(asked.at))
+
+
+@call
+async def run(call: Call, asked: Stored) -> Any:
+    return await call.run(jobs.run_facts, asked.path)
+
+
+@call
+async def find_games(call: Call, asked: Stored) -> Any:
+    return await call.run(jobs.games_of_run, asked.path, asked.wanted)
+
+
+@call
+async def write_report(call: Call, asked: Stored) -> None:
+    await call.run(jobs.report, asked.path)

@@ -1,0 +1,138 @@
+"""What the served folder holds: the tables' files, runs with their reports, and replay files."""
+
+import json
+import os
+import re
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from durbar.engine.inputs import InputError, printable, read_text, require, validate
+from durbar.experiments.replay.file import Replay
+from durbar.experiments.storage.files import inside, write_whole
+from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
+from durbar.experiments.storage.runs import Run
+from durbar.experiments.web.table import Record, Table
+
+TABLES, REPORT, BALANCE = "tables", "report.html", "balance.json"
+DEEPEST, MOST_FOLDERS, MOST_OPEN = 5, 5000, 20
+
+
+class Tables:
+    """Each change is written at once. The file is the truth, since another server may share the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open: dict[str, tuple[Table, object]] = {}  # with the stamp of the file that each was read from
+
+    def path(self, name: str) -> Path:
+        require(re.fullmatch(r"[\w-]{1,64}", name), f"there is no game {name!r:.80}")
+        return inside(self.folder, f"{TABLES}/{name}.json")
+
+    def _stamp(self, name: str) -> object:
+        with suppress(OSError):
+            found = self.path(name).stat()
+            return found.st_ino, found.st_mtime_ns, found.st_size
+        return None
+
+    def has(self, name: str) -> bool:
+        return name in self._open or self._stamp(name) is not None
+
+    def current(self, name: str) -> Table | None:
+        table, stamp = self._open.get(name, (None, None))
+        return table if stamp == self._stamp(name) else None
+
+    def read(self, name: str) -> Record:
+        require((path := self.path(name)).is_file(), "that game is no longer here; it may have been deleted")
+        try:
+            return validate(Record, json.loads(read_text(path)), str(path))
+        except (json.JSONDecodeError, RecursionError):
+            raise InputError(f"{path} is damaged; restore it, or delete it") from None
+
+    def load(self, name: str) -> Table:
+        stamp = self._stamp(name)
+        return self._hold(Table(name, self.read(name), self.folder), stamp)
+
+    def add(self, record: Record, name: str = "") -> Table:
+        (table := Table(name or secrets.token_hex(6), record, self.folder)).change()
+        self.save(table)
+        return table
+
+    def save(self, table: Table) -> None:
+        """A game that cannot be written goes on in memory, and its page says so."""
+        try:
+            write_whole(self.path(table.name), table.record.model_dump_json(exclude_none=True).encode())
+            table.unsaved = ""
+        except (OSError, InputError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            table.unsaved = f"This game cannot be kept in {self.folder} ({cause}). Save a replay before you stop."
+        self._hold(table, self._stamp(table.name))
+
+    def _hold(self, table: Table, stamp: object) -> Table:
+        self._open.pop(table.name, None)
+        self._open[table.name] = table, stamp
+        for name in [name for name, (held, _) in self._open.items() if not held.unsaved][:-MOST_OPEN]:
+            del self._open[name]
+        return table
+
+    def delete(self, name: str) -> None:
+        try:
+            self.path(name).unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"{self.path(name)} cannot be deleted ({error.strerror})") from None
+        self._open.pop(name, None)
+
+    def listing(self) -> list[dict[str, Any]]:
+        """The latest first."""
+        unsaved = {name: table.record for name, (table, _) in self._open.items() if table.unsaved}
+        paths = [path for path in (self.folder / TABLES).glob("*.json") if path.stem not in unsaved]
+        rows = []
+        for name in [*unsaved, *(path.stem for path in sorted(paths, key=lambda path: -path.lstat().st_mtime))]:
+            try:
+                record = unsaved.get(name) or self.read(name)
+                rows.append(
+                    {"table": name, "title": record.title, "status": record.status, "agents": record.replay.agents}
+                )
+            except InputError as error:
+                rows.append({"table": name, "title": name, "status": str(error), "agents": []})
+        return rows
+
+
+def stored_work(folder: Path) -> dict[str, list[dict[str, Any]]]:
+    """Runs, studies and replay files. Links are not followed."""
+    runs, replays = [], []
+    for _, (here, inner, files) in zip(range(MOST_FOLDERS), os.walk(folder), strict=False):
+        place = Path(here).relative_to(folder)
+        inner[:] = sorted(name for name in inner if len(place.parts) < DEEPEST and not name.startswith("."))
+        if {MANIFEST, BALANCE} & {*files} and (run := _described(folder / place)):
+            runs.append(run | {"path": place.as_posix(), "has_report": REPORT in files})
+        for name in sorted(files) if place != Path(TABLES) else ():
+            with suppress(InputError):
+                if name.lower().endswith(".json") and name not in (MANIFEST, SUMMARY):
+                    replay = read_replay(folder, (place / name).as_posix())
+                    replays.append(
+                        {
+                            "path": (place / name).as_posix(),
+                            "game": replay.game.partition("(")[0],
+                            "agents": replay.agents,
+                        }
+                    )
+    return {"runs": runs, "replays": replays}
+
+
+def read_replay(folder: Path, name: str) -> Replay:
+    require(inside(folder, name).is_file(), f"there is no file {name!r}")
+    return Replay.parse(read_text(folder / name), name)
+
+
+def _described(path: Path) -> dict[str, Any]:
+    try:
+        manifest = read_json(path / MANIFEST, newest=2) or {"kind": "balance"}  # the first release's have none
+        if kind := manifest.get("kind"):
+            return {"kind": printable(str(kind)), "variants": [], "agents": [], "games": None}
+        run = Run(path)
+        labels = [variant.label for variant in run.variants]
+        return {"kind": "run", "variants": labels, "agents": run.label_order["agent"], "games": run.games.total()}
+    except InputError as error:
+        return {"kind": "damaged", "variants": [str(error)], "agents": [], "games": None}

@@ -1,0 +1,193 @@
+"""The ways to a new table. Each runs in a worker, since a game may have to compile, and gives the table's record."""
+
+import base64
+import re
+import secrets
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+from pydantic import Field
+
+from durbar.engine import load_position
+from durbar.engine.compiled import scramble
+from durbar.engine.components import INLINE
+from durbar.engine.games import AnyGame, any_game, playable
+from durbar.engine.inputs import InputError, Schema, decode, fold, format_spec, naming, parse_spec, parse_toml, require
+from durbar.engine.notation import AssumptionWarning
+from durbar.engine.position_files import position_text, table_of
+from durbar.experiments.replay.file import PERSON, Replay
+from durbar.experiments.replay.film import Film
+from durbar.experiments.replay.recover import stored_game
+from durbar.experiments.storage import trust
+from durbar.experiments.storage.files import inside
+from durbar.experiments.storage.runs import Run
+from durbar.experiments.web import allowed
+from durbar.experiments.web.library import read_replay
+from durbar.experiments.web.table import Record, play_forced
+from durbar.experiments.web.workers import Tell
+
+
+class Upload(Schema):
+    name: str = Field(max_length=300)
+    data: str  # in base 64
+
+    @property
+    def text(self) -> str:
+        try:
+            data = base64.b64decode(self.data)
+        except ValueError:
+            raise InputError(f"{self.name} did not arrive whole; choose it again") from None
+        require(data, f"{self.name} is empty")
+        return decode(data, self.name)
+
+
+class Choice(Schema):
+    """A game, as the form gives it."""
+
+    game: str
+    components: Upload | None = None
+
+    def load(self) -> AnyGame:
+        trust.check_plain(self.game, (), allowed.ONLY_INSTALLED)
+        if (file := self.components) is None:
+            return playable(self.game)
+        table = parse_toml(file.text, file.name)
+        try:
+            return playable(self.game, {"components": table})
+        except InputError as error:  # a table goes by its digest, and the user knows it by its file
+            raise InputError(re.sub(rf"{INLINE}\w+", lambda _: file.name, str(error))) from None
+
+
+class NewGame(Choice):
+    agents: list[str]
+    seed: int | None = Field(None, ge=0, lt=2**53)
+
+
+def describe(tell: Tell, folder: Path, choice: Choice) -> dict[str, Any]:
+    """What the form needs to seat the players."""
+    game = choice.load()
+    has_editor = game.ruleset and game.ruleset.editor
+    return {
+        "seats": game.seat_names,
+        "offered": allowed.offered(game, folder),
+        "caveat": game.caveat,
+        "draft": table_of(game.after([])) if has_editor else None,
+    }
+
+
+def new_game(tell: Tell, folder: Path, asked: NewGame) -> Record:
+    game, seed = asked.load(), _seed() if asked.seed is None else asked.seed
+    require(len(asked.agents) == game.players, f"this game has {game.players} seats")
+    notices = []
+    for spec in sorted(set(asked.agents) - {PERSON}):
+        if not allowed.agent_of(spec, game.game, folder).knows_variant:
+            notices.append(f"{spec} learned another variant, and may play this one badly.")
+    replay = Replay.of(game.seeded(scramble(seed, -1)), [], asked.agents)
+    title = _title(replay) + (f" with {asked.components.name}" if asked.components else "")
+    return _tried(Record(title=title, replay=replay, seed=seed, notices=notices))
+
+
+def _seed() -> int:
+    return secrets.randbelow(2**53)
+
+
+def _title(replay: Replay) -> str:
+    name, parameters = parse_spec(replay.game)
+    return format_spec(name, {key: value for key, value in parameters.items() if key != "position"})
+
+
+def _tried(record: Record) -> Record:
+    """Whatever would fail or compile does so here, and not in the server."""
+    game = allowed.game_of(record.replay)
+    film = Film(game, record.replay.actions)
+    play_forced(film, record)
+    film.picture(film.state)
+    game.standings(film.state)
+    return record
+
+
+def uploaded(tell: Tell, folder: Path, file: Upload) -> Record:
+    """A replay is JSON, and a position TOML."""
+    if (text := file.text).lstrip().startswith("{"):
+        return _of_replay(Replay.parse(text, file.name), file.name, folder)
+    table = parse_toml(text, file.name)
+    with naming(file.name):
+        require(
+            "game" in map(fold, table), "names no game, so it is no position; a component file goes with a new game"
+        )
+        return from_position(tell, folder, table, file.name)
+
+
+def stored_replay(tell: Tell, folder: Path, name: str) -> Record:
+    return _of_replay(read_replay(folder, name), name, folder)
+
+
+def _of_replay(replay: Replay, title: str, folder: Path) -> Record:
+    """A finished game is kept as it is. Any other goes on, with the strongest agent for those that cannot play here."""
+    with naming(title):
+        game = allowed.game_of(replay)
+        if Film(game, replay.actions).state.is_terminal():
+            return _tried(Record(title=title, replay=replay, seed=_seed(), is_kept=True))
+    agents = allowed.seated(replay.agents, game, folder)
+    return _tried(Record(title=title, replay=replay.model_copy(update={"agents": agents}), seed=_seed()))
+
+
+@contextmanager
+def assumptions() -> Iterator[list[str]]:
+    said: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", AssumptionWarning)
+        yield said
+    said += dict.fromkeys(str(warning.message) for warning in caught if warning.category is AssumptionWarning)
+
+
+def plain_position(table: dict[str, Any]) -> pyspiel.State:
+    for key, value in table.items():
+        if fold(key) == "game":
+            trust.check_plain(str(value), (), "put the file's tables into the position, under [components]")
+        if fold(key) == "components" and not isinstance(value, dict):
+            raise InputError(f"it names the file {value!r:.80}, which is not read; put its tables under [components]")
+    return load_position(table)
+
+
+def from_position(tell: Tell, folder: Path, table: dict[str, Any], title: str = "A position") -> Record:
+    """The seat to move is a person's."""
+    with assumptions() as notices:
+        state = plain_position(table)
+    game = any_game(state.get_game())
+    agents = [allowed.offered(game, folder)[0]] * game.players
+    agents[max(state.current_player(), 0)] = PERSON
+    return _tried(Record(title=title, replay=Replay.of(game.game, [], agents), seed=_seed(), notices=notices))
+
+
+def edited(tell: Tell, folder: Path, draft: dict[str, Any], edit: int | None) -> dict[str, Any]:
+    """The draft after an edit, with its picture, and either its file or what keeps it from being a position."""
+    about = {key: value for key, value in draft.items() if key in ("format_version", "game", "components")}
+    if (editor := any_game(plain_position(about).get_game()).compiled().editor) is None:
+        raise InputError("this game's positions cannot be entered by clicking; open a position file instead")
+    turn = {key: value for key, value in draft.items() if key not in (*about, "then")} or editor.blank()
+    turn = turn if edit is None else editor.edit(turn, edit)
+    picture, edits = editor.draw(turn)
+    found = {"draft": about | turn, "picture": picture, "edits": edits}
+    try:
+        with assumptions() as notices:
+            state = plain_position(about | turn)
+    except InputError as error:
+        return found | {"problem": str(error)}
+    return found | {"file": position_text(state), "notices": notices}
+
+
+def game_of_run(tell: Tell, folder: Path, path: str, game_id: int) -> Record:
+    run = Run(inside(folder, path))
+    index, variant = divmod(game_id, len(run.variants))
+    needed = [] if index < run.recorded_games(variant) else [agent.spec for agent in run.variants[variant].agents]
+    mend = f"the browser never does that, so save the game with `durbar replay DIR {game_id} --save FILE`"
+    for spec in run.variants[variant].game, *needed:
+        trust.check_plain(spec, run.files, mend)
+    found = stored_game(run, game_id)
+    replay = Replay.of(found.game, found.actions, found.agents)
+    return _tried(Record(title=f"Game {game_id} of {run.folder.name}", replay=replay, seed=_seed(), is_kept=True))

@@ -1,0 +1,165 @@
+// Asking an agent: about the position on screen, and about the whole game.
+import { drawGraph } from "../../replay/film.js";
+import { wasCancelled, Work } from "./calls.js";
+import { agentChoice, button, fill, grid, h, labelled, percent, select } from "./elements.js";
+
+/** @typedef {import("./table.js").Table} Table */
+
+const ROLLOUTS = [[200], [1000, "1,000"], [10000, "10,000"]];
+
+/** While its tab is open, it asks about every position with a move to choose. */
+export class Hints {
+  /** @param {Table} table */
+  constructor(table) {
+    const { offered, can } = table.view;
+    this.table = table;
+    this.work = new Work(table.leaving);
+    this.asked = "";
+    this.agent = agentChoice("Adviser", offered, offered[0], () => this.ask(0));
+    const rollouts = select(ROLLOUTS, { "aria-label": "Rollouts" });
+    this.roll = button("Roll out", () => this.ask(Number(rollouts.value)), { title: "Play each move out that often" });
+    const controls = h("div", { className: "controls" }, this.agent, can.roll_out && [this.roll, rollouts]);
+    this.answer = h("div");
+    this.element = h("div", { className: "pane hint" }, controls, this.work.element, this.answer);
+  }
+
+  show() {
+    const { position, view } = this.table;
+    const isWanted = !this.element.hidden && position.moves.length > 0 && position.mover >= 0;
+    const question = isWanted ? `${view.version} ${position.at}` : "";
+    this.roll.disabled = this.agent.disabled = !isWanted;
+    if (question === this.asked && isWanted) return;
+    this.asked = question;
+    this.work.cancel();
+    this.table.board.point("best");
+    fill(this.answer, !isWanted && h("p", { className: "faint" }, "A hint comes when there is a move to choose."));
+    if (isWanted) this.ask(0);
+  }
+
+  /** @param {number} rollouts */
+  async ask(rollouts) {
+    const { table } = this;
+    const asked = { ...table.seen, at: table.position.at, agent: this.agent.value, rollouts };
+    /** @type {{ moves: Advice[], findings: string[] } | undefined} */
+    const found = await table.fresh(() => this.work.run("Thinking", "hint", asked), true);
+    if (!found) return;
+    const [best] = found.moves;
+    const range = (/** @type {unknown[]} */ ...ends) => ends.map((end) => (100 * Number(end)).toFixed(1)).join("–");
+    /** @type {[string, string, unknown, (row: Advice) => (string | Node)[]][]} */
+    const columns = [
+      [
+        "Wins",
+        "The mover's chance to win",
+        best.win,
+        (row) => [percent(row.win, 1), rollouts ? h("small", {}, range(row.ci_low, row.ci_high)) : ""],
+      ],
+      [
+        "Gap",
+        "To the best move",
+        best.gap,
+        (row) => (row === best ? [] : [percent(row.gap, 1), h("small", {}, range(row.gap_low, row.gap_high))]),
+      ],
+      ["Lead", "Final points over the table's mean", best.lead, (row) => [row.lead?.toFixed(1) ?? ""]],
+      ["Prior", "How likely the agent is to choose it at first sight", best.prior, (row) => [percent(row.prior)]],
+      ["Visits", "Playouts that the agent gave it", rollouts ? null : best.visits || null, (row) => [`${row.visits}`]],
+    ];
+    const known = columns.filter(([, , value]) => typeof value === "number");
+    const rows = found.moves.map((row) => [
+      table.board.control(row.action, row.move.replaceAll("_", " "), { className: "link" }),
+      ...known.map(([, , , cell]) => cell(row)),
+    ]);
+    const advice = grid(["Move", ...known.map(([name, title]) => h("abbr", { title }, name))], rows);
+    [...advice.tBodies[0].rows].forEach((row, index) => {
+      const { move, turn = "" } = found.moves[index];
+      const rest = h("td", { colSpan: 1 + known.length }, h("small", {}, `then ${turn.slice(move.length + 2)}`));
+      if (turn.startsWith(`${move}, `)) row.after(h("tr", { className: "then" }, rest));
+    });
+    const findings = [...found.findings, ...(rollouts ? ["Ranges are 95% intervals."] : [])];
+    fill(
+      this.answer,
+      advice,
+      findings.map((finding) => h("p", { className: "faint" }, finding)),
+    );
+    table.board.point("best", best.action);
+  }
+}
+
+/** A finished game is reviewed at once, and any other on request. */
+export class Reviewer {
+  /** @param {Table} table */
+  constructor(table) {
+    const judges = table.view.offered.filter((agent) => /^(net|mcts|flat_mc)$/.test(agent));
+    this.table = table;
+    this.work = new Work(table.leaving);
+    /** @type {Review | null} */
+    this.review = null;
+    this.length = -1;
+    /** @type {(at: number) => void} */
+    this.moveCursor = () => {};
+    this.graph = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+    Object.assign(this.graph, { role: "img", ariaLabel: "Each seat's chance to win, action by action" });
+    this.graph.setAttribute("preserveAspectRatio", "none");
+    this.graph.classList.add("graph");
+    this.judge = agentChoice("Judge", judges, judges[0] ?? "");
+    this.rollouts = select([[0, "none"], ...ROLLOUTS], { value: 1000 });
+    const start = button("Review", () => this.ask());
+    const controls = h("div", { className: "controls" }, this.judge, labelled("Rollouts", this.rollouts), start);
+    this.findings = h("div");
+    this.overview = h("div", {}, this.work.element);
+    this.element = h("div", { className: "pane review" }, this.findings, controls);
+  }
+
+  /** @param {Review | null} review The one that the server keeps. */
+  take(review) {
+    const { view, length } = this.table;
+    if (length === this.length && !review) return;
+    this.length = length;
+    this.work.cancel();
+    this.draw(review);
+    if (!review && view.waits_for === "nobody" && view.can.roll_out) this.ask();
+  }
+
+  async ask() {
+    const { table } = this;
+    const asked = { ...table.seen, agent: this.judge.value, rollouts: Number(this.rollouts.value) };
+    try {
+      const hear = (/** @type {News} */ { early }) => early && this.draw(early);
+      const review = await table.fresh(() => this.work.run("Reviewing", "review", asked, hear), true);
+      if (review) this.draw(review);
+    } catch (error) {
+      if (!wasCancelled(error)) throw error;
+    }
+  }
+
+  /** @param {Review | null} review */
+  draw(review) {
+    const { table } = this;
+    const go = (/** @type {number} */ at) => table.go(at);
+    this.review = review;
+    table.log.annotate(review?.notes ?? []);
+    this.graph.remove();
+    fill(this.findings, h("p", { className: "faint" }, "A review finds the game's blunders and its luck."));
+    if (!review) return;
+    this.overview.prepend(this.graph);
+    this.moveCursor = drawGraph(this.graph, review, table.log.lines, table.view.seats, go);
+    const findings = review.findings.map((finding) => {
+      const [, when, move, rest] = /^(Action (\d+)[^:]*)(:.*)/s.exec(finding) ?? [];
+      return h("p", {}, when ? [button(when, () => go(Number(move) - 1), { className: "link" }), rest] : finding);
+    });
+    const sums = table.view.seats.map((name, seat) => [
+      name,
+      percent(review.given_away[seat]),
+      (review.luck[seat] > 0 ? "+" : "") + percent(review.luck[seat]),
+    ]);
+    const legend =
+      `By ${review.judge}. The graph shows chances to win; red bars are blunders, and green ones the luckiest ` +
+      "moments. The table adds up changes in those chances.";
+    fill(this.findings, findings, grid(["", "Given away", "Luck"], sums), h("p", { className: "faint" }, legend));
+    this.show();
+    table.panels.showScores();
+  }
+
+  show() {
+    this.moveCursor(this.table.position.at);
+  }
+}

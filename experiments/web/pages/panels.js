@@ -1,0 +1,259 @@
+// All that lies around the picture: the seats, the moves as buttons, the controls, the tabs and the aids.
+import { seatColour } from "../../replay/film.js";
+import { call } from "./calls.js";
+import { openEditor } from "./editor.js";
+import { agentChoice, button, dialog, download, fill, grid, h, labelled, percent, PERSON, select } from "./elements.js";
+
+const PACES = [
+  [1400, "slow"],
+  [600, "steady"],
+  [200, "brisk"],
+  [0, "at once"],
+];
+const FEW_MOVES = 5; // have room for their notes
+const KEYS = [
+  ["1 to 9, or Tab and Enter", "Play a move"],
+  ["U, T", "Undo your last choice, or your whole turn"],
+  ["H, L, R", "The hint, the log, the review"],
+  ["← →, Page Up and Down, Home, End", "Go through the game. Another move there starts a side game"],
+  ["P", "Pause the bots, or let them go on"],
+];
+
+export class Panels {
+  /** @param {import("./table.js").Table} table */
+  constructor(table) {
+    this.table = table;
+    this.pace = Number(localStorage.getItem("pace") ?? PACES[1][0]);
+    this.wantsFocus = false;
+    /** In a game with hidden hands that people share: who has said that the screen is theirs. */
+    this.viewer = -1;
+    this.top = h("header");
+    this.aids = h("nav", { "aria-label": "Look up" });
+    this.seats = h("table", { className: "seats" });
+    this.notices = h("div");
+    this.prompt = h("h2", { "aria-live": "polite" });
+    this.moves = h("div", { className: "moves", role: "group", "aria-label": "Moves" });
+    this.controls = h("div", { className: "controls" });
+    this.curtain = h("div", { className: "curtain" });
+    /** @type {Record<string, HTMLElement>} */
+    this.panes = { Log: table.log.list, Hint: table.hints.element, Review: table.reviewer.element };
+    this.tabs = Object.keys(this.panes).map((name) => button(name, () => this.openTab(name), { role: "tab" }));
+    this.tabs[2].hidden = !table.view.can.roll_out;
+    const turn = h("section", { className: "turn" }, this.prompt, table.thinking.element, this.moves);
+    const tabs = h("div", { role: "tablist" }, this.tabs);
+    const analysis = h("section", { className: "panes" }, table.reviewer.overview, tabs, Object.values(this.panes));
+    const side = h("aside", {}, this.seats, this.notices, turn, this.controls, analysis);
+    this.element = h("main", { className: "table" }, this.top, table.board.element, side, this.curtain);
+    this.element.classList.toggle("is-kept", table.view.is_kept);
+    this.selectTab("Log");
+    addEventListener("keydown", (event) => this.press(event), { signal: table.leaving });
+    this.listAids();
+  }
+
+  /** @param {string} name */
+  selectTab(name) {
+    for (const [title, pane] of Object.entries(this.panes)) pane.hidden = title !== name;
+    for (const tab of this.tabs) tab.ariaSelected = `${tab.textContent === name}`;
+  }
+
+  /** @param {string} name */
+  openTab(name) {
+    this.selectTab(name);
+    this.table.log.show(this.table.position.at);
+    this.table.hints.show();
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const { table } = this;
+    const isTyping = /** @type {Element} */ (event.target).closest("input, select, dialog");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || this.curtain.hasChildNodes()) return;
+    const move = table.position.moves[Number(event.key) - 1];
+    /** @type {Record<string, () => unknown>} */
+    const keys = {
+      arrowleft: () => table.go(table.heading - 1),
+      arrowright: () => table.go(table.heading + 1),
+      pageup: () => table.go(table.log.leap(table.heading, -1)),
+      pagedown: () => table.go(table.log.leap(table.heading, 1)),
+      home: () => table.go(0),
+      end: () => table.go(Infinity),
+      u: () => table.change("undo", {}),
+      t: () => table.change("undo", { whole_turn: true }),
+      h: () => this.openTab("Hint"),
+      l: () => this.openTab("Log"),
+      r: () => this.tabs[2].hidden || this.openTab("Review"),
+      p: () => this.togglePause(),
+    };
+    /** @type {(() => unknown) | undefined} */
+    const act = move ? () => event.repeat || table.play(move.action, event) : keys[event.key.toLowerCase()];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+
+  async togglePause() {
+    const { table } = this;
+    if (!table.isFollowing) return table.follow();
+    table.pause();
+    const position = await table.positionAt(table.position.at);
+    if (position && !table.isFollowing) table.show(position);
+  }
+
+  listAids() {
+    /** @type {() => Promise<Aid[] | undefined>} */
+    const ask = () =>
+      this.table.fresh(
+        () => call("aids", { ...this.table.seen, at: this.table.position.at }, this.table.leaving),
+        true,
+      );
+    /** @param {string} title */
+    const open = async (title) => {
+      const aid = ((await ask()) ?? (await ask()))?.find((aid) => aid.title === title);
+      if (aid) dialog(title, aid.note && h("p", { className: "faint" }, aid.note), grid(aid.columns, aid.rows));
+    };
+    fill(
+      this.aids,
+      this.table.view.aids.map((title) => button(title, () => open(title))),
+    );
+  }
+
+  /** What changes only with the game. */
+  showGame() {
+    const { view } = this.table;
+    const back = view.origin && `#table/${encodeURIComponent(view.origin.table)}/${view.origin.at}`;
+    document.title = `${view.title}: Durbar`;
+    if (!this.top.hasChildNodes()) {
+      const caveat = () => dialog("A stand-in", h("p", {}, view.caveat));
+      fill(
+        this.top,
+        h("a", { href: "#", className: "home" }, "Durbar"),
+        h("h1", { title: view.title }, view.title),
+        back && h("a", { href: back }, "Back to the game"),
+        view.caveat && button("Partly reconstructed", caveat, { className: "caveat" }),
+        this.aids,
+        button("Save and more…", () => this.showMenu()),
+      );
+    }
+    const notices = [view.unsaved, ...(view.version > 1 ? [] : view.notices)].filter(Boolean);
+    fill(
+      this.notices,
+      notices.map((notice) => h("p", { className: "notice" }, notice)),
+    );
+    if (this.seats.dataset.agents !== `${view.agents} ${view.viewer}`) this.showSeats();
+    const isShared = view.viewer !== null && view.agents.filter((agent) => agent === PERSON).length > 1;
+    const lift = () => ((this.viewer = view.viewer ?? -1), fill(this.curtain));
+    const words = `Hand the screen to ${view.seats[view.viewer ?? 0]}, then click here`;
+    fill(this.curtain, isShared && view.viewer !== this.viewer && button(words, lift, { className: "main" }));
+    this.curtain.querySelector("button")?.focus();
+  }
+
+  showSeats() {
+    const { table } = this;
+    const { view } = table;
+    const rows = view.seats.map((name, seat) => {
+      const change = (/** @type {string} */ agent) => {
+        delete this.seats.dataset.agents; // so that a refused choice is put back
+        return table.change("seat", {
+          agents: table.view.agents.with(seat, agent),
+          person_deals: table.view.person_deals,
+        });
+      };
+      const isFixed = view.is_kept || view.viewer !== null;
+      const agent = isFixed
+        ? view.agents[seat]
+        : agentChoice(name, [PERSON, ...view.offered], view.agents[seat], change);
+      const key = h("th", { className: "key", scope: "row" }, name);
+      key.style.setProperty("--colour", seatColour(name, seat));
+      return h("tr", {}, key, h("td", {}, agent), h("td", { title: "Chance to win" }), h("td", { title: "Score" }));
+    });
+    this.seats.dataset.agents = `${view.agents} ${view.viewer}`;
+    fill(this.seats, rows);
+    this.showScores();
+  }
+
+  showScores() {
+    const { position, reviewer } = this.table;
+    [...this.seats.rows].forEach((row, seat) => {
+      row.classList.toggle("to-move", seat === position.mover);
+      row.cells[2].textContent = percent(reviewer.review?.wins[position.at]?.[seat]);
+      row.cells[3].textContent = `${position.scores[seat] ?? ""}`;
+    });
+  }
+
+  showPosition() {
+    const { position, board, length } = this.table;
+    const buttons = position.moves.map(({ action, label, note }, index) => {
+      const made = board.control(action, label.replaceAll("_", " "), { title: note });
+      if (note && position.moves.length <= FEW_MOVES) made.append(" ", h("small", {}, note));
+      if (index < 9) made.dataset.key = made.ariaKeyShortcuts = `${index + 1}`;
+      return made;
+    });
+    const isTrying = position.at < length && buttons.length > 0;
+    this.prompt.textContent = position.prompt;
+    this.element.dataset.at = `${position.at}`;
+    fill(this.moves, buttons, isTrying && h("p", { className: "faint" }, "Another move here starts a side game."));
+    if (this.wantsFocus && !isTrying) buttons[0]?.focus({ preventScroll: true });
+    this.showScores();
+    this.showControls();
+  }
+
+  showControls() {
+    const { table } = this;
+    const { view, position, length, isFollowing } = table;
+    const [isFirst, isLast] = [position.at === 0, position.at === length];
+    /** @type {[string, string, () => unknown, boolean][]} */
+    const controls = [
+      ["|‹", "The start", () => table.go(0), isFirst],
+      ["‹", "One action back", () => table.go(table.heading - 1), isFirst],
+      [isFollowing ? "Pause" : "Go on", "", () => this.togglePause(), isLast && view.waits_for !== "bot"],
+      ["›", "One action on", () => table.go(table.heading + 1), isLast],
+      ["›|", "The latest position", () => table.go(Infinity), isLast],
+      ["Undo", "", () => table.change("undo", {}), !view.can.undo],
+      ["Undo turn", "", () => table.change("undo", { whole_turn: true }), !view.can.undo],
+    ];
+    if (!this.controls.hasChildNodes())
+      fill(
+        this.controls,
+        controls.map(() => h("button", { type: "button" })),
+      );
+    controls.forEach(([textContent, title, onclick, disabled], index) => {
+      const hidden = view.is_kept && textContent.startsWith("Undo");
+      const properties = { textContent, title, ariaLabel: title || null, onclick, disabled, hidden };
+      Object.assign(this.controls.children[index], properties);
+    });
+    const waitsFor = isLast ? view.waits_for : "";
+    this.element.dataset.waitsFor = isFollowing && waitsFor !== "person" && waitsFor !== "nobody" ? "bot" : waitsFor;
+  }
+
+  showMenu() {
+    const { table } = this;
+    const { view } = table;
+    /** @type {(name: string, asked?: object) => Promise<any>} */
+    const ask = (name, asked) => (
+      box.close(),
+      table.fresh(() => call(name, { ...table.seen, ...asked }, table.leaving))
+    );
+    const here = () => ({ at: table.position.at });
+    /** @type {(name: string, text?: string) => unknown} */
+    const save = (name, text) => text && download(name, text);
+    const pace = select(PACES, { value: this.pace });
+    pace.onchange = () => localStorage.setItem("pace", `${(this.pace = Number(pace.value))}`);
+    const deals = h("input", { type: "checkbox", checked: view.person_deals });
+    deals.onchange = () => (box.close(), table.change("seat", { agents: view.agents, person_deals: deals.checked }));
+    const files = [
+      button("Save the game as a replay", async () => save(`${view.table}.json`, await ask("replay_file"))),
+      view.can.save_position &&
+        button("Save this position", async () => save("position.toml", await ask("position_file", here()))),
+      view.can.edit &&
+        button("Edit this position", () => ask("draft", here()).then((found) => found && openEditor(found))),
+    ];
+    const box = dialog(
+      view.title,
+      h("p", { className: "controls" }, files),
+      labelled("The bots' pace", pace),
+      view.can.deal && !view.is_kept && labelled("I pick the luck", deals, h("small", {}, "To follow a real table")),
+      view.notices.map((notice) => h("p", { className: "notice" }, notice)),
+      grid(["Key", "Does"], KEYS),
+    );
+  }
+}

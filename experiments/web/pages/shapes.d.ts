@@ -1,0 +1,101 @@
+// What the server sends. `web/table.py` and `web/calls.py` make these.
+
+type Line = import("../../replay/film.js").Line;
+type Review = import("../../replay/film.js").Marks & { judge: string; rollouts: number };
+
+interface Move {
+  action: number;
+  label: string;
+  note?: string;
+}
+
+interface Position {
+  at: number;
+  picture: string;
+  prompt: string;
+  mover: number;
+  scores: number[];
+  moves: Move[];
+}
+
+interface View {
+  table: string;
+  version: number;
+  title: string;
+  is_kept: boolean;
+  person_deals: boolean;
+  origin: { table: string; at: number } | null;
+  review: Review | null;
+  seats: string[];
+  agents: string[];
+  offered: string[];
+  aids: string[];
+  period: string;
+  caveat: string;
+  notices: string[];
+  unsaved: string;
+  waits_for: "person" | "bot" | "nobody";
+  viewer: number | null;
+  can: Record<"undo" | "deal" | "roll_out" | "save_position" | "edit", boolean>;
+  since: number;
+  log: Line[];
+  position: Position;
+}
+
+interface Aid {
+  title: string;
+  columns: string[];
+  rows: (string | number)[][];
+  note: string;
+}
+
+interface Advice extends Partial<
+  Record<"win" | "lead" | "ci_low" | "ci_high" | "gap" | "gap_low" | "gap_high", number>
+> {
+  move: string;
+  action: number;
+  prior: number;
+  visits: number;
+  turn?: string;
+}
+
+interface Game {
+  name: string;
+  title: string;
+  counts: number[];
+  players: number;
+  has_components: boolean;
+  parameters: { name: string; default: boolean | number | string; description: string }[];
+}
+
+interface Lobby {
+  folder: string;
+  games: Game[];
+  others: string[];
+  limits: Record<"bytes" | "simulations" | "rollouts", number>;
+  tables: { table: string; title: string; status: string; agents: string[] }[];
+  runs: {
+    path: string;
+    kind: string;
+    variants: string[];
+    agents: string[];
+    games: number | null;
+    has_report: boolean;
+  }[];
+  replays: { path: string; game: string; agents: string[] }[];
+}
+
+interface Variant {
+  label: string;
+  seats: string[];
+  agents: string[];
+  games: number;
+  caveat: string;
+}
+
+interface News {
+  doing?: string;
+  done?: number;
+  total?: number;
+  early?: Review;
+}

@@ -1,0 +1,213 @@
+// A game at the table: which position is shown, and how it moves on. `panels.js` draws what lies around the picture.
+import { Log } from "../../replay/film.js";
+import { Hints, Reviewer } from "./analysis.js";
+import { Board } from "./board.js";
+import { call, Refusal, wasCancelled, Work } from "./calls.js";
+import { h, say } from "./elements.js";
+import { Panels } from "./panels.js";
+
+/**
+ * @param {HTMLElement} screen
+ * @param {AbortSignal} leaving
+ * @param {string} name
+ * @param {string} [at]
+ */
+export async function showTable(screen, leaving, name, at) {
+  const opening = new Work(leaving);
+  screen.firstElementChild?.append(opening.element);
+  const table = new Table(await opening.run("Opening", "view", { table: name }), leaving);
+  screen.replaceChildren(table.panels.element);
+  table.show(table.view.position);
+  await (at ? table.go(Number(at)) : table.follow());
+}
+
+export class Table {
+  /**
+   * @param {View} view
+   * @param {AbortSignal} leaving
+   */
+  constructor(view, leaving) {
+    this.view = view;
+    this.leaving = leaving;
+    this.position = view.position;
+    /** Whether the game goes on by itself: the bots move, and the picture follows them. */
+    this.isFollowing = false;
+    this.isChanging = false;
+    /** Counts the times that the user went elsewhere, so that whatever was on its way before is dropped. */
+    this.errand = 0;
+    this.heading = view.position.at;
+    this.thinking = new Work(leaving);
+    this.board = new Board((action, event) => this.play(action, event));
+    this.log = new Log(h("ol", { className: "log", start: 0 }), view.period, (at) => this.go(at));
+    this.hints = new Hints(this);
+    this.reviewer = new Reviewer(this);
+    this.panels = new Panels(this);
+    this.take(view);
+    addEventListener("focus", () => this.refresh(), { signal: leaving });
+  }
+
+  get length() {
+    return this.log.lines.length - 1;
+  }
+
+  /** What a call says, so that the server can tell whether this page is up to date. */
+  get seen() {
+    return { table: this.view.table, version: this.view.version };
+  }
+
+  /** @param {View} view */
+  take(view) {
+    this.view = view;
+    this.log.write(view.since, view.log);
+    this.reviewer.take(view.review);
+    this.panels.showGame();
+  }
+
+  /**
+   * @param {Position} position
+   * @param {boolean} [showsChanges]
+   */
+  show(position, showsChanges = false) {
+    const isPassing = this.isFollowing && position.at < this.length;
+    this.position = isPassing ? { ...position, moves: [] } : position;
+    this.heading = position.at;
+    this.board.draw(position.picture, this.position.moves, showsChanges);
+    this.panels.showPosition();
+    this.log.show(position.at);
+    this.reviewer.show();
+    this.hints.show();
+  }
+
+  /**
+   * Do some work with the server. If another tab has moved the game on, catch up with it instead.
+   * @template T
+   * @param {() => Promise<T>} work
+   * @param {boolean} [isQuiet] For work that no click asked for.
+   */
+  async fresh(work, isQuiet = false) {
+    const { version } = this.view;
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Refusal && error.isStale)) throw error;
+      if (version === this.view.version && !this.isChanging) await this.refresh();
+      if (!isQuiet) say(error.message);
+    }
+  }
+
+  async refresh() {
+    const { version } = this.view;
+    /** @type {View} */
+    const view = await call("view", { table: this.view.table }, this.leaving);
+    if (view.version === version || version !== this.view.version || this.isChanging) return;
+    this.pause();
+    this.take(view);
+    this.show(view.position, true);
+  }
+
+  pause() {
+    this.isFollowing = false;
+    this.thinking.cancel();
+    return ++this.errand;
+  }
+
+  /**
+   * Look at the position after so many actions.
+   * @param {number} wanted
+   */
+  async go(wanted) {
+    const [errand, at] = [this.pause(), Math.max(0, Math.min(wanted, this.length))];
+    this.heading = at;
+    const position = await this.positionAt(at);
+    if (position && errand === this.errand) this.show(position);
+    if (at === this.length && errand === this.errand) await this.follow();
+  }
+
+  /**
+   * @param {number} at
+   * @returns {Promise<Position | undefined>}
+   */
+  async positionAt(at) {
+    if (at === this.length) return this.view.position;
+    return this.fresh(() => call("position", { ...this.seen, at }, this.leaving), true);
+  }
+
+  /** Show what has happened, step by step, and let the bots move until a person is to. */
+  async follow() {
+    const errand = this.pause();
+    const isCurrent = () => errand === this.errand && !this.leaving.aborted;
+    this.isFollowing = true;
+    this.panels.showControls();
+    try {
+      while (isCurrent() && (this.position.at < this.length || this.view.waits_for === "bot")) {
+        const rest = new Promise((resolve) => setTimeout(resolve, this.delay()));
+        if (this.position.at === this.length) await this.advance();
+        const position = isCurrent() && (await this.positionAt(this.nextStop()));
+        await rest;
+        if (position && isCurrent()) this.show(position, true);
+      }
+    } catch (error) {
+      if (!wasCancelled(error)) throw error;
+    } finally {
+      if (isCurrent()) {
+        this.isFollowing = false;
+        this.panels.showControls();
+      }
+    }
+  }
+
+  async advance() {
+    const mover = this.view.seats[this.view.position.mover];
+    const view = await this.fresh(() => this.thinking.run(`${mover} is thinking`, "advance", this.seen), true);
+    if (view) this.take(view);
+  }
+
+  /** How long the position on screen stays: longer when there is more to read. */
+  delay() {
+    return this.panels.pace * (1 + Math.min(this.log.lines[this.position.at].told.length, 6) / 2);
+  }
+
+  /** The next action that is worth a look: something came of it, or another seat moves next. */
+  nextStop() {
+    const { lines } = this.log;
+    let at = this.panels.pace ? Math.min(this.position.at + 1, this.length) : this.length;
+    while (at < this.length && !lines[at].told.length && [-1, lines[at].mover].includes(lines[at + 1].mover)) at++;
+    return at;
+  }
+
+  /**
+   * @param {string} name
+   * @param {object} asked
+   */
+  async change(name, asked) {
+    if (this.isChanging) return;
+    this.pause();
+    this.isChanging = true;
+    /** @type {View | undefined} */
+    const view = await this.fresh(() =>
+      call(name, { ...this.seen, ...asked }, this.leaving).finally(() => (this.isChanging = false)),
+    ).catch((error) => {
+      this.panels.showGame(); // as it still stands
+      throw error;
+    });
+    if (!view) return;
+    if (view.table !== this.view.table) return void (location.hash = `table/${view.table}`);
+    say();
+    this.take(view);
+    this.show(view.position, true);
+    await this.follow();
+  }
+
+  /**
+   * @param {number} action
+   * @param {UIEvent} event
+   */
+  async play(action, event) {
+    if (event.detail > 1 || this.isChanging) return say("A double click counts as one move.");
+    const { at, moves } = this.position;
+    const label = moves.find((move) => move.action === action)?.label;
+    if (at < this.length && this.log.lines[at + 1].said.endsWith(`: ${label}`)) return this.go(at + 1);
+    this.panels.wantsFocus = event.detail === 0;
+    await this.change("move", { at, action });
+  }
+}
