@@ -39,7 +39,11 @@ def measure(visitor: Visitor, game: str) -> tuple[list[float], list[float]]:
     played = page.locator(".log li").nth(visitor.at + 1).inner_text().splitlines()[0].partition(": ")[2]
     page.locator(".moves button").filter(has_not_text=played.replace("_", " ")).first.click()
     page.get_by_role("link", name="Back to the game").wait_for()
-    page.wait_for_timeout(3000)
+    page.wait_for_timeout(3000)  # for the cancelled review to end
+    for seat in range(page.locator(".seats select").count()):
+        visitor.is_playing()
+        page.locator(".seats select").nth(seat).select_option("a person")
+        page.wait_for_timeout(300)
     page.evaluate(WATCH)
     while len(baseline) < CLICKS and visitor.is_playing():
         baseline.append(page.evaluate("baseline()"))

@@ -1,6 +1,7 @@
 """Writing SVG. Names come from users' component files, so all text is escaped."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 INK, SERIF = "#2b2620", "Georgia, 'DejaVu Serif', serif"
@@ -9,9 +10,13 @@ Box = tuple[float, float, float, float, float]  # left, top, width, height, and 
 
 def tag(name: str, content: str = "", /, **attributes: object) -> str:
     """An element. `content` is markup, `font_size` stands for font-size, and `class_` for class."""
-    values = {key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()}
-    listed = "".join(f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"' for key, value in values.items())
-    return f"<{name}{listed}>{content}</{name}>"
+    return f"<{name}{''.join(map(_attribute, attributes, attributes.values()))}>{content}</{name}>"
+
+
+@lru_cache(maxsize=20_000, typed=True)  # a picture is drawn for every click, and is much like the last
+def _attribute(key: str, value: object) -> str:
+    shown = f"{value:.1f}" if isinstance(value, float) else escape(str(value))
+    return f' {key.rstrip("_").replace("_", "-")}="{shown}"'
 
 
 def text(words: object, x: float, y: float, size: float, **style: object) -> str:

@@ -201,7 +201,9 @@ class Picture:
 
     def province(self, seat: View, legal: set[int]) -> list[str]:
         layout, home = self.components.province, pieces.residence("".join(self.components.province.residence_roads))
-        parts = [at(column * TILE, row * TILE, pieces.square()) for row, column in layout.cells()]
+        parts = [
+            pieces.box(TILE - 2, column * TILE, row * TILE, fill=PAPER, stroke=LINE) for row, column in layout.cells()
+        ]
         parts += [at(column * TILE, row * TILE, home, tooltip="The residence") for row, column in layout.cells("R")]
         for laid in seat["province"]:
             face = pieces.tile(laid["tile"], laid["roads"], covers=laid["covers"])

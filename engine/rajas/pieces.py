@@ -1,5 +1,6 @@
 """The pieces of Rajas as SVG, each drawn around the origin."""
 
+from functools import cache
 from html import escape
 
 from durbar.engine.rajas.components import STEPS
@@ -41,8 +42,8 @@ def centre(words: object, x: float, y: float, size: float = 11, **style: object)
     return text(words, x, y + 0.35 * size, size, **style)
 
 
-def box(side: float, **style: object) -> str:
-    return tag("rect", x=-side / 2, y=-side / 2, width=side, height=side, rx=4, **style)
+def box(side: float, x: float = 0, y: float = 0, **style: object) -> str:
+    return tag("rect", x=x - side / 2, y=y - side / 2, width=side, height=side, rx=4, **style)
 
 
 def item(name: str) -> str:
@@ -58,8 +59,10 @@ def item(name: str) -> str:
     return shape + centre(amount, 0, 0, 10, font_weight="bold", fill=INK if word in ("money", "dice_any") else "white")
 
 
+@cache
 def reward(words: str, *, upright: bool = False) -> str:
-    names = words.partition(" per ")[0].split(", ")
+    if len(names := words.partition(" per ")[0].split(", ")) == 1:
+        return item(names[0])
     offsets = [(place - (len(names) - 1) / 2) * 18 for place in range(len(names))]
     items = (at(*((0, by) if upright else (by, 0)), item(name)) for name, by in zip(names, offsets, strict=True))
     return at(0, 0, *items, scale=min(3 / len(names), 1))
@@ -73,11 +76,13 @@ def caption(words: str) -> str:
     return words.removeprefix("chamber ").replace("_", " ") if is_spelt else ""
 
 
+@cache
 def die(fill: str, face: int) -> str:
-    pips = (tag("circle", cx=(pip % 3 - 1) * 6, cy=(pip // 3 - 1) * 6, r=2, fill="white") for pip in PIPS[face])
-    return box(22, fill=fill) + "".join(pips)
+    pips = "".join(f"M{(pip % 3 - 1) * 6} {(pip // 3 - 1) * 6}h0" for pip in PIPS[face])
+    return box(22, fill=fill) + tag("path", d=pips, stroke="white", stroke_width=4, stroke_linecap="round")
 
 
+@cache
 def square(roads: str = "", fill: str = PAPER, stroke: str = LINE, thickness: int = 1) -> str:
     path = "".join(f"M0 0L{STEPS[end][1] * TILE // 2} {STEPS[end][0] * TILE // 2}" for end in roads)
     ground = box(TILE - 2, fill=fill, stroke=stroke, stroke_width=thickness)

@@ -86,9 +86,10 @@ class Call:
     async def table(self, name: str) -> Table:
         return self.tables.current(name) or await asyncio.to_thread(self.tables.load, name)
 
-    async def seen(self, asked: Seen) -> Table:
-        """The table, if it is still as the page saw it. Change it before the next `await`."""
-        if (table := await self.table(asked.table)).record.version != asked.version:
+    async def seen(self, asked: Seen, *, exactly: bool = False) -> Table:
+        """The table, if at most the bots have moved since the page saw it. Change it before the next `await`."""
+        table = await self.table(asked.table)
+        if not (table.record.version if exactly else table.touched) <= asked.version <= table.record.version:
             raise StaleError("this game has moved on, perhaps in another tab, so that click did nothing")
         return table
 
@@ -190,7 +191,7 @@ async def aids(call: Call, asked: At) -> list[dict[str, Any]]:
 @call
 async def move(call: Call, asked: Move) -> dict[str, Any]:
     """A move in an earlier position starts another table, and leaves this one as it is."""
-    table, known = await call.seen(asked), asked.at + 1
+    table, known = await call.seen(asked, exactly=True), asked.at + 1
     require(asked.action in table.decision_at(asked.at).legal_actions(), "that move is not legal here")
     if asked.at < len(table.film.actions):
         table, known = await asyncio.to_thread(call.tables.add, table.branch(asked.at, asked.action)), 0
@@ -203,9 +204,9 @@ async def move(call: Call, asked: Move) -> dict[str, Any]:
 
 @call
 async def advance(call: Call, asked: Seen) -> dict[str, Any]:
-    record = (await call.seen(asked)).record
+    record = (await call.seen(asked, exactly=True)).record
     actions = await call.run(jobs.bots_moves, record)
-    (table := await call.seen(asked)).play(*actions)
+    (table := await call.seen(asked, exactly=True)).play(*actions, by_bots=True)
     call.tables.save(table)
     return table.view(len(record.replay.actions) + 1)
 
@@ -219,11 +220,9 @@ async def undo(call: Call, asked: Undo) -> dict[str, Any]:
 
 @call
 async def seat(call: Call, asked: Seating) -> dict[str, Any]:
-    table = await call.seen(asked)
-    known = len(table.film.log)
-    table.seat(asked.agents, asked.person_deals)
+    (table := await call.seen(asked)).seat(asked.agents, asked.person_deals)
     call.tables.save(table)
-    return table.view(known)
+    return table.view()
 
 
 @call

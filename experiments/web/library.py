@@ -86,16 +86,15 @@ class Tables:
     def listing(self) -> list[dict[str, Any]]:
         """The latest first."""
         unsaved = {name: table.record for name, (table, _) in self._open.items() if table.unsaved}
-        paths = [path for path in (self.folder / TABLES).glob("*.json") if path.stem not in unsaved]
+        changed = {path.stem: path.lstat().st_mtime for path in (self.folder / TABLES).glob("*.json")}
         rows = []
-        for name in [*unsaved, *(path.stem for path in sorted(paths, key=lambda path: -path.lstat().st_mtime))]:
+        for name in dict.fromkeys([*unsaved, *sorted(changed, key=changed.__getitem__, reverse=True)]):
             try:
                 record = unsaved.get(name) or self.read(name)
-                rows.append(
-                    {"table": name, "title": record.title, "status": record.status, "agents": record.replay.agents}
-                )
+                about = {"title": record.title, "status": record.status, "agents": record.replay.agents}
             except InputError as error:
-                rows.append({"table": name, "title": name, "status": str(error), "agents": []})
+                about = {"title": name, "status": str(error), "agents": []}
+            rows.append({"table": name, "changed": changed.get(name), **about})
         return rows
 
 

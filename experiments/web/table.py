@@ -81,6 +81,7 @@ class Table:
     def __init__(self, name: str, record: Record, folder: Path) -> None:
         self.name, self.record, self.folder, self.game = name, record, folder, allowed.game_of(record.replay)
         self.film, self.unsaved = Film(self.game, record.replay.actions), ""
+        self.touched = record.version  # at a person's last change; since then only bots have moved
 
     @cached_property
     def agents(self) -> list[str]:
@@ -123,7 +124,7 @@ class Table:
         require(not self.is_secret or (state is self.film.state and self.waits_for == "person"), HIDDEN)
         return state
 
-    def change(self, **changes: Any) -> None:
+    def change(self, *, by_bots: bool = False, **changes: Any) -> None:
         """Bring the record up to date with the film."""
         self.record = self.record.model_copy(update=changes)
         play_forced(self.film, self.record)
@@ -133,12 +134,13 @@ class Table:
         update = {"version": self.record.version + 1, "status": self.result(state) or status, "review": review}
         replay = replay.model_copy(update={"actions": self.film.actions[:]})
         self.record = self.record.model_copy(update=update | {"replay": replay})
+        self.touched = self.touched if by_bots else self.record.version
 
-    def play(self, *actions: int) -> None:
+    def play(self, *actions: int, by_bots: bool = False) -> None:
         for action in actions:
             require(action in self.film.state.legal_actions(), "that move is not legal here")
             self.film.play(action)
-        self.change()
+        self.change(by_bots=by_bots)
 
     def undo(self, whole_turn: bool) -> None:
         if (length := self.film.undone(self.people, whole_turn)) is None:

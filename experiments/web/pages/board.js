@@ -2,18 +2,18 @@
 import { button, dialog, fill, h } from "./elements.js";
 
 const MOST_FRESH = 80; // changed shapes; with more, the whole picture has changed
+const WIDEST_FRESH = 130; // pixels; anything wider is no piece
 
 export class Board {
   /** @param {(action: number, event: UIEvent) => unknown} choose */
   constructor(choose) {
     this.choose = choose;
-    this.picture = h("div", { className: "picture" });
+    this.picture = h("div", { className: "picture" }, h("pre"));
     this.menu = h("div", { className: "menu", popover: "auto" });
-    this.element = h("div", { className: "board" }, this.picture, this.menu);
+    this.glows = h("div");
+    this.element = h("div", { className: "board" }, this.picture, this.glows, this.menu);
     /** @type {Move[]} */
     this.moves = [];
-    /** @type {Set<string>} */
-    this.shapes = new Set();
     this.picture.onclick = (event) => this.click(event);
     this.picture.onkeydown = (event) =>
       [" ", "Enter"].includes(event.key) && (this.click(event), event.preventDefault());
@@ -25,20 +25,36 @@ export class Board {
    * @param {boolean} [showsChanges]
    */
   draw(markup, moves, showsChanges = false) {
-    this.picture.innerHTML = markup;
+    const before = showsChanges ? new Set(this.shapes().map(describe)) : null;
+    const next = h("template", { innerHTML: markup }).content.children[0];
+    next.querySelector(":scope > title")?.remove(); // it would be every piece's tooltip
+    patch(this.picture.children[0], next);
     this.menu.togglePopover(false);
     this.moves = moves;
-    this.picture.querySelector("svg > title")?.remove(); // it would be every piece's tooltip
-    const shapes = [...this.picture.querySelectorAll("svg :is(rect, circle, path, polygon, text):not([data-moves] *)")];
-    const keys = shapes.map((shape) => whereIs(shape.parentElement) + shape.outerHTML);
-    const fresh = shapes.filter((_, index) => !this.shapes.has(keys[index]));
-    if (showsChanges && fresh.length <= MOST_FRESH) fresh.forEach((shape) => shape.classList.add("fresh"));
-    this.shapes = new Set(keys);
+    this.glow(before ? this.shapes().filter((shape) => !before.has(describe(shape))) : []);
     for (const mark of this.marks().filter((mark) => this.movesOf(mark).length)) {
       const words = this.movesOf(mark).map(({ label, note }) => (note ? `${label}: ${note}` : label));
       mark.classList.add("legal");
       mark.appendChild(document.createElementNS(mark.namespaceURI, "title")).textContent = words.join("\n");
     }
+  }
+
+  shapes() {
+    return [...this.picture.querySelectorAll("svg :is(rect, circle, path, polygon, text):not([data-moves] *)")];
+  }
+
+  /**
+   * Over the picture, since animating its own shapes would paint all of it again in every frame.
+   * @param {Element[]} shapes
+   */
+  glow(shapes) {
+    const boxes = shapes.length > MOST_FRESH ? [] : shapes.map((shape) => shape.getBoundingClientRect());
+    const glows = boxes
+      .filter(({ width }) => width < WIDEST_FRESH)
+      .map(({ left, top, width, height }) =>
+        h("div", { className: "glow", style: `left:${left}px; top:${top}px; width:${width}px; height:${height}px` }),
+      );
+    fill(this.glows, glows);
   }
 
   marks() {
@@ -100,6 +116,23 @@ export class Board {
     const left = Math.max(4, Math.min(beside.left, innerWidth - this.menu.offsetWidth - 4));
     Object.assign(this.menu.style, { left: `${left}px`, top: `${beside.bottom + 4}px` });
   }
+}
+
+/**
+ * Replace only what changed, since laying out a whole picture takes longer than a click may.
+ * @param {Node} old
+ * @param {Node} next
+ */
+function patch(old, next) {
+  if (old.isEqualNode(next)) return;
+  if (old.childNodes.length === next.childNodes.length && old.cloneNode().isEqualNode(next.cloneNode())) {
+    [...next.childNodes].forEach((part, index) => patch(old.childNodes[index], part));
+  } else old.parentNode?.replaceChild(next, old);
+}
+
+/** @param {Element} shape */
+function describe(shape) {
+  return whereIs(shape.parentElement) + shape.outerHTML;
 }
 
 /**

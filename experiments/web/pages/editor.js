@@ -35,7 +35,7 @@ export async function showEditor(screen, leaving) {
       Object.assign(mark, { tabIndex: 0, role: "button" });
       if (mark.dataset.moves === focused) mark.focus();
     }
-    board.picture.firstElementChild?.setAttribute("role", "group");
+    board.picture.firstElementChild?.setAttribute("role", "group"); // an image would hide its buttons from screen readers
     const start = async () => (location.hash = `table/${await work.run("Opening", "open_draft", { draft })}`);
     const disabled = Boolean(found.problem);
     fill(
@@ -53,7 +53,7 @@ export async function showEditor(screen, leaving) {
 
   const advice =
     "Enter the start of a turn. To reach a later point of it, seat people at the table, " +
-    "tick “I pick the luck”, and play on.";
+    "tick “I pick the luck” under “Save and more”, and play on.";
   const home = h("header", {}, h("a", { href: "#", className: "home" }, "Durbar"), h("h1", {}, "Set up a position"));
   const side = h("aside", {}, h("p", { className: "faint" }, advice), work.element, verdict);
   fill(screen, h("main", { className: "table editor" }, home, board.element, side));

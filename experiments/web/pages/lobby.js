@@ -63,13 +63,14 @@ function tables({ tables }) {
     await call("delete", { table });
     /** @type {Element} */ (event.target).closest("tr")?.remove();
   };
-  const rows = tables.map(({ table, title, status, agents }) => [
+  const rows = tables.map(({ table, title, status, agents, changed }) => [
     h("a", { href: `#table/${encodeURIComponent(table)}` }, title),
     agents.join(", "),
     status,
+    changed && new Date(1000 * changed).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
     button("Delete", (event) => remove(table, title, event), { className: "link", "aria-label": `Delete ${title}` }),
   ]);
-  return h("div", { className: "scrolling" }, grid(["Game", "Seats", "Now", ""], rows));
+  return h("div", { className: "scrolling" }, grid(["Game", "Seats", "Now", "Changed", ""], rows));
 }
 
 /**

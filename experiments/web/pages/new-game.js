@@ -16,17 +16,18 @@ export function newGameForm(lobby, leaving, open) {
   const form = h("form", {}, labelled("Game", game), settings, work.element, seats);
   /** @type {HTMLSelectElement[]} */
   let agents = [];
+  /** @type {string[]} By seat: those that the user chose, which outlast a change of parameters. */
+  let picked = [];
   /** @type {() => Promise<object>} */
   let choice;
 
   async function describe() {
-    const earlier = agents.map((list) => list.value);
     seats.inert = true;
     try {
       const found = await work.run("Loading the game", "describe", await choice());
       const offered = [PERSON, ...found.offered];
       agents = found.seats.map((/** @type {string} */ name, /** @type {number} */ seat) =>
-        agentChoice(name, offered, earlier[seat] ?? offered[Math.min(seat, 1)]),
+        agentChoice(name, offered, picked[seat] ?? offered[Math.min(seat, 1)], (agent) => (picked[seat] = agent)),
       );
       const start = h("button", { className: "main" }, "Start");
       const edit = found.draft && button("Set up a position…", () => openEditor(found.draft));
@@ -48,7 +49,7 @@ export function newGameForm(lobby, leaving, open) {
   game.onchange = () => {
     const chosen = lobby.games.find(({ name }) => name === game.value);
     choice = chosen ? ourSettings(chosen, settings, seed, lobby) : otherSettings(settings, seed, lobby);
-    agents = [];
+    picked = [];
     describe();
   };
   settings.onchange = (event) => event.target !== seed && describe();

@@ -30,16 +30,17 @@ export class Panels {
     this.top = h("header");
     this.aids = h("nav", { "aria-label": "Look up" });
     this.seats = h("table", { className: "seats" });
-    this.notices = h("div");
+    this.notices = h("div", { className: "notices" });
     this.prompt = h("h2", { "aria-live": "polite" });
     this.moves = h("div", { className: "moves", role: "group", "aria-label": "Moves" });
+    this.state = h("p", { className: "faint" });
     this.controls = h("div", { className: "controls" });
     this.curtain = h("div", { className: "curtain" });
     /** @type {Record<string, HTMLElement>} */
     this.panes = { Log: table.log.list, Hint: table.hints.element, Review: table.reviewer.element };
     this.tabs = Object.keys(this.panes).map((name) => button(name, () => this.openTab(name), { role: "tab" }));
     this.tabs[2].hidden = !table.view.can.roll_out;
-    const turn = h("section", { className: "turn" }, this.prompt, table.thinking.element, this.moves);
+    const turn = h("section", { className: "turn" }, this.prompt, table.thinking.element, this.moves, this.state);
     const tabs = h("div", { role: "tablist" }, this.tabs);
     const analysis = h("section", { className: "panes" }, table.reviewer.overview, tabs, Object.values(this.panes));
     const side = h("aside", {}, this.seats, this.notices, turn, this.controls, analysis);
@@ -108,7 +109,7 @@ export class Panels {
       );
     /** @param {string} title */
     const open = async (title) => {
-      const aid = ((await ask()) ?? (await ask()))?.find((aid) => aid.title === title);
+      const aid = (await ask())?.find((aid) => aid.title === title);
       if (aid) dialog(title, aid.note && h("p", { className: "faint" }, aid.note), grid(aid.columns, aid.rows));
     };
     fill(
@@ -188,11 +189,10 @@ export class Panels {
       if (index < 9) made.dataset.key = made.ariaKeyShortcuts = `${index + 1}`;
       return made;
     });
-    const isTrying = position.at < length && buttons.length > 0;
     this.prompt.textContent = position.prompt;
     this.element.dataset.at = `${position.at}`;
-    fill(this.moves, buttons, isTrying && h("p", { className: "faint" }, "Another move here starts a side game."));
-    if (this.wantsFocus && !isTrying) buttons[0]?.focus({ preventScroll: true });
+    fill(this.moves, buttons);
+    if (this.wantsFocus && position.at === length) buttons[0]?.focus({ preventScroll: true });
     this.showScores();
     this.showControls();
   }
@@ -221,6 +221,8 @@ export class Panels {
       const properties = { textContent, title, ariaLabel: title || null, onclick, disabled, hidden };
       Object.assign(this.controls.children[index], properties);
     });
+    const earlier = position.moves.length ? "Another move here starts a side game." : "An earlier position.";
+    this.state.textContent = isFollowing ? "" : !isLast ? earlier : view.waits_for === "bot" ? "Paused." : "";
     const waitsFor = isLast ? view.waits_for : "";
     this.element.dataset.waitsFor = isFollowing && waitsFor !== "person" && waitsFor !== "nobody" ? "bot" : waitsFor;
   }

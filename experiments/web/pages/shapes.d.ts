@@ -73,7 +73,7 @@ interface Lobby {
   games: Game[];
   others: string[];
   limits: Record<"bytes" | "simulations" | "rollouts", number>;
-  tables: { table: string; title: string; status: string; agents: string[] }[];
+  tables: { table: string; title: string; status: string; agents: string[]; changed: number | null }[];
   runs: {
     path: string;
     kind: string;

@@ -43,7 +43,7 @@ export class Table {
     this.reviewer = new Reviewer(this);
     this.panels = new Panels(this);
     this.take(view);
-    addEventListener("focus", () => this.refresh(), { signal: leaving });
+    addEventListener("focus", () => this.catchUp(), { signal: leaving });
   }
 
   get length() {
@@ -85,24 +85,26 @@ export class Table {
    * @param {boolean} [isQuiet] For work that no click asked for.
    */
   async fresh(work, isQuiet = false) {
-    const { version } = this.view;
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof Refusal && error.isStale)) throw error;
-      if (version === this.view.version && !this.isChanging) await this.refresh();
+      await this.catchUp();
       if (!isQuiet) say(error.message);
     }
   }
 
-  async refresh() {
+  async catchUp() {
     const { version } = this.view;
     /** @type {View} */
     const view = await call("view", { table: this.view.table }, this.leaving);
     if (view.version === version || version !== this.view.version || this.isChanging) return;
-    this.pause();
+    const past = this.log.lines.slice(0, this.position.at + 1);
+    const isSamePast = past.every((line, at) => line.said === view.log[at]?.said);
+    const wasWatching = !this.isFollowing && this.position.at === this.length;
     this.take(view);
-    this.show(view.position, true);
+    if (!isSamePast || wasWatching) this.show(view.position);
+    else this.panels.showControls();
   }
 
   pause() {
@@ -144,7 +146,7 @@ export class Table {
         if (this.position.at === this.length) await this.advance();
         const position = isCurrent() && (await this.positionAt(this.nextStop()));
         await rest;
-        if (position && isCurrent()) this.show(position, true);
+        if (position && isCurrent()) this.show(position, this.panels.pace > 0);
       }
     } catch (error) {
       if (!wasCancelled(error)) throw error;
@@ -194,7 +196,7 @@ export class Table {
     if (view.table !== this.view.table) return void (location.hash = `table/${view.table}`);
     say();
     this.take(view);
-    this.show(view.position, true);
+    this.show(view.position);
     await this.follow();
   }
 

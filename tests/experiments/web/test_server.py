@@ -82,6 +82,15 @@ def test_undo_takes_back_a_choice_or_a_turn_and_brings_no_new_luck(server):
     assert any(line.startswith("Seat 1") for line in played)
 
 
+def test_an_undo_is_not_stale_when_only_the_bots_have_moved(server):
+    start = server.new_game(RA, TWO)
+    seen = server.move(start, "draw")
+    assert server.advance(seen)["version"] > seen["version"]
+    assert server.at(seen, "undo")["position"] == start["position"]
+    with pytest.raises(Refused, match="has moved on"):
+        server.at(seen, "undo")
+
+
 def test_another_move_starts_a_side_game_and_leaves_the_first_alone(server):
     view = server.advance(server.move(server.new_game(RA, TWO), "draw"))
     before, earlier = said(server, view), server.at(view, "position", at=1)
