@@ -11,6 +11,7 @@ from durbar.agents.agent import Agent
 from durbar.agents.model.batches import point
 from durbar.agents.player import Player, decide
 from durbar.agents.playing.match import EFFORT_PER_CALL, Streams, addresses, play_games, player_or_chooser
+from durbar.agents.playing.rollouts import copied
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled import (
     Address,
@@ -189,11 +190,6 @@ def records_of(states: Sequence[pyspiel.State], ruleset: Ruleset[Any, Any], plac
     return np.frombuffer(records, dtype_of(ruleset.state_type))
 
 
-def _copied(records: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """As bytes, since NumPy would copy field by field, which is slow and leaves the padding unset."""
-    return np.array(records.view(np.uint8).reshape(len(records), -1)[rows]).reshape(-1).view(records.dtype)
-
-
 def compiled_game(game: str | pyspiel.Game) -> pyspiel.Game:
     """One of Durbar's games, given as itself, by its string, or by a position to start from."""
     loaded = game_or_position(game)
@@ -281,8 +277,8 @@ class BatchedEnvironment:
         other = copy(self)
         other.games = len(rows)
         other._hold(
-            _copied(self._states, rows),
-            _copied(self._streams, rows),
+            copied(self._states, rows),
+            copied(self._streams, rows),
             self._record.seed if seed is None else check_seed(seed),
         )
         other._played[:] = self._played[rows] * (seed is None)
@@ -328,7 +324,7 @@ class BatchedEnvironment:
     def records(self) -> np.ndarray:
         """A copy of every game's state, as a structured array whose fields are those of the game's `state.py`."""
         self._require_games()
-        return _copied(self._states)
+        return copied(self._states)
 
     def _require_games(self) -> np.ndarray:
         if self._legal is None:

@@ -144,6 +144,11 @@ def copies(ruleset: Ruleset[Any, Any], state: Any, count: int) -> np.ndarray:
     return np.frombuffer(bytearray(bytes(state) * count), dtype_of(ruleset.state_type))
 
 
+def copied(records: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """As bytes, since NumPy would copy field by field, which is slow and leaves the padding unset."""
+    return np.array(records.view(np.uint8).reshape(len(records), -1)[rows]).reshape(-1).view(records.dtype)
+
+
 def quick_agents(agent: Agent) -> tuple[Agent, Agent]:
     """The agent without its search, and with a light one."""
     if not isinstance(agent, NetAgent | Searcher):

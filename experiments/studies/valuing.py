@@ -19,7 +19,7 @@ from durbar.agents.agent import Agent, banned, compiled
 from durbar.agents.net.agent import NetAgent
 from durbar.agents.net.records import Memory
 from durbar.agents.player import Player
-from durbar.agents.playing.rollouts import Ends, copies, roll_out
+from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
 from durbar.agents.registry import load_agent
 from durbar.engine.checksums import BLANK, is_intact, seal
 from durbar.engine.compiled import at
@@ -171,13 +171,13 @@ def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Ge
         stopped = roll_out(
             ruleset, states, random.integers(2**62, size=len(seats)), [player], until=period, until_seats=waiting
         )
-        states, seats = _taken(states, ~stopped.is_over), seats[~stopped.is_over]
+        states, seats = copied(states, ~stopped.is_over), seats[~stopped.is_over]
         if not len(seats):
             return
         lucks, rolls = random.integers(2**62, size=(2, len(seats)))
-        plain = roll_out(ruleset, _taken(states, slice(None)), lucks, [player])
+        plain = roll_out(ruleset, copied(states), lucks, [player])
         for gift, (name, owner) in enumerate(levers.gifts(ruleset).items()):
-            richer, takers = _taken(states, slice(None)), seats if owner is None else np.full(len(seats), owner)
+            richer, takers = copied(states), seats if owner is None else np.full(len(seats), owner)
             records = (at(ruleset.state_type, richer.ctypes.data + row * richer.itemsize) for row in range(len(seats)))
             given = np.array(
                 [
@@ -186,13 +186,8 @@ def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Ge
                 ]
             )
             if given.any():
-                changed = roll_out(ruleset, _taken(richer, given), lucks[given], [player])
+                changed = roll_out(ruleset, copied(richer, given), lucks[given], [player])
                 yield _pairs("gift", name, period, takers[given], changed, plain, given)
-
-
-def _taken(states: np.ndarray, rows: Any) -> np.ndarray:
-    """A copy, byte for byte."""
-    return states.view(np.uint8).reshape(len(states), -1)[rows].copy().view(states.dtype)[:, 0]
 
 
 def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
