@@ -33,6 +33,7 @@ def load_position(source: str | PathLike[str] | Mapping[str, Any]) -> pyspiel.St
     table = {fold(key): value for key, value in given.items()}
     with naming(str(path or "")):
         version, spec = table.pop("format_version", FORMAT_VERSION), table.pop("game", None)
+        require(isinstance(version, int), "format_version: should be a whole number, with no quotes")
         require(version == FORMAT_VERSION, f"it has format version {version!r}; this Durbar reads {FORMAT_VERSION}")
         require(isinstance(spec, str), 'game: is missing; add it, as in game = "ra(players=3)"')
         register_installed_games()

@@ -9,12 +9,16 @@ from durbar.engine.maharaja.state import DONE, EXIT, PLACE, State
 from durbar.engine.maharaja.text import Narrator, holdings, members, points
 
 RULES = (
-    ("Growth", "2 points for each plain and 1 for each hiland held. Every 6 become an army, and the rest are saved"),
+    ("Growth", "2 points for each plain and 1 for each hiland held. Every 6 become an army. Colonials do not grow"),
     ("Movement", "2 steps, or 3 with a leader or for colonials. Hiland stops an army that has no leader"),
+    ("Water", "With boats, an army may pass through one sea. A strait needs none, but takes the whole move"),
     ("Overrun", "An army may pass through another nation's area once two of its own have stopped for each defender"),
     ("Stacking", "3 in a plain and 2 in hiland. One area may have more: any number in a plain, or 4 in hiland"),
     ("Battle", "Each army rolls a die and hits on 5 or more, a colonial one on 4. A leader adds 1 to each die"),
     ("", "Only a 6 hits a colonial army, or the defender of hiland. After a round the defender may retreat first"),
+    ("Retreat", "An attacker goes back where it came from. A defender goes to a neighbour that is its own,"),
+    ("", "or that is empty and borders no area of the attacker's alone; never where an attack came from"),
+    ("Factories", "A colonial nation builds one in each coastal area that it holds. Others may assault them"),
     ("Overpopulation", "After its turn, an Indian nation keeps at most 2 armies for each area held"),
     ("Subjects", "A subject scores in full, and its overlord also scores its areas, by the overlord's own card"),
 )
@@ -83,7 +87,8 @@ def _nations(state: State, scenario: Components, narrator: Narrator) -> Aid:
         said = ["colonial"] * nation.colonial
         if terms := nation.submission:
             must = "must" if terms.forced else "may"
-            said.append(f"{must} submit to {', '.join(terms.to)} at {terms.areas} areas or fewer")
+            until = f", through turn {terms.last_turn}" * (terms.last_turn < scenario.turns)
+            said.append(f"{must} submit to {', '.join(terms.to)} at {terms.areas} areas or fewer{until}")
         if bonus := nation.exit:
             said.append(
                 f"{bonus.points:g} points for each army that leaves by the east edge on turn {_turns(bonus.turns)}"
@@ -104,7 +109,8 @@ def _map(state: State, scenario: Components, narrator: Narrator) -> Aid:
     rows = []
     for number, place in enumerate(scenario.places):
         if isinstance(place, Area):
-            kind, links = f"{place.terrain}, {place.region}", [*place.borders, *place.straits, *place.coasts]
+            kind, links = f"{place.terrain}, {place.region}", [*place.borders]
+            links += [f"{area} (strait)" for area in place.straits] + [f"{sea} (coast)" for sea in place.coasts]
         elif isinstance(place, ForeignArea):
             kind, links = "foreign", place.leads_into
         else:

@@ -16,23 +16,24 @@ def aids(state: State, rules: Rules, names: list[str]) -> list[Aid]:
 
 def _scoring(rules: Rules) -> Aid:
     def ladder(points: Iterable[int], least: int) -> str:
-        return ", ".join(f"{value} for {count}" for count, value in enumerate(points) if count >= least)
+        return "; ".join(f"{count}: {value}" for count, value in enumerate(points) if count >= least)
 
     pay = rules.scoring
     rows = [
-        ("God", f"{pay.god} each. Or spend one, as your turn, on a tile of the lot", "each epoch", "no"),
+        ("God", f"{pay.god} each. Or spend one, as your turn, on any tile of the lot but a god", "each epoch", "no"),
         ("Gold", f"{pay.gold} each", "each epoch", "no"),
         ("Pharaoh", f"{pay.most_pharaohs} for the most, {pay.fewest_pharaohs} for the fewest", "each epoch", "yes"),
         ("Nile", f"{pay.nile} each, but only with a flood", "each epoch", "yes"),
         ("Flood", f"{pay.flood} each", "each epoch", "no"),
-        ("Civilization", f"By different kinds: {ladder(pay.civilization_kinds, 0)}", "each epoch", "no"),
-        ("Monument", f"By different kinds: {ladder(pay.monument_kinds, 1)}", "at the end", "yes"),
-        ("", f"And by copies of each kind: {ladder(pay.monument_copies, 2)}", "at the end", ""),
+        ("Civilization", f"Kinds held, and points. {ladder(pay.civilization_kinds, 0)}", "each epoch", "no"),
+        ("Monument", f"Kinds held, and points. {ladder(pay.monument_kinds, 1)}", "at the end", "yes"),
+        ("", f"Copies of a kind, and points. {ladder(pay.monument_copies, 2)}", "at the end", ""),
         ("Suns", f"{pay.most_suns} for the highest total, {pay.fewest_suns} for the lowest", "at the end", "yes"),
     ]
     note = (
         "A disaster costs two tiles: a funeral pharaohs, a drought floods and then Niles, a war civilizations and an "
-        "earthquake monuments. No score falls below 0. The highest sun breaks a tie for the win."
+        "earthquake monuments. Nobody scores for pharaohs or suns if all are level. No score "
+        "falls below 0. The highest sun breaks a tie for the win."
     )
     return Aid("Scoring", ("Tile", "Points", "Scores", "Kept"), rows, note)
 

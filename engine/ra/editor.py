@@ -49,7 +49,13 @@ class _Sheet:
         self.edits: list[tuple[str, Callable[[], object]]] = []
         self.y = 24
         self.options("Epoch", "epoch", range(1, s.EPOCHS + 1), 0)
-        self.options("Ra tiles drawn", "ra_count", range(rules.ra_limit), 250)
+        self.options("Ra tiles drawn", "ra_count", range(rules.ra_limit), 220)
+        self.in_game = suns_in(sum(rules.sun_sets) | 1 << rules.center_sun)
+        unheld = set(self.in_game).difference(*(seat["suns_up"] + seat["suns_down"] for seat in self.seats))
+        self.label("center sun", WIDTH - 44)
+        self.parts.append(
+            sun_disc(min(unheld), WIDTH - 24, self.y, 14) if len(unheld) == 1 else text("?", WIDTH - 24, 29, 16)
+        )
         self.y += 34
         for seat in range(rules.players):
             self.suns(seat)
@@ -73,14 +79,18 @@ class _Sheet:
         self.label(name, left + LEFT - 10)
         for place, value in enumerate(values):
             fill, x = SUN if self.draft[key] == value else PAPER, left + LEFT + 16 + 34 * place
-            self.button(value, f"{name}: {value}", partial(self.draft.update, {key: value}), x, 30, fill)
+            self.button(value, f"{name}: {value}", partial(self.set, key, value), x, 30, fill)
+
+    def set(self, key: str, value: int) -> None:
+        if key == "ra_count" and (bag := self.draft["bag"]) is not None:
+            bag["ra"] = max(bag.get("ra", 0) + self.draft[key] - value, 0)
+        self.draft[key] = value
 
     def suns(self, seat: int) -> None:
         own, step = self.seats[seat], 32
-        in_game = suns_in(sum(self.rules.sun_sets) | 1 << self.rules.center_sun)
         self.label(f"Seat {seat}", LEFT - 10)
-        for place, sun in enumerate(in_game):
-            x = LEFT + 16 + min(step, 520 / len(in_game)) * place
+        for place, sun in enumerate(self.in_game):
+            x = LEFT + 16 + min(step, 520 / len(self.in_game)) * place
             if sun in own["suns_up"] + own["suns_down"]:
                 self.parts.append(sun_disc(sun, x, self.y, 14, sun in own["suns_up"]))
             else:

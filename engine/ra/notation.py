@@ -36,6 +36,10 @@ class Table(Schema):
     discards: Derived = None
 
 
+def _listed(counts: list[int]) -> str:
+    return f"{', '.join(map(str, counts[:-1]))} and {counts[-1]}"
+
+
 class RaNotation(Notation[s.State]):
     schema = Table
 
@@ -72,7 +76,10 @@ class RaNotation(Notation[s.State]):
             require(sun in in_game, f"there is no sun {sun} in a game for {self.rules.players}")
             require(held.count(sun) == 1, f"sun {sun} is held twice; there is one of each")
         sizes, dealt = list(map(len, hands)), list(map(len, sets))
-        require(sorted(sizes) == sorted(dealt), f"the seats hold {sizes} suns, but keep as many as were dealt: {dealt}")
+        require(
+            sorted(sizes) == sorted(dealt),
+            f"the seats hold {_listed(sizes)} suns, but keep as many as were dealt: {_listed(dealt)}",
+        )
         (state.center_sun,) = in_game.difference(*hands)
         for seat, (player, given) in enumerate(zip(state.players, written.seats, strict=False)):
             player.suns_up, player.suns_down = (sum(1 << n for n in suns) for suns in (given.suns_up, given.suns_down))

@@ -8,9 +8,10 @@ from durbar.engine.rajas.province import takings, yields_reached
 from durbar.engine.rajas.rewards import reward_string
 from durbar.engine.rajas.scoring import space_ahead, yield_reward
 from durbar.engine.rajas.state import Rules, State
-from durbar.engine.rajas.story import GAINED_FROM
+from durbar.engine.rajas.story import GAINED_FROM, described
 from durbar.engine.rajas.text import View, spelt, yield_tile_names
 
+BY_KARMA = " (which takes karma, to turn a die)"
 SIDES = dict(zip(s.SIDE_NAMES, ("north", "east", "south", "west"), strict=True))
 
 
@@ -41,7 +42,7 @@ def aids(state: State, rules: Rules, components: Components, seen: View, names: 
     ]
     flip = "For 1 karma, a die that you pay counts as its opposite face."
     return [
-        Aid("Spaces", ("Space", "Costs", "Gives", "Free"), spaces, flip),
+        Aid("Spaces", ("Space", "Costs", "Gives", "Empty"), spaces, flip),
         _yields(seen, names),
         _tracks(rules, components),
         _river(seen, names),
@@ -73,7 +74,7 @@ def _tracks(rules: Rules, components: Components) -> Aid:
     rows.append((f"the bridge, after river space {rules.bridge}", "a worker"))
     note = (
         f"The margin is fame, plus half of the money rounded up, less {rules.track_length}. Once a margin reaches 0 "
-        f"the stage is finished, and the highest wins. {'All three' if rules.navaratnas else 'The first two'} extra "
+        f"the stage is played out, and the highest wins. {'All three' if rules.navaratnas else 'The first two'} extra "
         "workers can be had. A new market pays its value in money, and a new building its kind's level in fame."
     )
     return Aid("Tracks", ("On reaching", "Gain"), rows, note)
@@ -98,7 +99,7 @@ def _points(state: State, names: list[str]) -> Aid:
 
 
 def explain(state: State, rules: Rules, components: Components, action: int) -> str:
-    province = state.players[state.seat].province
+    province, dice = state.players[state.seat].province, state.players[state.seat].hand.dice
     if action < s.SPACES:
         cost, effect = space_terms(rules, components)[action]
         if state.phase == s.CHOOSING_CHAMBER:
@@ -107,10 +108,14 @@ def explain(state: State, rules: Rules, components: Components, action: int) -> 
             cost = cost.replace(
                 "its fee, and ", f"{fee} money, and " if (fee := rules.fees[action][state.used[action]]) else ""
             )
-        return effect if cost == "nothing" else f"pay {cost}: {effect}"
+        faces = range(1, s.MAX_SAIL + 1) if action == s.HARBOR else [action - s.GREAT_MOGUL + 1]
+        needs_face = action == s.HARBOR or action >= s.GREAT_MOGUL
+        must_flip = needs_face and not any(held[face] for held in dice for face in faces)
+        return effect if cost == "nothing" else f"pay {cost}{BY_KARMA * must_flip}: {effect}"
     if s.STACK <= action < s.PAY:
         tile = components.tiles.faces[state.display[action - s.STACK] - 1]
-        return f"a {tile.shape} with {' and '.join([*tile.buildings, *tile.markets])}, for {tile.cost} pips"
+        pips = sum(face * count for face, count in enumerate(dice[(action - s.STACK) // s.BACKS]))
+        return f"{described(tile)}, for {tile.cost} pips" + BY_KARMA * (pips < tile.cost and not state.covering)
     if s.PAY <= action < s.REROLL:
         face, good = face_of((action - s.PAY) % s.DICE), state.space - s.ONE_KIND
         pips, uses = OPPOSITE - face if action >= s.FLIP else face, ["costs 1 karma"] * (action >= s.FLIP)

@@ -115,7 +115,7 @@ class Rajas(Ruleset[State, Rules]):
         return aids.aids(state, self.rules, self.components, self.view(state), self.seat_names)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
-        return list(story.tell(before, action, after, self.seat_names))
+        return list(story.tell(before, action, after, self.seat_names, self.components.tiles.faces))
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

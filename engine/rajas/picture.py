@@ -211,8 +211,9 @@ class Picture:
         parts += [self.edge(edge, legal & {s.SLOT + slot}) for slot, edge in enumerate(seat["yields"])]
         for cell in sorted(action - s.CELL for action in legal if s.CELL <= action <= s.ROADS):
             province, tile = self.state.players[self.state.seat].province, self.rules.tiles[self.state.tile]
+            name = centre("{},{}".format(*divmod(cell, s.WIDTH)), 18, 21, 10, fill=FAINT)
             ghost = self.in_hand(fitting_rotations(province, self.rules, tile, cell).bit_length() - 1)
-            parts.append(at(cell % s.WIDTH * TILE, cell // s.WIDTH * TILE, mark([s.CELL + cell], SQUARE, "", ghost)))
+            parts.append(at(cell % s.WIDTH * TILE, cell // s.WIDTH * TILE, mark([s.CELL + cell], SQUARE, name, ghost)))
         return parts
 
     def edge(self, edge: View, actions: set[int]) -> str:

@@ -9,12 +9,14 @@ import platformdirs
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled import scramble
 from durbar.engine.games import AnyGame, any_game, playable
-from durbar.engine.inputs import InputError, fold, naming, printable
+from durbar.engine.inputs import InputError, fold, naming, printable, read_text
 from durbar.engine.position_files import game_or_position, is_position_file
 from durbar.experiments.cli.terminal import Person, play_at_terminal
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.film import Film
 from durbar.experiments.storage import trust
+
+RECALLED = 12  # lines of a saved game's log
 
 
 def sit_down(game: str, specs: list[str], seat: int | None, hints: str, seed: int | None, save: Path | None) -> None:
@@ -38,15 +40,20 @@ def sit_down(game: str, specs: list[str], seat: int | None, hints: str, seed: in
     film = Film(about if saved else any_game(about.seeded(scramble(seed, 1))), saved.actions if saved else ())
     if saved and film.state.is_terminal():
         raise InputError(f"{game}: that game is over; `durbar review {shlex.quote(game)}` goes through it")
-    person = Person(film, seat, load_agent(hints or f"{search}(simulations=2000)", about.game, [Path.cwd()]))
+    is_ours = saved and saved.agents == names and saved.text == read_text(Path(game))
+    file = _File(film, names, save or (Path(game) if is_ours else None))
+    adviser = load_agent(hints or f"{search}(simulations=2000)", about.game, [Path.cwd()])
+    person = Person(film, seat, adviser, file.write)
     with naming("--agent" if saved else ""):
         table = [person if name == PERSON else load_agent(name, about.game, [Path.cwd()]) for name in names]
-    print(f"Seed {seed}. {about.caveat}\nType help to see what you can do.")
+    seating = ", ".join(f"{name}: {agent}" for name, agent in zip(about.seat_names, names, strict=True))
+    print(f"Seed {seed}. {about.caveat}", printable(f"{seating}. Type help to see what you can do."), sep="\n")
+    for line in film.log[1:][-RECALLED:]:
+        person.tell(line)
     try:
         play_at_terminal(table, person, seed)
     finally:
-        options = [*(f"--agent={spec}" for spec in specs), *[f"--hints={hints}"] * bool(hints), f"--seed={seed}"]
-        _keep(film, names, save or (Path(game) if saved and saved.agents == names else None), options)
+        file.close([*(f"--agent={spec}" for spec in specs), *[f"--hints={hints}"] * bool(hints), f"--seed={seed}"])
 
 
 def _saved_rivals(saved: Replay, seat: int, search: str) -> list[str]:
@@ -63,12 +70,28 @@ def _seating(about: AnyGame, specs: list[str], seat: int) -> list[str]:
     return [*specs[:seat], PERSON, *specs[seat:]]
 
 
-def _keep(film: Film, names: list[str], path: Path | None, options: list[str]) -> None:
-    """A game that is left half played is kept even if no file was named."""
-    if path is None and not film.state.is_terminal() and film.undone([names.index(PERSON)]) is not None:
-        path = platformdirs.user_state_path("durbar", appauthor=False) / "games" / f"{secrets.token_hex(4)}.json"
-    if path:
-        Replay.of(film.game.game, film.actions, names).write(path)
-        print(f"Wrote {path}")
-        if not film.state.is_terminal():
-            print(printable(f"To go on: {shlex.join(['durbar', 'play', str(path), *options])}"))
+class _File:
+    """Unless the user names one, a game has a file only from their first move until it is over."""
+
+    def __init__(self, film: Film, names: list[str], named: Path | None) -> None:
+        self.film, self.names, self.is_named = film, names, named is not None
+        folder = platformdirs.user_state_path("durbar", appauthor=False) / "games"
+        self.path = named or folder / f"{secrets.token_hex(4)}.json"
+
+    def write(self) -> bool:
+        film = self.film
+        try:
+            if self.is_named or not (film.state.is_terminal() or film.undone([self.names.index(PERSON)]) is None):
+                Replay.of(film.game.game, film.actions, self.names).write(self.path)
+                return True
+            self.path.unlink(missing_ok=True)
+        except (InputError, OSError):
+            if self.is_named:  # one can play without a home to write to
+                raise
+        return False
+
+    def close(self, options: list[str]) -> None:
+        if self.write():
+            print(f"Wrote {self.path}")
+            if not self.film.state.is_terminal():
+                print(printable(f"To go on: {shlex.join(['durbar', 'play', str(self.path), *options])}"))

@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyspiel
@@ -18,7 +18,7 @@ from durbar.engine.compiled import scramble
 from durbar.engine.inputs import fold, printable
 from durbar.experiments.errors import BotError
 from durbar.experiments.replay.file import PERSON
-from durbar.experiments.replay.film import Film
+from durbar.experiments.replay.film import Film, Line
 
 COMMANDS = {
     "a number, or a move's words": "play it",
@@ -43,8 +43,10 @@ class Person(Agent):
 
     name = PERSON
 
-    def __init__(self, film: Film, seat: int, adviser: Agent) -> None:
+    def __init__(self, film: Film, seat: int, adviser: Agent, keep: Callable[[], object]) -> None:
+        """`keep` saves the game, before each wait for the person."""
         super().__init__(film.game.game, {})
+        self.keep_game = keep
         self.film, self.seat, self.adviser, self.names = film, seat, adviser, self.about.seat_names
 
     def python_bot(self, seat: int, seed: int) -> Any:
@@ -55,22 +57,27 @@ class Person(Agent):
         if len(state.history()) < len(self.film.actions):  # the referee is catching up
             return
         self.film.play(action)
-        line = self.film.heard_by(self.seat, self.film.log[-1])
-        if line.mover >= 0 or not self.about.hidden_information:
+        self.tell(self.film.log[-1])
+
+    def tell(self, line: Line) -> None:
+        line = self.film.heard_by(self.seat, line)
+        if line.said:
             print("  " + printable(line.said.replace(":", " (you):", line.mover == self.seat)))
         for sentence in line.told:
             print(_wrapped(printable(sentence), "      "))
 
     def step(self, state: pyspiel.State) -> int:
-        options = {fold(state.action_to_string(action)): action for action in state.legal_actions()}
-        options = {str(number): action for number, action in enumerate(state.legal_actions(), 1)} | options
+        moves = {state.action_to_string(action): action for action in state.legal_actions()}
+        numbers = {} if any(map(str.isdecimal, moves)) else {str(n): move for n, move in enumerate(moves, 1)}
+        spellings = {fold(move): move for move in moves} | {move: move for move in moves} | numbers
         aids = {fold(aid.title): aid for aid in self.about.aids(state)}
-        self.show(state, list(aids))
-        while (answer := self.ask()) not in options:
+        self.keep_game()
+        self.show(state, bool(numbers), list(aids))
+        while not (move := spellings.get(typed := self.ask()) or spellings.get(answer := fold(typed))):
             if answer in aids:
                 _print_aid(aids[answer])
             elif answer == "show":
-                self.show(state, list(aids))
+                self.show(state, bool(numbers), list(aids))
             elif answer in ("hint", "h", "?"):
                 print(f"{self.adviser.name} would play: {state.action_to_string(self.hints.step(state.clone()))}")
             elif answer in ("undo", "u", "undo turn"):
@@ -80,20 +87,24 @@ class Person(Agent):
                 _print_aid(Aid("Help", ("Type", "To"), rows))
             else:
                 print(f"{answer!r} is not a legal move. Type a number from the list, the words beside it, or help.")
-        return options[answer]
+        return moves[move]
 
     def ask(self) -> str:
         try:
-            answer = fold(" ".join(input(f"{self.names[self.seat]}, your move (or hint, undo, help, quit)> ").split()))
+            answer = " ".join(input(f"{self.names[self.seat]}, your move (or hint, undo, help, quit)> ").split())
         except EOFError:
             raise _Quit from None
-        if answer in ("quit", "q"):
+        if fold(answer) in ("quit", "q"):
             raise _Quit
         return answer
 
-    def show(self, state: pyspiel.State, aids: list[str]) -> None:
+    def show(self, state: pyspiel.State, is_numbered: bool, aids: list[str]) -> None:
+        """Moves that are called by numbers get no others."""
         print(f"\n{self.about.seen_by(state, self.seat)}\n")
-        moves = [f"[{n}] {state.action_to_string(action)}" for n, action in enumerate(state.legal_actions(), 1)]
+        moves = [
+            f"[{n}] " * is_numbered + state.action_to_string(action)
+            for n, action in enumerate(state.legal_actions(), 1)
+        ]
         notes = [self.about.explain(state, action) for action in state.legal_actions()]
         if any(notes):
             print(

@@ -10,7 +10,7 @@ import tomli_w
 
 from durbar.engine import load_game
 from durbar.engine.games import any_game
-from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec, read_text, validate
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_text, validate
 from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import write_for_user
 
@@ -49,11 +49,15 @@ class Replay(Schema):
 
     @classmethod
     def parse(cls, text: str, place: str) -> "Replay":
-        """The code and the files that it names have yet to be checked."""
+        """Of a replay's file, or a table's. The code and the files that it names have yet to be checked."""
         try:
-            return validate(cls, json.loads(text), place)
+            found = json.loads(text)
         except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"{place}: is not a replay ({error}); give a saved replay, or a run's folder") from None
+            raise InputError(f"{place}: is not a replay, or is cut off ({error}); give a saved game") from None
+        found = found.get("replay", found) if isinstance(found, dict) else None
+        if not isinstance(found, dict) or "actions" not in map(fold, found):
+            raise InputError(f"{place}: is not a replay, as it lists no actions; give a saved game")
+        return validate(cls, found, place)
 
     @property
     def text(self) -> str:

@@ -63,11 +63,13 @@ class Film:
         return f"<pre>{escape(self.game.seen_by(state, seat))}</pre>"
 
     def heard_by(self, seat: int | None, line: Line) -> Line:
-        """What a seat may know of a hidden move is in its position."""
-        if seat in (None, line.mover) or not self.game.hidden_information or line is self.log[0]:
+        """Of chance's hidden moves nothing is said."""
+        if seat is None or not self.game.hidden_information or seat == line.mover:
             return line
-        mover = "Chance" if line.mover < 0 else self.game.seat_names[line.mover]
-        return Line(f"{mover}: has moved", [], line.mover, line.period)
+        if line is self.log[0]:
+            return line._replace(told=["What you may know of the others' moves is in the position."])
+        said = f"{self.game.seat_names[line.mover]}: has moved" if line.mover >= 0 else ""
+        return Line(said, [], line.mover, line.period)
 
 
 def marks_of(review: Any, names: list[str]) -> dict[str, Any]:

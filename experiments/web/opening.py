@@ -16,7 +16,7 @@ from durbar.engine import load_position
 from durbar.engine.compiled import scramble
 from durbar.engine.components import INLINE
 from durbar.engine.games import AnyGame, any_game, playable
-from durbar.engine.inputs import InputError, Schema, decode, fold, format_spec, naming, parse_spec, parse_toml, require
+from durbar.engine.inputs import InputError, Schema, decode, fold, naming, parse_spec, parse_toml, require
 from durbar.engine.notation import AssumptionWarning
 from durbar.engine.position_files import position_text, table_of
 from durbar.experiments.replay.file import PERSON, Replay
@@ -87,7 +87,7 @@ def new_game(tell: Tell, folder: Path, asked: NewGame) -> Record:
         if not allowed.agent_of(spec, game.game, folder).knows_variant:
             notices.append(f"{spec} learned another variant, and may play this one badly.")
     replay = Replay.of(game.seeded(scramble(seed, -1)), [], asked.agents)
-    title = _title(replay) + (f" with {asked.components.name}" if asked.components else "")
+    title = _title(game, asked.game) + (f" with {asked.components.name}" if asked.components else "")
     return _tried(Record(title=title, replay=replay, seed=seed, notices=notices))
 
 
@@ -95,9 +95,9 @@ def _seed() -> int:
     return secrets.randbelow(2**53)
 
 
-def _title(replay: Replay) -> str:
-    name, parameters = parse_spec(replay.game)
-    return format_spec(name, {key: value for key, value in parameters.items() if key != "position"})
+def _title(game: AnyGame, spec: str) -> str:
+    given = [f"{key}={value}" for key, value in parse_spec(spec)[1].items() if fold(key) != "players"]
+    return ", ".join([game.title, f"{game.players} players", *given])
 
 
 def _tried(record: Record) -> Record:
@@ -154,14 +154,21 @@ def plain_position(table: dict[str, Any]) -> pyspiel.State:
     return load_position(table)
 
 
-def from_position(tell: Tell, folder: Path, table: dict[str, Any], title: str = "A position") -> Record:
+def from_position(tell: Tell, folder: Path, table: dict[str, Any], title: str = "") -> Record:
     """The seat to move is a person's."""
     with assumptions() as notices:
         state = plain_position(table)
     game = any_game(state.get_game())
     agents = [allowed.offered(game, folder)[0]] * game.players
     agents[max(state.current_player(), 0)] = PERSON
-    return _tried(Record(title=title, replay=Replay.of(game.game, [], agents), seed=_seed(), notices=notices))
+    return _tried(
+        Record(
+            title=title or f"{game.title}, from a position",
+            replay=Replay.of(game.game, [], agents),
+            seed=_seed(),
+            notices=notices,
+        )
+    )
 
 
 def edited(tell: Tell, folder: Path, draft: dict[str, Any], edit: int | None) -> dict[str, Any]:
@@ -173,12 +180,13 @@ def edited(tell: Tell, folder: Path, draft: dict[str, Any], edit: int | None) ->
     turn = turn if edit is None else editor.edit(turn, edit)
     picture, edits = editor.draw(turn)
     found = {"draft": about | turn, "picture": picture, "edits": edits}
+    rewound = ["This is the start of the turn. The moves since then are left out."] * bool(draft.get("then"))
     try:
         with assumptions() as notices:
             state = plain_position(about | turn)
     except InputError as error:
         return found | {"problem": str(error)}
-    return found | {"file": position_text(state), "notices": notices}
+    return found | {"file": position_text(state), "notices": rewound + notices}
 
 
 def game_of_run(tell: Tell, folder: Path, path: str, game_id: int) -> Record:

@@ -15,7 +15,7 @@ from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.film import Film
 from durbar.experiments.web import allowed
 
-TRYING = ", with another action "
+TRYING = ": side game from action "
 HIDDEN = "this game hides information, so that has to wait until it is over"
 
 
@@ -162,12 +162,13 @@ class Table:
         mover, record = self.open_state(at).current_player(), self.record
         require(mover >= 0, "no seat has a move there")
         agents = allowed.seated(record.replay.agents, self.game, self.folder)
-        agents[mover] = PERSON
+        is_taken_over, agents[mover] = agents[mover] != PERSON, PERSON
         return Record(
             title=f"{record.title.partition(TRYING)[0]}{TRYING}{at + 1}",
             replay=record.replay.model_copy(update={"actions": [*self.film.actions[:at], action], "agents": agents}),
             seed=record.seed,
             person_deals=record.person_deals,
+            notices=[f"You now play {self.game.seat_names[mover]}. The seats can be changed above."] * is_taken_over,
             origin=Origin(table=self.name, at=at),
         )
 
@@ -182,6 +183,7 @@ class Table:
     def view(self, since: int = 0) -> dict[str, Any]:
         """With the log from line `since` on, and the latest position."""
         record, film, game, viewer = self.record, self.film, self.game, self.viewer
+        since = 0 if game.hidden_information else since  # the page may hold what another seat was shown
         return record.model_dump(include={"title", "is_kept", "person_deals", "origin", "version", "review"}) | {
             "table": self.name,
             "seats": game.seat_names,

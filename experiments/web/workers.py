@@ -70,20 +70,21 @@ class Workers:
 
     async def run(self, tell: Tell, job: Callable[..., Any], *arguments: Any) -> Any:
         """`job(tell, *arguments)`, in another process."""
-        async with self.room:
-            self.busy.add(worker := self.idle.pop() if self.idle else _Worker())
-            work = asyncio.ensure_future(asyncio.to_thread(worker.run, job, arguments, tell))
-            work.add_done_callback(lambda _: self._release(worker))
-            try:
-                news = await asyncio.shield(work)
-            except asyncio.CancelledError:
-                asyncio.get_running_loop().call_later(GRACE, lambda: None if work.done() else worker.process.kill())
-                raise
+        await self.room.acquire()
+        self.busy.add(worker := self.idle.pop() if self.idle else _Worker())
+        work = asyncio.ensure_future(asyncio.to_thread(worker.run, job, arguments, tell))
+        work.add_done_callback(lambda _: self._release(worker))
+        try:
+            news = await asyncio.shield(work)
+        except asyncio.CancelledError:
+            asyncio.get_running_loop().call_later(GRACE, lambda: None if work.done() else worker.process.kill())
+            raise
         if "error" in news:
             raise InputError(news["error"])
         return news["result"]
 
     def _release(self, worker: _Worker) -> None:
+        self.room.release()
         self.busy.discard(worker)
         if worker.process.is_alive():
             self.idle.append(worker)

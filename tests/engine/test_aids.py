@@ -58,7 +58,7 @@ def test_a_ra_position_is_entered_by_clicking():
 
     click("Epoch: 3", "Ra tiles drawn: 5", *["Lot: one more gold"] * 3, "Lot: one less gold", "Lot: one more pharaoh")
     click(sun(0, 1), sun(0, 1), sun(0, 8), sun(1, 5))
-    with pytest.raises(InputError, match=r"hold \[4, 5, 4\] suns"):
+    with pytest.raises(InputError, match="hold 4, 5 and 4 suns"):
         load_position({"game": "ra(players=3)", **draft})
     click(sun(1, 5), sun(2, 6), sun(2, 6), sun(2, 7), sun(2, 7), sun(2, 11), "Seat 1: one less god")
     for seat, changes in enumerate([(5, 5, 1), (5, 5, -1, -1), (5, 5, 5)]):
@@ -67,6 +67,8 @@ def test_a_ra_position_is_entered_by_clicking():
     assert draft == TABLE
     click("Count the bag yourself, or have it assumed", "Seat 2: one more gold", "Bag: one less gold")
     assert (draft["bag"]["gold"], draft["bag"]["pharaoh"], draft["bag"]["ra"]) == (5 - 2 - 1 - 1, 25 - 8, 30 - 5)
+    click("Ra tiles drawn: 7")
+    assert draft["bag"]["ra"] == 30 - 7
 
 
 def test_rajas_says_what_edges_and_river_spaces_pay():
@@ -76,6 +78,9 @@ def test_rajas_says_what_edges_and_river_spaces_pay():
         state.apply_action((threes or state.legal_actions())[0])
     assert aid(state, "Yields").rows[6][:3] == ["Y07", "south of 3,1", "1 die of any colour, an upgrade"]
     assert notes(state)["balcony blue"] == "pay any blue die: 2 orange dice"
+    assert "karma, to turn" in notes(state)["chamber raja_man_singh"] and "to turn" not in notes(state)["chamber yogi"]
+    told = play(state.clone(), "chamber raja_man_singh", "pay blue 3 as 4")
+    assert told == ["Seat 0 spends 1 karma and gains 3 money (the palace)."]
     play(state, "harbor")
     assert notes(state)["pay blue 3"] == ""
     play(state, "pay blue 3")

@@ -5,6 +5,7 @@ import { agentChoice, button, fill, grid, h, labelled, percent, select } from ".
 
 /** @typedef {import("./table.js").Table} Table */
 
+const BROWSING = 250; // milliseconds on one earlier position, before it is worth asking about
 const ROLLOUTS = [[200], [1000, "1,000"], [10000, "10,000"]];
 
 /** While its tab is open, it asks about every position with a move to choose. */
@@ -33,7 +34,8 @@ export class Hints {
     this.work.cancel();
     this.table.board.point("best");
     fill(this.answer, !isWanted && h("p", { className: "faint" }, "A hint comes when there is a move to choose."));
-    if (isWanted) this.ask(0);
+    const wait = position.at < this.table.length ? BROWSING : 0;
+    if (isWanted) setTimeout(() => question === this.asked && this.ask(0), wait);
   }
 
   /** @param {number} rollouts */

@@ -18,7 +18,14 @@ export async function showEditor(screen, leaving) {
   if (!draft) throw new Refusal("There is no position to edit in this tab. Choose a game, and Set up a position.");
   const [work, verdict] = [new Work(leaving), h("div", { role: "status" })];
   let edits = Promise.resolve(); // each waits for the one before, so that no quick click is lost
-  const board = new Board((edit) => (edits = edits.catch(() => {}).then(() => change(edit))));
+  /** @type {object[]} */
+  const earlier = [];
+  /** @type {(step: () => Promise<void>) => Promise<void>} */
+  const inTurn = (step) => (edits = edits.catch(() => {}).then(step));
+  const board = new Board((edit) => inTurn(() => (earlier.push(draft), change(edit))));
+  const undo = () => inTurn(() => ((draft = earlier.pop() ?? draft), change()));
+  const clear = () =>
+    inTurn(() => (earlier.push(draft), (draft = { game: draft.game, components: draft.components }), change()));
 
   /** @param {number} [edit] */
   async function change(edit) {
@@ -46,7 +53,7 @@ export async function showEditor(screen, leaving) {
         {},
         button("Save as a file", () => download("position.toml", found.file), { disabled }),
       ),
-      disabled && h("p", { className: "problem" }, `This is not a possible position yet. ${found.problem}.`),
+      disabled && h("p", { className: "problem" }, `This is not a possible position yet: ${found.problem}.`),
       (found.notices ?? []).map((/** @type {string} */ notice) => h("p", { className: "notice" }, notice)),
     );
   }
@@ -55,7 +62,14 @@ export async function showEditor(screen, leaving) {
     "Enter the start of a turn. To reach a later point of it, seat people at the table, " +
     "tick “I pick the luck” under “Save and more”, and play on.";
   const home = h("header", {}, h("a", { href: "#", className: "home" }, "Durbar"), h("h1", {}, "Set up a position"));
-  const side = h("aside", {}, h("p", { className: "faint" }, advice), work.element, verdict);
+  const side = h(
+    "aside",
+    {},
+    h("p", { className: "faint" }, advice),
+    h("p", {}, button("Undo", undo), " ", button("Start afresh", clear)),
+    work.element,
+    verdict,
+  );
   fill(screen, h("main", { className: "table editor" }, home, board.element, side));
   await change();
 }

@@ -95,12 +95,18 @@ export function grid(columns, rows) {
  * @param {(agent: string) => unknown} [change]
  */
 export function agentChoice(label, offered, chosen, change = () => {}) {
-  const options = [...new Set([...offered, chosen])].map((agent) => [agent]);
-  const list = select([...options, ["", "another…"]], { value: chosen, "aria-label": label });
+  const options = [...new Set([...offered, chosen])].map((agent) => new Option(agent));
+  const people = options.filter(({ value }) => value === PERSON);
+  const agents = h(
+    "optgroup",
+    { label: "Agents, roughly from the strongest" },
+    options.filter((one) => !people.includes(one)),
+  );
+  const list = h("select", { value: chosen, "aria-label": label }, people, agents, new Option("another…", ""));
   list.onchange = () => {
     if (!list.value) {
       const typed = prompt("A built-in agent, such as net(simulations=500) or net(path=six/network.safetensors)");
-      if (typed?.trim()) list.add(new Option(typed.trim()), list.length - 1);
+      if (typed?.trim()) agents.append(new Option(typed.trim()));
       list.value = typed?.trim() || chosen;
     }
     if (list.value !== chosen) change((chosen = list.value));

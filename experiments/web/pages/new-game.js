@@ -13,7 +13,12 @@ export function newGameForm(lobby, leaving, open) {
   const game = select([...lobby.games.map(({ name, title }) => [name, title]), ["", "One of OpenSpiel's…"]]);
   const [settings, seats] = [h("div"), h("div", { className: "seating" })];
   const seed = h("input", { type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "new" });
-  const form = h("form", {}, labelled("Game", game), settings, work.element, seats);
+  const start = h("button", { className: "main" }, "Start");
+  const edit = button("Set up a position…", async () => (await described) && openEditor(draft), { hidden: true });
+  const form = h("form", {}, labelled("Game", game), settings, seats, h("p", {}, start, " ", edit), work.element);
+  /** Whether the latest settings make a game. A click waits for it, since leaving a field changes them. */
+  let described = Promise.resolve(false);
+  let draft = {};
   /** @type {HTMLSelectElement[]} */
   let agents = [];
   /** @type {string[]} By seat: those that the user chose, which outlast a change of parameters. */
@@ -21,7 +26,9 @@ export function newGameForm(lobby, leaving, open) {
   /** @type {() => Promise<object>} */
   let choice;
 
-  async function describe() {
+  const describe = () => (described = load());
+
+  async function load() {
     seats.inert = true;
     try {
       const found = await work.run("Loading the game", "describe", await choice());
@@ -29,21 +36,22 @@ export function newGameForm(lobby, leaving, open) {
       agents = found.seats.map((/** @type {string} */ name, /** @type {number} */ seat) =>
         agentChoice(name, offered, picked[seat] ?? offered[Math.min(seat, 1)], (agent) => (picked[seat] = agent)),
       );
-      const start = h("button", { className: "main" }, "Start");
-      const edit = found.draft && button("Set up a position…", () => openEditor(found.draft));
       const caveat = found.caveat && h("p", { className: "notice" }, found.caveat);
       fill(
         seats,
         agents.map((list, seat) => labelled(found.seats[seat], list)),
         caveat,
-        h("p", {}, start, " ", edit),
       );
+      edit.hidden = !(draft = found.draft);
+      seats.inert = false;
+      return true;
     } catch (error) {
-      if (wasCancelled(error) && !work.latest.signal.aborted) return; // a later change is being loaded
+      if (wasCancelled(error) && !work.latest.signal.aborted) return false; // a later change is being loaded
       const words = wasCancelled(error) ? "Cancelled." : /** @type {Error} */ (error).message;
       fill(seats, h("p", { className: "problem", role: "alert" }, words, " ", button("Try again", describe)));
+      seats.inert = false;
+      return false;
     }
-    seats.inert = false;
   }
 
   game.onchange = () => {
@@ -55,8 +63,9 @@ export function newGameForm(lobby, leaving, open) {
   settings.onchange = (event) => event.target !== seed && describe();
   form.onsubmit = async (event) => {
     event.preventDefault();
+    if (!(await described)) return;
     const asked = { agents: agents.map((list) => list.value), seed: seed.value ? Number(seed.value) : null };
-    if (!seats.inert) await open("new_game", { ...(await choice()), ...asked });
+    await open("new_game", { ...(await choice()), ...asked });
   };
   game.dispatchEvent(new Event("change"));
   return form;

@@ -78,8 +78,8 @@ export class Panels {
       pagedown: () => table.go(table.log.leap(table.heading, 1)),
       home: () => table.go(0),
       end: () => table.go(Infinity),
-      u: () => table.change("undo", {}),
-      t: () => table.change("undo", { whole_turn: true }),
+      u: () => table.undo(false),
+      t: () => table.undo(true),
       h: () => this.openTab("Hint"),
       l: () => this.openTab("Log"),
       r: () => this.tabs[2].hidden || this.openTab("Review"),
@@ -135,10 +135,12 @@ export class Panels {
         button("Save and more…", () => this.showMenu()),
       );
     }
-    const notices = [view.unsaved, ...(view.version > 1 ? [] : view.notices)].filter(Boolean);
+    const dismiss = () => (localStorage.setItem(`read ${view.table}`, "yes"), this.showGame());
+    const unread = localStorage.getItem(`read ${view.table}`) ? [] : view.notices;
     fill(
       this.notices,
-      notices.map((notice) => h("p", { className: "notice" }, notice)),
+      view.unsaved !== "" && h("p", { className: "problem" }, view.unsaved),
+      unread.map((notice) => h("p", { className: "notice" }, button("OK", dismiss), notice)),
     );
     if (this.seats.dataset.agents !== `${view.agents} ${view.viewer}`) this.showSeats();
     const isShared = view.viewer !== null && view.agents.filter((agent) => agent === PERSON).length > 1;
@@ -208,8 +210,8 @@ export class Panels {
       [isFollowing ? "Pause" : "Go on", "", () => this.togglePause(), isLast && view.waits_for !== "bot"],
       ["›", "One action on", () => table.go(table.heading + 1), isLast],
       ["›|", "The latest position", () => table.go(Infinity), isLast],
-      ["Undo", "", () => table.change("undo", {}), !view.can.undo],
-      ["Undo turn", "", () => table.change("undo", { whole_turn: true }), !view.can.undo],
+      ["Undo", "", () => table.undo(false), !table.canUndo],
+      ["Undo turn", "", () => table.undo(true), !table.canUndo],
     ];
     if (!this.controls.hasChildNodes())
       fill(
@@ -221,6 +223,7 @@ export class Panels {
       const properties = { textContent, title, ariaLabel: title || null, onclick, disabled, hidden };
       Object.assign(this.controls.children[index], properties);
     });
+    table.log.list.classList.toggle("unfolding", isFollowing);
     const earlier = position.moves.length ? "Another move here starts a side game." : "An earlier position.";
     this.state.textContent = isFollowing ? "" : !isLast ? earlier : view.waits_for === "bot" ? "Paused." : "";
     const waitsFor = isLast ? view.waits_for : "";

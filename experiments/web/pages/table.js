@@ -183,6 +183,7 @@ export class Table {
    */
   async change(name, asked) {
     if (this.isChanging) return;
+    const wasFollowing = this.isFollowing;
     this.pause();
     this.isChanging = true;
     /** @type {View | undefined} */
@@ -190,9 +191,10 @@ export class Table {
       call(name, { ...this.seen, ...asked }, this.leaving).finally(() => (this.isChanging = false)),
     ).catch((error) => {
       this.panels.showGame(); // as it still stands
+      if (wasFollowing) this.follow();
       throw error;
     });
-    if (!view) return;
+    if (!view) return this.panels.showControls();
     if (view.table !== this.view.table) return void (location.hash = `table/${view.table}`);
     say();
     this.take(view);
@@ -200,12 +202,25 @@ export class Table {
     await this.follow();
   }
 
+  /** Not from an earlier position, where it would not be clear what goes. */
+  get canUndo() {
+    return this.view.can.undo && (this.isFollowing || this.position.at === this.length);
+  }
+
+  /** @param {boolean} whole_turn */
+  async undo(whole_turn) {
+    const isSure = () =>
+      this.position.at < this.length || this.view.waits_for !== "nobody" || confirm("Take back the end of this game?");
+    if (this.canUndo && isSure()) await this.change("undo", { whole_turn });
+  }
+
   /**
    * @param {number} action
    * @param {UIEvent} event
    */
   async play(action, event) {
-    if (event.detail > 1 || this.isChanging) return say("A double click counts as one move.");
+    if (event.detail > 1 || this.isChanging)
+      return say("A double click counts as one move. If you meant two, click once more.");
     const { at, moves } = this.position;
     const label = moves.find((move) => move.action === action)?.label;
     if (at < this.length && this.log.lines[at + 1].said.endsWith(`: ${label}`)) return this.go(at + 1);

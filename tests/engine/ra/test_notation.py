@@ -50,7 +50,7 @@ def test_a_view_at_the_start_of_a_turn_is_a_position():
     [
         ({"seats.1.suns_up": [2, 9, 12]}, "sun 2 is held twice"),
         ({"seats.1.suns_up": [3, 9, 14]}, "there is no sun 14"),
-        ({"seats.1.suns_up": [3, 9]}, r"the seats hold \[4, 3, 4\] suns"),
+        ({"seats.1.suns_up": [3, 9]}, "the seats hold 4, 3 and 4 suns"),
         ({"seats.0.tiles.god": 9}, "there are 9 god tiles in all, but the game has 8"),
         ({"seats.0.tiles.war": 1}, "holds war"),
         ({"seats.0.tiles.pharoah": 1}, "did you mean 'pharaoh'"),

@@ -108,3 +108,20 @@ def test_a_game_that_is_left_goes_on_by_the_command_that_is_printed(tmp_path):
     theirs.write(tmp_path / "theirs.json")
     with pytest.raises(InputError, match=r"would run the module 'theirs'.*--agent"):
         durbar("play", tmp_path / "theirs.json")
+
+
+def test_a_move_that_is_called_by_a_number_is_the_one_played(tmp_path):
+    said = durbar("play", "mancala", "--agent", "random", "--save", tmp_path / "game.json", typed="3\n4\n")
+    assert Replay.read(tmp_path / "game.json").actions[:2] == [3, 4] and "[1]" not in said
+
+
+def test_the_game_is_on_disk_whenever_the_person_is_asked(tmp_path, monkeypatch):
+    lengths = []
+
+    def answer(prompt):
+        lengths.append(len(Replay.read(tmp_path / "game.json").actions))
+        return "1" if len(lengths) < 3 else "quit"
+
+    monkeypatch.setattr("builtins.input", answer)
+    durbar("play", "tic_tac_toe", "--agent", "random", "--save", tmp_path / "game.json")
+    assert lengths == [0, 2, 4]

@@ -17,20 +17,19 @@ class Visitor:
         self.page.evaluate("localStorage.setItem('pace', 0)")
 
     def form(self):
-        self.page.wait_for_selector(".seating:not([inert]) .main")
+        self.page.wait_for_selector(".seating:not([inert]) select")
         return self.page
 
     def start(self, game, rival="heuristic", players=None, seed=1, **parameters):
         self.form().locator("form select").first.select_option(game)
         if players:
             self.form().get_by_role("combobox", name="Players").select_option(str(players))
-        for name, value in parameters.items():
-            self.form().locator("details:not([open]) summary").click()
-            self.page.get_by_label(name).fill(str(value))
-            self.page.keyboard.press("Tab")
         self.form().get_by_label("Seed").evaluate("(field, seed) => field.value = seed", seed)
         for seat in self.page.locator(".seating select").all()[1:]:
             seat.select_option(rival)
+        for name, value in parameters.items():
+            self.page.locator("details:not([open]) summary").click()
+            self.page.get_by_label(name).fill(str(value))
         self.page.get_by_role("button", name="Start").click()
         self.is_playing()
 

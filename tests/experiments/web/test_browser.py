@@ -106,7 +106,12 @@ def test_the_bots_moves_appear_one_by_one_and_can_be_paused(visitor):
     paused = visitor.at
     page.wait_for_timeout(500)
     assert visitor.at == paused < page.locator(".log li").count() - 1
+    expect(visitor.button("Undo")).to_be_disabled()
     visitor.does(visitor.button("Go on").click)
+    page.once("dialog", lambda asked: asked.accept("nett"))
+    page.get_by_label("Seat 1").select_option("")
+    expect(page.locator("#message")).to_contain_text("did you mean 'net'")
+    visitor.does(lambda: None)  # the bots go on
 
 
 def test_a_game_of_a_run_is_found_reviewed_and_played_on(visitor, server):
@@ -139,7 +144,7 @@ def test_a_position_is_set_up_saved_and_opened_after_a_bad_file(visitor, tmp_pat
     visitor.button("Set up a position").click()
     for edit in "Epoch: 2", "Seat 2 is to move", "Seat 1: take, turn down or give up sun 1":
         page.get_by_role("button", name=edit, exact=True).click()
-    expect(page.locator(".problem")).to_contain_text("hold [3, 4, 3, 3] suns")
+    expect(page.locator(".problem")).to_contain_text("hold 3, 4, 3 and 3 suns")
     visitor.button("Seat 1: take, turn down or give up sun 12").dblclick()
     visitor.button("Lot: one more gold").dblclick()
     expect(page.locator(".notice")).to_contain_text("assumed")
@@ -167,6 +172,8 @@ def test_people_who_share_a_screen_see_only_their_own_hands(visitor):
     for seat in range(2):
         visitor.button(f"Hand the screen to Seat {seat}").click()
         cards.append(page.inner_text(".picture"))
+        assert "Pass" not in page.inner_text(".log")
         page.locator(".moves button", has_text="Pass").click()
     expect(page.locator(".turn h2")).to_have_text(f"Seat {int(cards[1][0] > cards[0])} wins")
+    expect(page.locator(".log")).to_contain_text("Seat 0: Pass")
     assert re.fullmatch(r"\d \dp", " ".join(cards))

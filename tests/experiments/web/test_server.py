@@ -126,7 +126,8 @@ def test_a_saved_replay_holds_its_components_and_opens_again(server, tmp_path):
     assert replay.load_game().ruleset.rules.scoring.gold == 9
     assert replayed(replay.load_game(), replay.actions).scores() == view["position"]["scores"]
     opened = server.open_file("game.json", text)
-    assert opened["is_kept"] and server.open_file("again.json", text)["table"] == opened["table"]
+    own_file = (server.folder / f"tables/{view['table']}.json").read_bytes()
+    assert opened["is_kept"] and server.open_file("again.json", own_file)["table"] == opened["table"]
     review = server.at(opened, "review", agent="net(simulations=8)", rollouts=0)
     assert len(review["wins"]) == len(opened["log"]) and sorted(review["wins"][-1]) == [0, 1]
     assert server.call("view", table=opened["table"])["review"] == review
@@ -141,6 +142,7 @@ def replay_text(**changes):
     [
         ("", "is empty"),
         ("{ not json", "is not a replay"),
+        ('{"run_id": 1}', "is not a replay"),
         (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"),
         ("game = “ra”", "straight quotes"),
         ('extends = "ra"', "a component file goes with a new game"),
@@ -244,7 +246,7 @@ def test_a_stored_bot_is_not_run_to_play_its_game_again(server):
 
 def test_a_person_sees_only_their_own_cards_until_the_end(server):
     view = server.advance(server.new_game("kuhn_poker", ["random", PERSON], seed=2))
-    assert said(server, view) == ["Start", "Chance: has moved", "Chance: has moved", "Seat 0: has moved"]
+    assert said(server, view) == ["Start", "", "", "Seat 0: has moved"]
     earlier = server.at(view, "position", at=2)
     assert not earlier["moves"] and not earlier["scores"]
     for name, asked in ("replay_file", {}), ("seat", {"agents": [PERSON] * 2}), ("hint", {"at": 2, "agent": "ismcts"}):
