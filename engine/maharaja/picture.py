@@ -134,7 +134,7 @@ class Picture:
         ]
 
     def choices(self, state: State, legal: set[int]) -> list[str]:
-        """A place is clicked on the map. Words lie above the place that they concern, or else in the corner."""
+        """A place is clicked on the map. Words lie beside the place that they concern, or else in the corner."""
         is_marching = stages.LEAD <= state.stage <= stages.STEP
         here = state.march.path[state.march.steps] if is_marching else state.place if state.stage in IN_BATTLE else None
         stop = legal & {DONE} if state.stage == stages.STEP else set()
@@ -144,13 +144,33 @@ class Picture:
         ]
         words = {action: self.narrator.action_string(state, action) for action in sorted(legal) if action < PLACE}
         words = {action: said.removeprefix("armies ") for action, said in words.items()}
-        x, y = self.spots[here] if here is not None and here < len(self.spots) else (0, 74)
         widths = [chip_width(said, 17) + 4 for said in words.values()]
-        left = max(10.0, min(x - sum(widths) / 2, self.width - sum(widths)))
+        taken = [spot for place, spot in enumerate(self.spots) if PLACE + place in legal or place == here]
+        left, y = (
+            self.room_for(sum(widths), self.spots[here], taken)
+            if here is not None and here < len(self.spots)
+            else (10.0, 34.0)
+        )
         for (action, said), width in zip(words.items(), widths, strict=True):
-            parts.append(chip([action], said, left + width / 2, max(y - 40, 18), 17))
+            parts.append(chip([action], said, left + width / 2, y, 17))
             left += width
         return parts
+
+    def room_for(self, width: float, near: Point, taken: list[Point]) -> Point:
+        """The left end of a row of words, as near as it can be without covering those spots."""
+        x, y = near
+        sides = [
+            (x - width / 2, y - 40),
+            (x + 26, y),
+            (x - width - 26, y),
+            *((x - width / 2, y + 12 * n) for n in range(4, 30)),
+        ]
+        options = [(max(10.0, min(left, self.width - width)), max(top, 18.0)) for left, top in sides]
+
+        def is_clear(left: float, top: float) -> bool:
+            return not any(left - 19 < x < left + width + 19 and abs(y - top) < 35 for x, y in taken)
+
+        return next((option for option in options if is_clear(*option)), options[0])
 
     def place(self, state: State, number: int) -> str:
         entry, (x, y) = self.scenario.places[number], self.spots[number]

@@ -45,7 +45,8 @@ class Picture:
         parts.append(write(headline(seen), WIDTH - MARGIN - 2, 20, 13, text_anchor="end", fill=FAME))
         tracks, river = 46 + 15 * len(seen["seats"]), 6 + 47 * -(-len(seen["river"]) // RIVER_ROW)
         parts += [at(MARGIN, 30, *self.tracks(tracks)), at(MARGIN, y := 30 + tracks + GAP, *self.display())]
-        parts.append(at(MARGIN + DISPLAY + GAP, y, *self.spaces()))
+        middle = self.pool() if self.state.phase == s.CHOOSING_YIELD_TILE else self.spaces()
+        parts.append(at(MARGIN + DISPLAY + GAP, y, *middle))
         parts.append(at(WIDTH - MARGIN - SEAT, y, *self.seat(seen["turn"] or 0, self.legal, 13)))
         parts.append(at(MARGIN, y := y + HEIGHT + GAP, *self.river(river)))
         for number in range(len(seen["seats"])):
@@ -112,12 +113,16 @@ class Picture:
             width = (SPACES - 10) / len(numbers)
             for column, number in enumerate(numbers):
                 parts.append(at(7 + column * width, 26 + row * 42, *self.space(number, names[number], width - 4)))
-        tiles, offered = yield_tile_names(self.components), sorted(a for a in self.legal if s.YIELD_TILE <= a < s.SLOT)
-        for place, action in enumerate(offered):
+        return parts
+
+    def pool(self) -> list[str]:
+        """The yield tiles on offer, in place of the worker spaces."""
+        parts, tiles = [panel(SPACES, HEIGHT, "Yield tiles")], yield_tile_names(self.components)
+        for place, action in enumerate(sorted(self.legal - {s.DONE})):
             colour, _, reward = tiles[action - s.YIELD_TILE].partition(" ")
-            back = tag("rect", x=-43, y=-17, width=86, height=35, rx=4, fill=pieces.SLOTS[colour])
-            face = back + at(0, -4, pieces.reward(reward)) + centre(pieces.caption(reward), 0, 11, 9)
-            parts.append(at(49 + place % 4 * 88, 43 + place // 4 * 37, mark([action], (-43, -17, 86, 35, 4), face)))
+            back = tag("rect", x=-41, y=-16, width=82, height=32, rx=4, fill=pieces.SLOTS[colour])
+            face = back + at(0, -4, pieces.reward(reward)) + centre(pieces.caption(reward), 0, 10, 9)
+            parts.append(at(49 + place % 4 * 88, 43 + place // 4 * 37, face, mark([action], (-41, -16, 82, 32, 4))))
         return parts
 
     def space(self, number: int, name: str, width: float) -> list[str]:

@@ -1,9 +1,13 @@
 """The aids, explanations and the editor, against the rules and the component files."""
 
+from itertools import combinations
+from xml.etree import ElementTree
+
 import pytest
 
 from durbar.engine import InputError, load_game, load_position
 from durbar.engine.games import any_game
+from tests.playing import random_game
 
 pytestmark = pytest.mark.filterwarnings("ignore:The position gives no bag")
 SEATS = [
@@ -100,3 +104,12 @@ def test_maharaja_gives_its_cards_track_and_map():
     assert any_game(state.get_game()).prompt(state).endswith("3 from Central Asia")
     fresh = load_game("maharaja").new_initial_state()
     assert play(fresh, "end movement") == ["The Aryans-1 begin the second half of their major invasion."]
+
+
+def test_no_word_on_maharajas_map_covers_an_area_that_can_be_clicked():
+    for number, state in enumerate(random_game(load_game("maharaja"), 2)):
+        if number % 3 == 0 and state.current_player() >= 0 and state.view()["stage"] not in ("origin", "size", "grow"):
+            marks = ElementTree.fromstring(state._repr_svg_()).iterfind(".//*[@class='mark']")
+            boxes = [[float(mark.get(side)) for side in ("x", "y", "width", "height")] for mark in marks]
+            for (x, y, width, height), (left, top, across, down) in combinations(boxes, 2):
+                assert x + width <= left or left + across <= x or y + height <= top or top + down <= y, str(state)
