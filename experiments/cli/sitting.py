@@ -19,16 +19,17 @@ from durbar.experiments.storage import trust
 RECALLED = 12  # lines of a saved game's log
 
 
-def sit_down(game: str, specs: list[str], seat: int | None, hints: str, seed: int | None, save: Path | None) -> None:
-    saved = Replay.read(Path(game)) if fold(game).endswith(".json") else None
-    about = (
-        any_game(saved.load_game())
-        if saved
-        else any_game(game_or_position(game))
-        if is_position_file(game)
-        else playable(game)
-    )
-    trust.remember([about.spec, *(path.read_bytes() for code in about.code for path in code.files().values())])
+def sit_down(
+    game: str,
+    specs: list[str],
+    seat: int | None,
+    hints: str,
+    seed: int | None,
+    save: Path | None,
+    consent: trust.Consent,
+) -> None:
+    saved = Replay.read(Path(game), consent) if fold(game).endswith(".json") else None
+    about = _game(game, saved)
     if seat is None:
         seat = saved.agents.index(PERSON) if saved and PERSON in saved.agents else 0
     if not 0 <= seat < about.players:
@@ -54,6 +55,14 @@ def sit_down(game: str, specs: list[str], seat: int | None, hints: str, seed: in
         play_at_terminal(table, person, seed)
     finally:
         file.close([*(f"--agent={spec}" for spec in specs), *[f"--hints={hints}"] * bool(hints), f"--seed={seed}"])
+
+
+def _game(given: str, saved: Replay | None) -> AnyGame:
+    if saved:
+        return any_game(saved.load_game())
+    game = any_game(game_or_position(given)) if is_position_file(given) else playable(given)
+    trust.remember([game.spec, *(path.read_bytes() for code in game.code for path in code.files().values())])
+    return game
 
 
 def _saved_rivals(saved: Replay, seat: int, search: str) -> list[str]:

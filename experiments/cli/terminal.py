@@ -107,10 +107,8 @@ class Person(Agent):
         ]
         notes = [self.about.explain(state, action) for action in state.legal_actions()]
         if any(notes):
-            print(
-                *(f"{move:<{max(map(len, moves))}}  {note}".rstrip() for move, note in zip(moves, notes, strict=True)),
-                sep="\n",
-            )
+            for move, note in zip(moves, notes, strict=True):
+                print(f"{move:<{max(map(len, moves))}}  {note}".rstrip())
         else:  # no-break spaces keep each move on one line
             print(_wrapped("   ".join(move.replace(" ", "\xa0") for move in moves)).replace("\xa0", " "))
         if aids:

@@ -79,8 +79,9 @@ def play(
     ] = "",
     seed: Annotated[int | None, Option(min=0, max=2**63 - 1, help="For the same luck again.  [default: new]")] = None,
     save: Save = None,
+    trust: Annotated[bool, Option("--trust", help="Run a game's code that came with a saved game.")] = False,
 ) -> None:
     """Play against bots in the terminal."""
     from durbar.experiments.cli.sitting import sit_down
 
-    sit_down(game, agent or [], seat, hints, seed, save)
+    sit_down(game, agent or [], seat, hints, seed, save, consent(trust))

@@ -81,10 +81,8 @@ def marks_of(review: Any, names: list[str]) -> dict[str, Any]:
         elif row["loss"] >= NOTEWORTHY:
             kind, note = "doubt", f"{row['best']} looks {row['loss']:.0%} better."
         elif move in lucky or row["luck"] >= 3 * NOTEWORTHY:
-            kind, note = (
-                "luck" if move in lucky else "fortune",
-                f"Lucky for {names[row['lucky_seat']]}: +{row['luck']:.0%}.",
-            )
+            kind = "luck" if move in lucky else "fortune"
+            note = f"Lucky for {names[row['lucky_seat']]}: +{row['luck']:.0%}."
         else:
             continue
         notes.append({"move": move, "kind": kind, "note": note})

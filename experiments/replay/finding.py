@@ -7,6 +7,7 @@ from pydantic import Field
 
 from durbar.engine.inputs import InputError, Schema, find
 from durbar.experiments.progress import Show, silent
+from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import RESULTS, Span
 
@@ -40,10 +41,8 @@ def find_games(run: Run, wanted: Wanted, show: Show = silent) -> tuple[list[dict
             shard[name].to_numpy().reshape(-1, variant.players) for name in _COLUMNS if name != "status"
         )
         margins = np.diff(np.sort(scores)[:, -2:])[:, 0]
-        fits = _seats(run, wanted.variant, agents, wanted.agent, wanted.seat).any(axis=1)
-        fits &= (_seats(run, wanted.variant, agents, wanted.winning_agent, wanted.winning_seat) & (ranks == 1)).any(
-            axis=1
-        )
+        winning = _seats(variant, agents, wanted.winning_agent, wanted.winning_seat) & (ranks == 1)
+        fits = _seats(variant, agents, wanted.agent, wanted.seat).any(axis=1) & winning.any(axis=1)
         fits &= margins >= (wanted.least_margin or 0)
         fits &= margins <= (np.inf if wanted.most_margin is None else wanted.most_margin)
         rows = np.flatnonzero(fits)
@@ -56,9 +55,9 @@ def find_games(run: Run, wanted: Wanted, show: Show = silent) -> tuple[list[dict
     return found, count
 
 
-def _seats(run: Run, variant: int, agents: np.ndarray, agent: str | None, seat: int | None) -> np.ndarray:
+def _seats(variant: Variant, agents: np.ndarray, agent: str | None, seat: int | None) -> np.ndarray:
     """Which seats of each game are this seat, with this agent."""
     fits = np.ones(agents.shape, bool)
     if agent is not None:
-        fits &= agents == find("agent", agent, (entrant.name for entrant in run.variants[variant].agents))
+        fits &= agents == find("agent", agent, (entrant.name for entrant in variant.agents))
     return fits if seat is None else fits & (np.arange(agents.shape[1]) == seat)

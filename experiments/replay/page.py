@@ -22,20 +22,17 @@ def replay_page(replay: Replay, title: str, loaded: pyspiel.Game | None = None, 
     film = _frames(game, replay.actions) | {"seats": game.seat_names, "period": game.period_name * game.has_points}
     film["review"] = None if review is None else marks_of(review, game.seat_names)
     data = json.dumps(film, separators=(",", ":")).encode()
-    return (
-        jinja2.Environment(autoescape=True)
-        .from_string(_source("replay.html"))
-        .render(
-            title=title,
-            replay=replay,
-            seats=list(zip(game.seat_names, replay.agents, strict=True)),
-            period=film["period"],
-            caveat=game.caveat,
-            is_reviewed=review is not None,
-            data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
-            style=Markup(_source("film.css")),
-            script=Markup(_source("film.js") + re.sub(r"(?m)^import .*", "", _source("replay.js"))),
-        )
+    template = jinja2.Environment(autoescape=True).from_string(_source("replay.html"))
+    return template.render(
+        title=title,
+        replay=replay,
+        seats=list(zip(game.seat_names, replay.agents, strict=True)),
+        period=film["period"],
+        caveat=game.caveat,
+        is_reviewed=review is not None,
+        data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
+        style=Markup(_source("film.css")),
+        script=Markup(_source("film.js") + re.sub(r"(?m)^import .*", "", _source("replay.js"))),
     )
 
 

@@ -72,7 +72,7 @@ class Tables:
     def _hold(self, table: Table, stamp: object) -> Table:
         self._open.pop(table.name, None)
         self._open[table.name] = table, stamp
-        for name in [name for name, (held, _) in self._open.items() if not held.unsaved][:-MOST_OPEN]:
+        for name in [name for name, (held, _) in list(self._open.items()) if not held.unsaved][:-MOST_OPEN]:
             del self._open[name]
         return table
 
@@ -85,7 +85,7 @@ class Tables:
 
     def listing(self) -> list[dict[str, Any]]:
         """The latest first."""
-        unsaved = {name: table.record for name, (table, _) in self._open.items() if table.unsaved}
+        unsaved = {name: table.record for name, (table, _) in list(self._open.items()) if table.unsaved}
         changed = {path.stem: path.lstat().st_mtime for path in (self.folder / TABLES).glob("*.json")}
         rows = []
         for name in dict.fromkeys([*unsaved, *sorted(changed, key=changed.__getitem__, reverse=True)]):
