@@ -32,7 +32,7 @@ def adapt(
     game: Annotated[str, Argument(help='The variant, such as "ra(components=mine.toml)".')],
     out: Annotated[Path, Option(help="The folder for the network. The same command resumes there.")],
     agent: Annotated[str, Option(help="The net to start from.")] = "net",
-    rounds: Annotated[int | None, Option(help="Each takes about a second of one core.  [default: 400]")] = None,
+    rounds: Annotated[int | None, Option(help="Each takes one to four seconds of one core.  [default: 400]")] = None,
     seed: Seed = 0,
     workers: Workers = None,
     address: Address = None,

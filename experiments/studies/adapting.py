@@ -29,7 +29,7 @@ def network_for(game: AnyGame, study: Study, rounds: int, seed: int, say: Say) -
     except InputError as error:
         say(note := f"The network could not be adapted to this variant: {error}")
         return "net(simulations={})", [note]
-    say(f"Adapting the network to this variant first: {words.count(rounds, 'round')}, of about a second each.")
+    say(f"Adapting the network to this variant first: {words.count(rounds, 'round')}, of a few seconds each.")
     adapt(game.game, study.folder.path / HOME, rounds=rounds, seed=seed, workers=study.workers, address=study.address)
     note = (
         f"The network was adapted to this variant for {words.count(rounds, 'round')}; {HOME}/ has its learning curve."

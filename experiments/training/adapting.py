@@ -17,7 +17,9 @@ from durbar.experiments.training.config import read_config
 from durbar.experiments.training.folder import NETWORK
 
 ROUNDS = 400
-LEARNING_RATE = 0.001  # lower than from nothing, so that a short run keeps what the network knows
+# A short run must keep what the network knows, and its moving average must keep up with what it learns.
+LEARNER = {"learning_rate": 0.001, "averaging": 0.99}
+SELF_PLAY = {"simulations": 6, "horizon": 1}  # at first, more games teach more than deeper search
 EVALUATION = {"every": 50, "games": 400, "simulations": 0}
 
 
@@ -52,7 +54,7 @@ def further_training(
     config: dict[str, Any] = {"game": game.spec, "seed": seed, "rounds": ROUNDS if rounds is None else rounds}
     if net:
         config["network"] = {"start_from": net.parameters.get("path") or format_spec("net", _source(net))}
-        config["learner"] = {"learning_rate": LEARNING_RATE}
+        config |= {"learner": dict(LEARNER), "self_play": dict(SELF_PLAY)}
     return config | {"evaluation": EVALUATION | dict(evaluation)}
 
 
