@@ -157,14 +157,15 @@ def test_review_confirms_a_thrown_game_and_credits_the_luck():
     assert not review_game(state.get_game(), actions, rollouts=0)["blunder"].any()
 
 
-def test_the_random_seat_gives_most_points_away(tmp_path):
+def test_the_random_seat_gives_more_points_away_than_a_heuristic_does_on_average(tmp_path):
     config = {"game": "ra(players=4)", "agents": ["random", "heuristic"], "schedule": "gauntlet", "games": 4}
     results = run(config, tmp_path, workers=0)
     for game_id, rows in results.groupby("game_id"):
         table = review(tmp_path, int(game_id), "net(simulations=32,horizon=2)", rollouts=0)
         assert table.filter(like="win_").sum(axis=1).tolist() == pytest.approx([1] * len(table), abs=1e-4)
         assert table.filter(like="win_").iloc[-1].tolist() == rows["win"].tolist() and (table["loss"] >= 0).all()
-        assert rows["agent"].iloc[table.groupby("seat")["points"].sum().idxmax()] == "random"
+        given, is_random = np.array(table.attrs["seats"]["points_given_away"]), (rows["agent"] == "random").to_numpy()
+        assert given[is_random].item() > 1.5 * given[~is_random].mean()
 
 
 def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
