@@ -53,6 +53,7 @@ export class Log {
       const item = this.list.appendChild(document.createElement("li"));
       item.textContent = line.said;
       item.classList.toggle("chance", line.mover < 0);
+      item.classList.add("unseen");
       item.onclick = () => this.pick(at);
       for (const sentence of line.told) addSentence(item, sentence);
       if (this.period && line.period !== this.lines[at - 1]?.period) {
@@ -74,6 +75,7 @@ export class Log {
     this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const item = /** @type {HTMLElement} */ (this.list.children[at]);
     item.setAttribute("aria-current", "step");
+    [...this.list.children].forEach((line, number) => line.classList.toggle("unseen", number > at));
     this.list.scrollTop = item.offsetTop - Math.max(0, 0.7 * (this.list.clientHeight - item.clientHeight));
   }
 

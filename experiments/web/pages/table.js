@@ -138,10 +138,11 @@ export class Table {
   async follow() {
     const errand = this.pause();
     const isCurrent = () => errand === this.errand && !this.leaving.aborted;
-    this.isFollowing = true;
+    const hasMore = () => this.position.at < this.length || this.view.waits_for === "bot";
+    this.isFollowing = hasMore();
     this.panels.showControls();
     try {
-      while (isCurrent() && (this.position.at < this.length || this.view.waits_for === "bot")) {
+      while (isCurrent() && hasMore()) {
         const rest = new Promise((resolve) => setTimeout(resolve, this.delay()));
         if (this.position.at === this.length) await this.advance();
         const position = isCurrent() && (await this.positionAt(this.nextStop()));
