@@ -26,20 +26,16 @@ def game_of(replay: Replay) -> AnyGame:
     return game
 
 
-def agent_spec(spec: str, game: pyspiel.Game, folder: Path) -> str:
-    """`spec`, once it is known to be allowed, with any network's path resolved within the folder."""
+def agent_of(spec: str, game: pyspiel.Game, folder: Path) -> Agent:
+    """The agent, if it is allowed. Any network's path is resolved within the folder."""
     name, given = parse_spec(spec)
     if ":" in name or fold(name) == ModelAgent.name:
         raise InputError(f"{spec!r:.80} would run your own code, which the browser never does; use `durbar play`")
     paths = {key: str(inside(folder, str(value))) for key, value in given.items() if fold(key) == "path"}
-    resolved = format_spec(find("agent", name, BUILT_IN), given | paths)
-    if load_agent(resolved, game).parameters.get("simulations", 0) > MAX_SIMULATIONS:
+    agent = load_agent(format_spec(find("agent", name, BUILT_IN), given | paths), game)
+    if agent.parameters.get("simulations", 0) > MAX_SIMULATIONS:
         raise InputError(f"{spec}: the limit in the browser is {MAX_SIMULATIONS:,} simulations")
-    return resolved
-
-
-def agent_of(spec: str, game: pyspiel.Game, folder: Path) -> Agent:
-    return load_agent(agent_spec(spec, game, folder), game)
+    return agent
 
 
 def can_play(spec: str, game: AnyGame, folder: Path) -> bool:

@@ -76,7 +76,9 @@ def hint(tell: Tell, folder: Path, replay: Replay, at: int, agent: str, rollouts
     from durbar.experiments.studies.advising import advise
 
     game, state = _state(replay, at)
-    table = advise(state, allowed.agent_spec(agent, game.game, folder), rollouts, show=_shown(tell, "Playing it out"))
+    table = advise(
+        state, allowed.agent_of(agent, game.game, folder).spec, rollouts, show=_shown(tell, "Playing it out")
+    )
     findings = [finding for finding in table.attrs["findings"] if finding != game.caveat]
     return {"moves": json.loads(table.reset_index().to_json(orient="records")), "findings": findings}
 
@@ -87,7 +89,7 @@ def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) 
     from durbar.experiments.studies.advising import Request
 
     game = _state(replay, 0)[0]
-    request = Request(agent=allowed.agent_spec(judge, game.game, folder), rollouts=rollouts, seed=0)
+    request = Request(agent=allowed.agent_of(judge, game.game, folder).spec, rollouts=rollouts, seed=0)
 
     def marked(table: Any, rollouts: int) -> Review:
         marks = marks_of(table, game.seat_names)

@@ -154,7 +154,7 @@ class Table:
         require(not (person_deals and self.game.hidden_information), "whoever dealt would see every hand")
         require(len(agents) == self.game.players, f"this game has {self.game.players} seats")
         for agent in set(agents) - {PERSON, *self.record.replay.agents}:
-            allowed.agent_spec(agent, self.game.game, self.folder)
+            allowed.agent_of(agent, self.game.game, self.folder)
         self.change(replay=self.record.replay.model_copy(update={"agents": agents}), person_deals=person_deals)
 
     def branch(self, at: int, action: int) -> Record:
