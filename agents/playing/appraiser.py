@@ -1,5 +1,6 @@
 """Asking a searching agent what positions and moves are worth."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,15 +83,31 @@ class Appraiser:
         scores = np.log(priors) + TRUST * tree.sharpness * wins if tree.field else wins
         return Moves(priors, np.full(count, trials), *self._split(values), int(scores.argmax()))
 
-    def compare(self, position: Position, played: int, seed: int) -> Moves:
-        """As `moves`, for judging the move at the place `played`. If another looks better, the two are played out
-        again, more often and on fresh luck: the figures that picked it would overstate the loss."""
-        moves = self.solve(position, self.moves(position, seed, 1))
-        for index in () if moves.is_solved or moves.best == played else (moves.best, played):
-            values, action = np.zeros(VALUES), position.choices()[index]
-            appraise(self.search, address_of(position.state), action, ~seed, self._trials(BUDGET), _array(values))
-            moves.wins[index], moves.leads[index] = (part[0] for part in self._split(values[None]))
-        return moves
+    def compare(self, turn: Sequence[tuple[Position, int]], seed: int) -> list[Moves]:
+        """As `moves`, for judging one seat's unbroken run of decisions, each with the place of the move played.
+
+        If another move looks better, the two are played out again, more often and on fresh luck: the figures that
+        picked it would overstate the loss. A move is worth the best that the turn still offered after it. Otherwise one
+        missed chance would be charged to every step before it, and a good plan to the judge's poor way of going on.
+        """
+        seen, ahead = list[Moves](), None
+        for position, played in reversed(turn):
+            moves = self.solve(position, self.moves(position, seed, 1))
+            if not moves.is_solved and (moves.best != played or (ahead is None and len(turn) > 1)):
+                for index in {moves.best, played}:
+                    moves.wins[index], moves.leads[index] = self._look_again(position, index, seed)
+                for figures, later in zip((moves.wins, moves.leads), ahead or (), strict=False):
+                    figures[played] = _better(figures[played], later, position.mover)
+                ahead = [
+                    _better(*figures[[played, moves.best]], position.mover) for figures in (moves.wins, moves.leads)
+                ]
+            seen.append(moves)
+        return seen[::-1]
+
+    def _look_again(self, position: Position, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        values, action = np.zeros(VALUES), position.choices()[index]
+        appraise(self.search, address_of(position.state), action, ~seed, self._trials(BUDGET), _array(values))
+        return self._split(values)
 
     def searched(self, position: Position, seed: int) -> Moves:
         """The moves as the agent's own search leaves them, even where it would have moved at once."""
@@ -129,7 +146,11 @@ class Appraiser:
         return max(1, round(share * self.search.tree.simulations / STRATA)) * STRATA
 
     def _split(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return values[:, : self.players], values[:, LEADS : LEADS + self.players] * self.lead_scale
+        return values[..., : self.players], values[..., LEADS : LEADS + self.players] * self.lead_scale
+
+
+def _better(one: np.ndarray, other: np.ndarray, seat: int) -> np.ndarray:
+    return other if other[seat] > one[seat] else one
 
 
 def _array(values: np.ndarray) -> Any:

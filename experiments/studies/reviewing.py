@@ -1,6 +1,7 @@
 """One game, action by action: the chances to win, what each decision gave away, and what chance brought."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -60,11 +61,12 @@ def review_game(
 
 def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show) -> pd.DataFrame:
     """The review by the agent's judgement alone."""
-    judge, seen = load_agent(request.agent, game), []
+    judge, seen = load_agent(request.agent, game), list[Moves | np.ndarray]()
     appraiser, positions = Appraiser(judge), list(_positions(Position(judge.about.compiled()), actions))
-    for move, (position, action) in enumerate(zip(positions, [*actions, None], strict=True)):
-        seen.append(_look_at(appraiser, position, action, scramble(request.seed, move)))
-        show(move, len(actions))
+    for _, turn in groupby(zip(positions, actions, strict=False), lambda step: step[0].mover):
+        seen += _look_at(appraiser, list(turn), scramble(request.seed, len(seen)))
+        show(len(seen), len(actions))
+    seen.append(appraiser.wins(positions[-1], request.seed))
     table = pd.DataFrame(map(_row, positions, actions, seen, seen[1:]), columns=_columns(game.num_players()))
     table.index = pd.RangeIndex(1, len(table) + 1, name="move")
     wins = table.filter(regex=r"^win_\d").to_numpy(float)
@@ -92,10 +94,10 @@ def _positions(position: Position, actions: Sequence[int]) -> Iterator[Position]
     yield position
 
 
-def _look_at(appraiser: Appraiser, position: Position, action: int | None, seed: int) -> Moves | np.ndarray:
-    if position.mover < 0 or action is None:
-        return appraiser.wins(position, seed)
-    return appraiser.compare(position, position.choices().index(action), seed)
+def _look_at(appraiser: Appraiser, turn: list[tuple[Position, int]], seed: int) -> Sequence[Moves | np.ndarray]:
+    if turn[0][0].mover == CHANCE:
+        return [appraiser.wins(position, seed) for position, _ in turn]
+    return appraiser.compare([(position, position.choices().index(action)) for position, action in turn], seed)
 
 
 def _wins_before(seen: Moves | np.ndarray) -> np.ndarray:

@@ -157,15 +157,29 @@ def test_review_confirms_a_thrown_game_and_credits_the_luck():
     assert not review_game(state.get_game(), actions, rollouts=0)["blunder"].any()
 
 
-def test_the_random_seat_gives_more_points_away_than_a_heuristic_does_on_average(tmp_path):
+def test_the_random_seat_gives_the_most_points_away(tmp_path):
     config = {"game": "ra(players=4)", "agents": ["random", "heuristic"], "schedule": "gauntlet", "games": 4}
     results = run(config, tmp_path, workers=0)
     for game_id, rows in results.groupby("game_id"):
-        table = review(tmp_path, int(game_id), "net(simulations=32,horizon=2)", rollouts=0)
+        table = review(tmp_path, int(game_id), rollouts=0)
         assert table.filter(like="win_").sum(axis=1).tolist() == pytest.approx([1] * len(table), abs=1e-4)
         assert table.filter(like="win_").iloc[-1].tolist() == rows["win"].tolist() and (table["loss"] >= 0).all()
         given, is_random = np.array(table.attrs["seats"]["points_given_away"]), (rows["agent"] == "random").to_numpy()
-        assert given[is_random].item() > 1.5 * given[~is_random].mean()
+        assert given[is_random].item() > given[~is_random].max()
+
+
+def test_a_chance_that_a_turn_keeps_open_is_charged_only_once():
+    """Two losses in one turn cannot overlap: what the earlier move left is at least what the later one had."""
+    game = load_game("maharaja(last_turn=3)")
+    state, bot, random = game.new_initial_state(), make_agent("net(simulations=0)", game), np.random.default_rng(0)
+    while not state.is_terminal():
+        state.apply_action(random.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state))
+    table = review_game(game, state.history(), rollouts=0)
+    table["turn"] = (table["seat"] != table["seat"].shift()).cumsum()
+    lost = table[table["loss"] > 0]
+    left = pd.Series([row[f"win_{row['seat']}"] for _, row in lost.iterrows()], lost.index)
+    next_had = (left + lost["loss"]).groupby(lost["turn"]).shift(-1).dropna()
+    assert len(next_had) >= 3 and (left[next_had.index] >= next_had - 1e-9).all()
 
 
 def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
