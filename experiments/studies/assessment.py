@@ -140,7 +140,8 @@ def _ladder(request: _Request, game: AnyGame, study: Study, started: float, say:
     else:
         allowance, waited = Allowance.for_game(game), time.monotonic() - started
         seconds = 60 * (request.minutes or allowance.minutes)
-        rounds = max(2, min(ROUNDS, round(request.games[-1] / GAMES_FOR_A_ROUND if request.games else seconds)))
+        affordable = request.games[-1] / GAMES_FOR_A_ROUND if request.games else seconds / allowance.round_seconds
+        rounds = max(2, min(ROUNDS, round(affordable)))
         net, notes = (None, []) if request.agents else network_for(game, study, rounds, request.seed, say)
         started = time.monotonic() - waited  # adapting comes on top of the time
         say("Measuring what each agent costs.")

@@ -25,12 +25,13 @@ MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
 class Allowance:
     minutes: float
     precision: float  # of the top rung's win rates, at 95%
+    round_seconds: float  # about what a round of adapting a network takes
 
     @classmethod
     def for_game(cls, game: AnyGame) -> "Allowance":
         """A game that cannot run long is answered sooner and more closely."""
         longest = game.game.max_game_length()
-        return cls(2, 0.015) if longest < 5000 else cls(10, 0.025) if longest < 100_000 else cls(10, 0.04)
+        return cls(2, 0.015, 1) if longest < 5000 else cls(10, 0.025, 1.5) if longest < 100_000 else cls(10, 0.04, 4)
 
     def games(self, players: int) -> int:
         """Enough for a seat that wins twice its share, with a little to spare for the interval's skew."""
