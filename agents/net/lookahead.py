@@ -11,6 +11,7 @@ for each legal action, and its head gives a logit to add to the action's hint.
 
 import math
 
+from durbar.agents.net.lines import Lines, choice_on, first_line, next_line
 from durbar.agents.net.tower import Tower, climb, output
 from durbar.agents.player import Player, decide
 from durbar.agents.tree.dealer import Dealer, deal, shuffle
@@ -58,6 +59,7 @@ class FeatureNetwork(Record):
     is_alone: Bool  # every seat but the one that searches is a stranger
     rivals: Array[Player] = array(MAX_SEATS)
     dealer: Dealer
+    lines: Lines
 
 
 @entry
@@ -69,7 +71,7 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
     game, state, mover, turns = network.game, leaf.state, leaf.mover, 0
     if network.is_alone:
         network.strangers = ~(1 << to_move(game, leaf.root))
-    last_mark = call(network.reader.turn, leaf.root, game.rules)
+    last_mark, line = call(network.reader.turn, leaf.root, game.rules), first_line(state, game.state_size)
     shuffle(network.dealer, leaf.luck, leaf.trial)
     while mover != TERMINAL:
         if mover == CHANCE:
@@ -80,8 +82,8 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
             if turns == network.horizon:
                 judge_turn(network, leaf)
                 return
-            action = choose(network, leaf, mover)
-        mover = apply(game, state, action)
+            action = choose(network, leaf, mover, line)
+        mover, line = apply(game, state, action), next_line(line, action)
     final_values(game, state, network.lead_scale, leaf.values)
 
 
@@ -91,11 +93,19 @@ def starts_turn(mark: int, last_mark: int) -> bool:
 
 
 @rule
-def choose(network: FeatureNetwork, leaf: Leaf, mover: int) -> int:
-    count, best = legal_actions(network.game, leaf.state, leaf.actions), 0
+def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int) -> int:
+    count, known = legal_actions(network.game, leaf.state, leaf.actions), choice_on(network.lines, line)
     if count == 1 or network.rivals[mover].effort:
         return decide(network.rivals[mover], network.game, leaf.state, leaf.actions, count, leaf.choices)
+    if known.line != line:
+        known.line, known.action = line, likeliest(network, leaf, count)
+    return known.action
+
+
+@rule
+def likeliest(network: FeatureNetwork, leaf: Leaf, count: int) -> int:
     rate_actions(network, leaf, count)
+    best = 0
     for index in range(1, count):
         best = index if leaf.priors[index] > leaf.priors[best] else best
     return leaf.actions[best]
