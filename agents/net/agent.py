@@ -41,8 +41,11 @@ class NetAgent(Agent):
         else:
             raise InputError("net: version picks a shipped network, and path one of your own; give only one")
         stored = load_checkpoint(file, self.ruleset)
-        settings = stored.description.search.model_dump()
-        settings |= {name: chosen[name] for name in NetParameters(**given).model_fields_set & set(settings)}
+        asked = {name: chosen[name] for name in NetParameters(**given).model_fields_set - {"path", "version"}}
+        own = stored.description.search
+        if stored.description.features and "simulations" in asked:
+            asked.setdefault("horizon", own.horizon_for(asked["simulations"]))
+        settings = own.model_dump() | asked
         if not stored.description.features and settings.pop("horizon") != 1:
             raise InputError("net: horizon has no effect on a network that reads the observation; leave it out")
         self.network = replace(

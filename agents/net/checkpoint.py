@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -22,7 +23,7 @@ from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.ruleset import Ruleset
 
 FORMAT_VERSION = 2
-MAX_SIMULATIONS = 100_000
+MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
 PREFIXES = "", "policy."  # of each tower's tensors
 Shapes = list[tuple[int, int]]  # of a tower's weights
 
@@ -37,7 +38,11 @@ class SearchSettings(Schema):
         default=0.1, ge=0, le=10, description="The worth of a typical lead in points, beside a win's 1"
     )
     certainty: float = Field(default=0.99, ge=0, le=1, description="Move at once when the policy is surer than this")
-    horizon: int = Field(default=1, ge=1, le=1000, description="The starts of turns that a playout goes on to")
+    horizon: int = Field(default=1, ge=1, le=MAX_HORIZON, description="The starts of turns that a playout goes on to")
+
+    def horizon_for(self, simulations: int) -> int:
+        """More playouts of one length only repeat the value tower's errors, so a greater budget looks further too."""
+        return min(round(self.horizon * math.sqrt(max(simulations / (self.simulations or math.inf), 1))), MAX_HORIZON)
 
 
 class Description(Schema):

@@ -10,12 +10,13 @@ from typing import Any
 
 from durbar.engine.inputs import InputError, printable, read_text, require, validate
 from durbar.experiments.replay.file import Replay
+from durbar.experiments.report.studies import BALANCE
 from durbar.experiments.storage.files import inside, write_whole
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.web.table import Record, Table
 
-TABLES, REPORT, BALANCE = "tables", "report.html", "balance.json"
+TABLES, REPORT = "tables", "report.html"
 DEEPEST, MOST_FOLDERS, MOST_OPEN = 5, 5000, 20
 
 

@@ -179,3 +179,13 @@ def test_a_file_keeps_both_towers_and_names_features_that_have_changed(saved):
         load_checkpoint(saved(later), game.ruleset)
     with pytest.raises(InputError, match="horizon has no effect"):
         load_agent("net(version=1,horizon=2)", game)
+
+
+@pytest.mark.parametrize(
+    ("given", "horizon"),
+    [("simulations=0", 3), ("simulations=200", 3), ("simulations=800", 6), ("simulations=800,horizon=2", 2)],
+)
+def test_four_times_a_networks_own_simulations_look_twice_as_far(saved, given, horizon):
+    game = load_game("ra")
+    agent = load_agent(f"net(path={saved(network_for(game, simulations=200, horizon=3))},{given})", game)
+    assert agent.parameters["horizon"] == load_agent(agent.spec, game).parameters["horizon"] == horizon
