@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from durbar.agents.agent import Agent
-from durbar.agents.net.checkpoint import SearchSettings, load_checkpoint
+from durbar.agents.net.checkpoint import PLAYOUTS, SearchSettings, load_checkpoint
 from durbar.agents.net.records import net_player
 from durbar.agents.net.shipped import shipped_network
 from durbar.agents.player import Player
@@ -44,10 +44,11 @@ class NetAgent(Agent):
         asked = {name: chosen[name] for name in NetParameters(**given).model_fields_set - {"path", "version"}}
         own = stored.description.search
         if stored.description.features and "simulations" in asked:
-            asked.setdefault("horizon", own.horizon_for(asked["simulations"]))
+            asked = own.playouts_for(asked["simulations"]) | asked
         settings = own.model_dump() | asked
-        if not stored.description.features and settings.pop("horizon") != 1:
-            raise InputError("net: horizon has no effect on a network that reads the observation; leave it out")
+        for name, fixed in () if stored.description.features else PLAYOUTS.items():
+            if settings.pop(name) != fixed:
+                raise InputError(f"net: {name} has no effect on a network that reads the observation; leave it out")
         self.network = replace(
             stored, description=stored.description.model_copy(update={"search": SearchSettings(**settings)})
         )

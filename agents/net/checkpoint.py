@@ -24,6 +24,7 @@ from durbar.engine.ruleset import Ruleset
 
 FORMAT_VERSION = 2
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
+PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
 PREFIXES = "", "policy."  # of each tower's tensors
 Shapes = list[tuple[int, int]]  # of a tower's weights
 
@@ -39,10 +40,17 @@ class SearchSettings(Schema):
     )
     certainty: float = Field(default=0.99, ge=0, le=1, description="Move at once when the policy is surer than this")
     horizon: int = Field(default=1, ge=1, le=MAX_HORIZON, description="The starts of turns that a playout goes on to")
+    temperature: float = Field(
+        default=0.0, ge=0, le=10, description="How loosely rivals keep to the policy in playouts"
+    )
 
-    def horizon_for(self, simulations: int) -> int:
-        """More playouts of one length only repeat the value tower's errors, so a greater budget looks further too."""
-        return min(round(self.horizon * math.sqrt(max(simulations / (self.simulations or math.inf), 1))), MAX_HORIZON)
+    def playouts_for(self, simulations: int) -> dict[str, Any]:
+        """More playouts of one line only repeat its errors, so a greater budget looks further, and at more replies."""
+        growth = math.sqrt(max(simulations / (self.simulations or math.inf), 1))
+        return {
+            "horizon": min(round(self.horizon * growth), MAX_HORIZON),
+            "temperature": max(self.temperature, round(min(growth - 1, 1.0), 2)),
+        }
 
 
 class Description(Schema):

@@ -28,6 +28,7 @@ from durbar.engine.compiled import (
     clear_bytes,
     entry,
     rule,
+    scramble,
     tail,
 )
 from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, legal_actions, to_move
@@ -54,6 +55,7 @@ class FeatureNetwork(Record):
     policy: Tower
     lead_scale: Float64
     horizon: Int64  # the starts of turns to play on to
+    temperature: Float64  # of the other seats' policy in playouts
     # Seats that are played by some other agent, as a mask. Values allow for them, and playouts use `rivals` if given.
     strangers: Int64
     is_alone: Bool  # every seat but the one that searches is a stranger
@@ -82,7 +84,7 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
             if turns == network.horizon:
                 judge_turn(network, leaf)
                 return
-            action = choose(network, leaf, mover, line)
+            action = choose(network, leaf, mover, line, turns)
         mover, line = apply(game, state, action), next_line(line, action)
     final_values(game, state, network.lead_scale, leaf.values)
 
@@ -93,18 +95,31 @@ def starts_turn(mark: int, last_mark: int) -> bool:
 
 
 @rule
-def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int) -> int:
+def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int, turn: int) -> int:
     count, known = legal_actions(network.game, leaf.state, leaf.actions), choice_on(network.lines, line)
     if count == 1 or network.rivals[mover].effort:
         return decide(network.rivals[mover], network.game, leaf.state, leaf.actions, count, leaf.choices)
+    if network.temperature and mover != to_move(network.game, leaf.root):
+        return guess_reply(network, leaf, count, turn)
     if known.line != line:
-        known.line, known.action = line, likeliest(network, leaf, count)
+        rate_actions(network, leaf, count)
+        known.line, known.action = line, likeliest(leaf, count)
     return known.action
 
 
 @rule
-def likeliest(network: FeatureNetwork, leaf: Leaf, count: int) -> int:
+def guess_reply(network: FeatureNetwork, leaf: Leaf, count: int, turn: int) -> int:
+    """A draw from the policy, by Gumbel noise. The noise goes by turn and action, so that a lap's playouts share it."""
     rate_actions(network, leaf, count)
+    key, leaf.chance.drawn = scramble(scramble(leaf.luck, leaf.trial), turn), 1
+    for index in range(count):
+        uniform = ((scramble(key, leaf.actions[index]) >> 11) + 0.5) * 2.0**-52
+        leaf.priors[index] -= network.temperature * math.log(-math.log(uniform))
+    return likeliest(leaf, count)
+
+
+@rule
+def likeliest(leaf: Leaf, count: int) -> int:
     best = 0
     for index in range(1, count):
         best = index if leaf.priors[index] > leaf.priors[best] else best

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from durbar.agents.net.checkpoint import Checkpoint, features_of, width_of
+from durbar.agents.net.checkpoint import PLAYOUTS, Checkpoint, features_of, width_of
 from durbar.agents.net.dense import Advisor, DenseNetwork, judge_observation
 from durbar.agents.net.lookahead import FeatureNetwork, Reader, look_ahead
 from durbar.agents.net.tower import make_tower
@@ -37,9 +37,8 @@ def net_player(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: 
 
 def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Search:
     description, room = checkpoint.description, keep(ruleset.state_type())
-    settings = description.search.model_dump(exclude={"simulations", "horizon"}) | {
-        "lead_scale": description.lead_scale
-    }
+    settings = description.search.model_dump(exclude={"simulations", *PLAYOUTS})
+    settings["lead_scale"] = description.lead_scale
     if not description.features:
         tree = make_tree(ruleset, room, simulations, one_view=True, **settings)
         return Search(
@@ -84,6 +83,7 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
         policy=make_tower(checkpoint.policy, width_of(features.option), min(ruleset.action_count, MAX_CHOICES)),
         lead_scale=description.lead_scale,
         horizon=description.search.horizon,
+        temperature=description.search.temperature,
         is_alone=description.is_best_response,
     )
 

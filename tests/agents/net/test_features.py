@@ -8,7 +8,7 @@ import pytest
 
 from durbar.agents.net.checkpoint import Checkpoint, describe, load_checkpoint, shapes_of
 from durbar.agents.net.examples import make_choices, make_turns
-from durbar.agents.net.lookahead import judge_turn, look_ahead
+from durbar.agents.net.lookahead import choose, judge_turn, look_ahead
 from durbar.agents.net.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
@@ -177,15 +177,43 @@ def test_a_file_keeps_both_towers_and_names_features_that_have_changed(saved):
     later = replace(network, description=network.description.model_copy(update={"features": 2}))
     with pytest.raises(InputError, match="version 2 of the features"):
         load_checkpoint(saved(later), game.ruleset)
-    with pytest.raises(InputError, match="horizon has no effect"):
-        load_agent("net(version=1,horizon=2)", game)
+    for name in "horizon", "temperature":
+        with pytest.raises(InputError, match=f"{name} has no effect"):
+            load_agent(f"net(version=1,{name}=2)", game)
 
 
 @pytest.mark.parametrize(
-    ("given", "horizon"),
-    [("simulations=0", 3), ("simulations=200", 3), ("simulations=800", 6), ("simulations=800,horizon=2", 2)],
+    ("given", "playouts"),
+    [
+        ("simulations=0", (3, 0)),
+        ("simulations=200", (3, 0)),
+        ("simulations=800", (6, 1)),
+        ("simulations=3200", (12, 1)),
+        ("simulations=800,horizon=2,temperature=0", (2, 0)),
+    ],
 )
-def test_four_times_a_networks_own_simulations_look_twice_as_far(saved, given, horizon):
+def test_four_times_a_networks_own_simulations_look_twice_as_far_and_at_other_replies(saved, given, playouts):
     game = load_game("ra")
     agent = load_agent(f"net(path={saved(network_for(game, simulations=200, horizon=3))},{given})", game)
-    assert agent.parameters["horizon"] == load_agent(agent.spec, game).parameters["horizon"] == horizon
+    for parameters in agent.parameters, load_agent(agent.spec, game).parameters:
+        assert (parameters["horizon"], parameters["temperature"]) == playouts
+
+
+@pytest.mark.parametrize("temperature", [1, 3])
+def test_playouts_draw_a_rivals_move_from_the_policy_and_keep_to_the_best_of_their_own(temperature):
+    game, memory, root = load_game("ra(players=2)"), Memory(), table(2, lot="gold gold")
+    network = feature_network(game.ruleset, network_for(game, temperature=temperature), memory.keep)
+    reply = Position(root.ruleset, root.state)
+    reply.play("invoke")
+    actions, rival = reply.choices(), reply.mover
+    look_ahead(network, leaf := Leaf(state=address_of(reply.state), actions=actions, count=len(actions)))
+    odds = np.array(leaf.priors[: len(actions)]) ** (1 / temperature)
+
+    def chosen(searched):
+        leaves = (Leaf(root=address_of(searched.state), state=address_of(reply.state), trial=n) for n in range(4000))
+        return Counter(choose(network, leaf, rival, 1, 0) for leaf in leaves)
+
+    drawn = chosen(root)
+    assert rival != root.mover and len(actions) > 2
+    assert [drawn[action] / 4000 for action in actions] == pytest.approx(odds / odds.sum(), abs=0.025)
+    assert chosen(reply) == {actions[odds.argmax()]: 4000}
