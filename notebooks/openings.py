@@ -4,12 +4,14 @@ import pyspiel
 
 from durbar.agents import make_agent
 
+NET = "net(simulations=0)"
+
 
 class RandomOpening:
-    """The heuristic, except that one nation's moves on the first turn are random. Its battles are fought as usual."""
+    """The network, except that one nation's moves on the first turn are random. Its battles are fought as usual."""
 
     def __init__(self, game: pyspiel.Game, seat: int, seed: int, nation: str) -> None:
-        self.heuristic, self.random = make_agent("heuristic", game, seat, seed), make_agent("random", game, seat, seed)
+        self.net, self.random = make_agent(NET, game, seat, seed), make_agent("random", game, seat, seed)
         self.nation, self.is_opening = nation, True
 
     def step(self, state: pyspiel.State) -> int:
@@ -18,4 +20,4 @@ class RandomOpening:
             self.is_opening = view["turn"] == 1
             if self.is_opening and view["nation"] == self.nation and view["stage"] in ("origin", "size", "step"):
                 return self.random.step(state)
-        return self.heuristic.step(state)
+        return self.net.step(state)
