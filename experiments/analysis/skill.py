@@ -7,6 +7,7 @@ allows for the number of pairs that could have been picked.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
@@ -46,7 +47,7 @@ class Verdict:
     sentence: str
     edges: pd.DataFrame  # by agent, for the two seats that the verdict is about
     seats: tuple[int, int]  # the one ahead, and the one behind
-    trend: tuple[float, float, float, float]  # the edge's change from weakest to strongest, its interval, and its p
+    course: str  # a sentence on how the edge changes from the weakest rung to the strongest
     more_games: int = 0  # for each rung that needs them, if undecided
 
 
@@ -65,11 +66,22 @@ class _Ladder:
         self.top, self.gaps = len(rungs) - 1, np.array([rung.edge(*rung.extremes)[0] for rung in rungs])
         largest = max(self.uneven.tolist(), key=self.gaps.__getitem__, default=self.top)
         self.reference: int = self.top if self.top in self.uneven else largest
-        self.seats = rungs[self.reference].extremes if np.ptp(rungs[self.reference].extremes) else (0, 1)
+        self.seats = self._seats()
         self.edges, self.errors = np.array([rung.edge(*self.seats) for rung in rungs]).T
         self.lows, self.highs = self.edges - self.z * self.errors, self.edges + self.z * self.errors
         self.trend = self._trend()
+        self.steps = np.diff(self.edges) / np.hypot(self.errors[1:], self.errors[:-1])  # in standard errors
         self.subject = "{}'s edge over {}".format(*(names[seat] for seat in self.seats))
+
+    def _seats(self) -> tuple[int, int]:
+        """The reference's best and worst seat. The top rung has the fewest games, so the ladder breaks its ties."""
+        reference = self.rungs[self.reference]
+        pairs = [reference.extremes if np.ptp(reference.extremes) else (0, 1)]
+        for ahead, behind in permutations(range(len(self.names)), 2) if self.top in self.uneven else ():
+            edge, error = reference.edge(ahead, behind)
+            if self.gaps[self.top] - edge < self.z * error < edge:
+                pairs.append((ahead, behind))
+        return max(pairs, key=lambda pair: sum(rung.edge(*pair)[0] for rung in self.rungs))
 
     def _trend(self) -> tuple[float, float, float, float]:
         """A weighted least-squares line through the edges against rating, read from one end to the other."""
@@ -86,7 +98,21 @@ class _Ladder:
         games = [len(rung.wins) for rung in self.rungs]
         table = {"games": games, "edge": self.edges, "ci_low": self.lows.clip(-1), "ci_high": self.highs.clip(max=1)}
         edges = pd.DataFrame(table, pd.Index([rung.agent for rung in self.rungs], name="agent"))
-        return Verdict(kind, sentence, edges, self.seats, self.trend, more)
+        return Verdict(kind, sentence, edges, self.seats, self._course(), more)
+
+    def _course(self) -> str:
+        if self.steps.min() < -self.z and self.steps.max() > self.z:  # a line would describe neither part
+            moves = [
+                f"{'rises' if step > 0 else 'falls'} from {weaker.agent} to {stronger.agent}"
+                for step, weaker, stronger in zip(self.steps, self.rungs, self.rungs[1:], strict=False)
+                if abs(step) > self.z
+            ]
+            return f"{self.subject} does not move one way with skill: it {words.listed(moves)}."
+        change = words.amount(*(100 * value for value in self.trend[:3]), signed=True)
+        return (
+            f"On a line fitted from weakest rung to strongest, {self.subject} changes by {change} "
+            f"points of win rate ({words.p_value(self.trend[3])})."
+        )
 
     def _decide(self) -> tuple[Kind, str, int]:
         if not len(self.uneven):
@@ -159,7 +185,7 @@ class _Ladder:
     def _has_a_trend(self, is_everywhere: bool) -> bool:
         """A significant slope, which no step clearly runs against, and which is not slight beside the edge itself."""
         change, *_, p = self.trend
-        steps = np.sign(change) * np.diff(self.edges) / np.hypot(self.errors[1:], self.errors[:-1])
+        steps = np.sign(change) * self.steps
         is_slight = is_everywhere and abs(change) < SLIGHT_TREND * self.edges.mean()
         return bool(self.skills_differ and p < ALARM and steps.min() > -self.z and not is_slight)
 

@@ -187,12 +187,7 @@ def _conclude(
     verdict, top = judge(rungs, game.seat_names, skills_differ), rungs[-1].agent
     findings = [verdict.sentence, f"With the strongest, {top}: {_lowered(seat_verdict(seats[top], game.seat_names))}"]
     if verdict.kind not in ("fair", "changes sides") and skills_differ:
-        change = words.amount(*(100 * value for value in verdict.trend[:3]), signed=True)
-        ahead, behind = (game.seat_names[seat] for seat in verdict.seats)
-        findings.append(
-            f"On a line fitted from weakest rung to strongest, {ahead}'s edge over {behind} changes by {change} "
-            f"points of win rate ({words.p_value(verdict.trend[3])})."
-        )
+        findings.append(verdict.course)
     findings += [_distances(duelled, is_apart, even), *notes, *[game.caveat] * bool(game.caveat)]
     table = pd.concat(seats, names=["agent"]).drop(columns=["confounded", "blocks"])
     edges, more = verdict.edges, verdict.more_games
