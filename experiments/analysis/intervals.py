@@ -21,6 +21,7 @@ LEVEL = 0.95
 Bounds = tuple[float, float]  # what one observation can be
 SHARE = (0.0, 1.0)
 _MIN_STRATUM = 5
+_AMPLE = 10  # the variance of a count of wins above which it can be taken from the games alone
 _ROUNDING = 1e-12  # a variance that is this small beside the terms that it was the difference of is none
 
 
@@ -241,11 +242,15 @@ class EqualMeans:
     def p_value(self) -> float:
         if (count := len(self._levels)) < 2:
             return 1.0
-        sums, sizes = self._totals[::2], self._totals[1::2]
-        excess = np.kron(np.eye(count), [1, -sums.sum() / sizes.sum()])
-        scores = (excess - np.outer(sizes / sizes.sum(), excess.sum(axis=0)))[:-1]  # the last follows from the others
+        sizes = self._totals[1::2]
+        mean = self._totals[::2].sum() / sizes.sum()
+        excess = np.kron(np.eye(count), [1, -mean])
+        spread = excess @ self._products @ excess.T
+        # A rare level that never won shows almost no spread, so it is given that of independent games.
+        np.fill_diagonal(spread, np.maximum(spread.diagonal(), np.minimum(sizes * mean * (1 - mean), _AMPLE)))
+        scores = (np.eye(count) - sizes[:, None] / sizes.sum())[:-1]  # the last follows from the others
         # The ridge keeps rounding errors from passing for evidence when every unit comes out even.
-        total, covariance = scores @ self._totals, scores @ self._products @ scores.T + 1e-3 * np.eye(count - 1)
+        total, covariance = scores @ excess @ self._totals, scores @ spread @ scores.T + 1e-3 * np.eye(count - 1)
         return float(special.chdtrc(count - 1, total @ np.linalg.solve(covariance, total)))
 
 

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from durbar.experiments.analysis.matchups import head_to_head
 from durbar.experiments.analysis.ratings import ELO, ratings
@@ -84,6 +85,15 @@ def test_a_fair_game_is_called_unfair_one_time_in_twenty(table, random, blocks):
     print(f"\n{blocks} blocks: called unfair {rate:.1%}; the gap's interval excludes zero {gap_rate:.1%}")
     assert (0.035 if blocks >= 200 else 0) <= rate <= 0.065
     assert gap_rate <= 0.065
+
+
+@pytest.mark.parametrize("rare", [4, 7, 12])
+def test_a_rare_value_that_never_won_is_tested_as_independent_games_would_be(table, random, rare):
+    results = table(random.random((500, 4)))
+    losers = results[results["win"] == 0].drop_duplicates("game_id").index[:rare]
+    found = win_rates(results.assign(is_rare=results.index.isin(losers)), of="is_rare")
+    pearson = stats.chisquare([0, rare], [rare / 4, 3 * rare / 4]).pvalue
+    assert found["p_value"].iloc[0] == pytest.approx(pearson, rel=0.05)
 
 
 @long
