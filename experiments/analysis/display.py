@@ -86,6 +86,12 @@ def console() -> Console:
     return screen if screen.is_terminal or screen.is_jupyter else Console(width=400)
 
 
+def say(console: Console, *lines: str) -> None:
+    """The terminal does the wrapping, so that a command in a line can be copied whole."""
+    for line in lines:
+        console.print(plain(line), soft_wrap=True)
+
+
 def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] = ()) -> Table:
     """An analysis for `rich.print`, without the columns in `hide`."""
     cells = readable(table, hide)
@@ -104,8 +110,7 @@ class Screen:
         self.console = console()
 
     def say(self, *lines: str) -> None:
-        for line in lines:
-            self.console.print(plain(line))
+        say(self.console, *lines)
 
     def show(self, table: pd.DataFrame, title: str, hide: tuple[str, ...] = ()) -> None:
         self.console.print(terminal_table(table, f"{title} (95% intervals)", hide))

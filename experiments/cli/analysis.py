@@ -65,11 +65,10 @@ def analyse(
         shown = display.with_seat_names(table, game.seat_names)
         console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
     names = game.seat_names if variant or len(run.variants) == 1 else ()
-    for sentence in seats.seat_findings(table, names) if what == "seats" else ():
-        console.print(display.plain(sentence))
+    if what == "seats":
+        display.say(console, *seats.seat_findings(table, names))
     told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *win_rates.forfeit_findings(table)
-    for sentence in filter(None, (*told, game.caveat)):
-        console.print(display.plain(sentence))
+    display.say(console, *filter(None, (*told, game.caveat)))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:

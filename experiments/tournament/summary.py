@@ -8,7 +8,7 @@ import pandas as pd
 from rich.console import Console
 
 from durbar.experiments.analysis import words
-from durbar.experiments.analysis.display import plain, terminal_table, with_seat_names
+from durbar.experiments.analysis.display import plain, say, terminal_table, with_seat_names
 from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
 from durbar.experiments.analysis.win_rates import forfeit_findings, win_rates
@@ -53,8 +53,7 @@ class Summary:
                 if table is not None:
                     hidden = "p_value", "confounded", "repeated", "blocks"
                     console.print(terminal_table(table, f"Win rate by {title} (95% interval)", hidden))
-            for finding in variant.findings:
-                console.print(plain(finding))
+            say(console, *variant.findings)
 
 
 def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]], has_rule: bool) -> Summary:

@@ -100,3 +100,10 @@ def survivors(processes):
     while (alive := [process for process in processes if is_alive(process)]) and time.monotonic() < deadline:
         time.sleep(0.1)
     return alive
+
+
+def test_the_command_that_adapts_a_network_can_be_copied_whole(tmp_path):
+    game = "--game", "ra(players=2,track_size=5)", "--agent", "net(simulations=0)"
+    done = durbar("run", *game, "--games", "2", "--workers", "0", "--out", "out", cwd=tmp_path)
+    (line,) = (line for line in done.stdout.splitlines() if "was not trained on" in line)
+    assert "durbar adapt 'ra(" in line and line.endswith("' --out DIR")
