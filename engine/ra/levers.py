@@ -42,4 +42,6 @@ def forbids(state: State, rules: Rules, ban: int, action: int) -> int:
     return action > s.BID + lowest_bit(suns_above(state.players[state.seat].suns_up, state.high_bid))
 
 
-LEVERS = Levers(gifts=lambda ruleset: dict.fromkeys(s.TILES[: s.RA]), give=give, bans=BANS, forbids=forbids, games=8000)
+LEVERS = Levers(
+    gifts=lambda ruleset: dict.fromkeys(s.TILES[: s.RA]), give=give, bans=BANS, forbids=forbids, games=10_000
+)

@@ -1,6 +1,7 @@
 """What each thing in a game is worth, by experiment: pairs of games on the same luck, with and without it."""
 
 import io
+import math
 import shlex
 from collections.abc import Iterator
 from itertools import count
@@ -42,7 +43,7 @@ from durbar.experiments.training.tasks import Entrant
 PAIRS = "pairs"  # the subfolder
 BATCH = 50  # games in a task
 MIN_PAIRS = 20  # for a row
-KEYS = ["kind", "thing", "period"]
+KEYS, FIGURES = ["kind", "thing", "period"], ["win", "points"]
 NEGLIGIBLE, CRIPPLING = 0.06, 0.5  # as shares of an even chance to win
 
 
@@ -143,24 +144,41 @@ def _play_batch(game: pyspiel.Game, entrant: Entrant, seed: int, batch: int) -> 
     return batch, seal(file.getvalue())
 
 
-def _pairs(
-    kind: str, thing: str, period: int, seats: np.ndarray, changed: Ends, plain: Ends, rows: Any
-) -> pd.DataFrame:
-    places, players = np.arange(len(seats)), plain.wins.shape[1]
-    win = changed.wins[places, seats] - plain.wins[rows][places, seats]
-    points = (changed.leads[places, seats] - plain.leads[rows][places, seats]) * players / (players - 1)
-    return pd.DataFrame({"kind": kind, "thing": thing, "period": period, "win": win, "points": points})
+class _Plain:
+    """Games without the gift or ban: once on the luck that the changed games will meet, and a few times on other luck."""
+
+    def __init__(
+        self, ruleset: Ruleset[Any, Any], player: Player, states: Any, things: int, random: np.random.Generator
+    ) -> None:
+        # For a control that many treatments share, the root of their number is the best use of games.
+        self.lucks, *others = random.integers(2**62, size=(1 + math.isqrt(things), len(states)))
+        self.same, *rest = (
+            _results(roll_out(ruleset, copied(states), luck, [player])) for luck in (self.lucks, *others)
+        )
+        self.control = self.same - np.mean(rest, axis=0)
+
+    def pairs(self, key: tuple[str, str, int], seats: np.ndarray, changed: Ends, rows: Any) -> pd.DataFrame:
+        places = np.arange(len(seats))
+        figures = np.hstack([(_results(changed) - self.same[rows])[places, seats], self.control[rows][places, seats]])
+        columns = [*FIGURES, *(f"{figure}_control" for figure in FIGURES)]
+        return pd.DataFrame(dict(zip([*KEYS, *columns], [*key, *figures.T], strict=True)))
+
+
+def _results(ends: Ends) -> np.ndarray:
+    """By game, seat and figure."""
+    players = ends.wins.shape[1]
+    return np.stack([ends.wins, ends.leads * players / (players - 1)], axis=2)
 
 
 def _bans(
-    ruleset: Ruleset[Any, Any], player: Player, seats: np.ndarray, random: np.random.Generator, memory: Memory
+    ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Generator, memory: Memory
 ) -> Iterator[pd.DataFrame]:
-    lucks, seatings = random.integers(2**62, size=len(seats)), np.eye(ruleset.players, dtype=int)[seats]
-    plain = roll_out(ruleset, copies(ruleset, ruleset.initial_state, len(seats)), lucks, [player])
-    for ban in ruleset.levers.bans if ruleset.levers else ():
+    states, seatings = copies(ruleset, ruleset.initial_state, len(seats)), np.eye(ruleset.players, dtype=int)[seats]
+    plain = _Plain(ruleset, player, states, len(ruleset.levers.bans), random)
+    for ban in ruleset.levers.bans:
         players = [player, banned(player, ruleset, ban, memory.keep)]
-        changed = roll_out(ruleset, copies(ruleset, ruleset.initial_state, len(seats)), lucks, players, seatings)
-        yield _pairs("ban", ban, 0, seats, changed, plain, slice(None))
+        changed = roll_out(ruleset, copied(states), plain.lucks, players, seatings)
+        yield plain.pairs(("ban", ban, 0), seats, changed, slice(None))
 
 
 def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
@@ -174,9 +192,9 @@ def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Ge
         states, seats = copied(states, ~stopped.is_over), seats[~stopped.is_over]
         if not len(seats):
             return
-        lucks, rolls = random.integers(2**62, size=(2, len(seats)))
-        plain = roll_out(ruleset, copied(states), lucks, [player])
-        for gift, (name, owner) in enumerate(levers.gifts(ruleset).items()):
+        gifts, rolls = levers.gifts(ruleset), random.integers(2**62, size=len(seats))
+        plain = _Plain(ruleset, player, states, len(gifts), random)
+        for gift, (name, owner) in enumerate(gifts.items()):
             richer, takers = copied(states), seats if owner is None else np.full(len(seats), owner)
             records = (at(ruleset.state_type, richer.ctypes.data + row * richer.itemsize) for row in range(len(seats)))
             given = np.array(
@@ -186,18 +204,25 @@ def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Ge
                 ]
             )
             if given.any():
-                changed = roll_out(ruleset, copied(richer, given), lucks[given], [player])
-                yield _pairs("gift", name, period, takers[given], changed, plain, given)
+                changed = roll_out(ruleset, copied(richer, given), plain.lucks[given], [player])
+                yield plain.pairs(("gift", name, period), takers[given], changed, given)
+
+
+def steadied(change: np.ndarray, control: np.ndarray) -> np.ndarray:
+    """A change soon makes a game another game, and then its plain twin adds only noise. The control has a mean of zero,
+    and adding it puts the other plain games in the twin's place, as far as that lessens the variance.
+    """
+    (_, covariance), (_, variance) = np.cov(change, control)
+    return change + np.clip(-covariance / (variance or np.inf), 0, 1) * control
 
 
 def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
     lines = []
     for key, rows in pairs.groupby(KEYS, sort=False):
         if len(rows) >= MIN_PAIRS:
-            win = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))})).mean(
-                rows["win"].to_numpy(), bounds=(-1, 1)
-            )
-            lines.append([*key, *win.clipped(), rows["points"].mean(), len(rows)])
+            win, points = (steadied(rows[name].to_numpy(), rows[f"{name}_control"].to_numpy()) for name in FIGURES)
+            units = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))}))
+            lines.append([*key, *units.mean(win, bounds=(-1, 1)).clipped(), points.mean(), len(rows)])
     table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games"])
     table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
     return table.assign(flag=_flags(table, 1 / players))

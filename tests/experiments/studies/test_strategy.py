@@ -18,6 +18,7 @@ from durbar.experiments import advise, analyse, load_results, review, run, worth
 from durbar.experiments.cli.main import app
 from durbar.experiments.studies.advising import paired_wins, roll_moves
 from durbar.experiments.studies.reviewing import review_game
+from durbar.experiments.studies.valuing import steadied
 from tests.playing import decision_near, random_game, random_history, replayed
 
 GAMES = "ra(players=4)", "rajas(players=4)", "maharaja"
@@ -241,6 +242,16 @@ def test_gold_is_worth_its_three_points_and_the_study_resumes(tmp_path):
     (damaged := tmp_path / "pairs" / "000001.parquet").write_bytes(damaged.read_bytes()[:-200])
     again = worth("ra(players=4)", tmp_path, "heuristic", games=200, workers=0)
     pd.testing.assert_frame_equal(again.set_index(["kind", "thing", "period"]), table)
+
+
+def test_other_plain_games_stand_in_for_a_twin_that_tells_nothing():
+    random, games = np.random.default_rng(3), 40_000
+    changed, twin, others = random.binomial(1, 0.35, games), *random.binomial([[1], [4]], 0.25, (2, games))
+    control = twin - others / 4
+    change = steadied(changed - twin, control)
+    assert change.mean() == pytest.approx(0.1, abs=0.008)
+    assert change.var() == pytest.approx(0.35 * 0.65 + 0.25 * 0.75 / 5, rel=0.03)  # against the mean of all five
+    assert not steadied(np.zeros(games), control).any()  # what changes no game is worth exactly nothing
 
 
 @pytest.mark.parametrize(("spec", "thing"), [("rajas(players=2)", "fame"), ("maharaja(last_turn=4)", "Aryans-2 army")])
