@@ -90,16 +90,17 @@ class Appraiser:
         picked it would overstate the loss. A move is worth the best that the turn still offered after it. Otherwise one
         missed chance would be charged to every step before it, and a good plan to the judge's poor way of going on.
         """
-        seen, ahead = list[Moves](), None
+        seen, ahead = list[Moves](), list[np.ndarray]()
         for position, played in reversed(turn):
             moves = self.solve(position, self.moves(position, seed, 1))
-            if not moves.is_solved and (moves.best != played or (ahead is None and len(turn) > 1)):
+            if not moves.is_solved and (moves.best != played or (not ahead and len(turn) > 1)):
                 for index in {moves.best, played}:
                     moves.wins[index], moves.leads[index] = self._look_again(position, index, seed)
-                for figures, later in zip((moves.wins, moves.leads), ahead or (), strict=False):
+                for figures, later in zip((moves.wins, moves.leads), ahead, strict=False):
                     figures[played] = _better(figures[played], later, position.mover)
                 ahead = [
-                    _better(*figures[[played, moves.best]], position.mover) for figures in (moves.wins, moves.leads)
+                    _better(figures[played], figures[moves.best], position.mover)
+                    for figures in (moves.wins, moves.leads)
                 ]
             seen.append(moves)
         return seen[::-1]

@@ -145,7 +145,7 @@ def _play_batch(game: pyspiel.Game, entrant: Entrant, seed: int, batch: int) -> 
 
 
 class _Plain:
-    """Games without the gift or ban: once on the luck that the changed games will meet, and a few times on other luck."""
+    """Games without the gift or ban: once on the luck that the changed games meet, and a few times on other luck."""
 
     def __init__(
         self, ruleset: Ruleset[Any, Any], player: Player, states: Any, things: int, random: np.random.Generator

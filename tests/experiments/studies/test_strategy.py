@@ -15,8 +15,10 @@ from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game, load_position, save_position
 from durbar.experiments import advise, analyse, load_results, review, run, worth
+from durbar.experiments.analysis.intervals import Units
 from durbar.experiments.cli.main import app
 from durbar.experiments.studies.advising import paired_wins, roll_moves
+from durbar.experiments.studies.luck import discounted
 from durbar.experiments.studies.reviewing import review_game
 from durbar.experiments.studies.valuing import steadied
 from tests.playing import decision_near, random_game, random_history, replayed
@@ -242,6 +244,15 @@ def test_gold_is_worth_its_three_points_and_the_study_resumes(tmp_path):
     (damaged := tmp_path / "pairs" / "000001.parquet").write_bytes(damaged.read_bytes()[:-200])
     again = worth("ra(players=4)", tmp_path, "heuristic", games=200, workers=0)
     pd.testing.assert_frame_equal(again.set_index(["kind", "thing", "period"]), table)
+
+
+def test_luck_is_discounted_by_the_judges_errors_and_no_game_has_a_say_in_its_own():
+    random, games = np.random.default_rng(5), 20_000
+    true, units = random.uniform(-0.4, 0.4, games), Units(pd.DataFrame({"chance_seed": np.arange(games)}))
+    wins, judged = random.binomial(1, 0.5 + true).astype(float), true + 2 * random.uniform(-0.4, 0.4, games)
+    assert discounted(judged, wins, units) / judged == pytest.approx(1 / (1 + 2**2), abs=0.02)
+    swapped = np.concatenate([1 - wins[:1], wins[1:]])
+    assert discounted(judged, swapped, units)[0] == pytest.approx(discounted(judged, wins, units)[0], rel=1e-5)
 
 
 def test_other_plain_games_stand_in_for_a_twin_that_tells_nothing():
