@@ -34,6 +34,10 @@ from durbar.experiments.tournament.planning import plan
 MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
 CHECK_GAMES = 1000
 FITS = 8, 8, 4, 2  # the config's `games` is divided by these, for the rounds in which head starts are fitted
+RAN_AWAY = (
+    "The fit was given up, since its head starts widened the gap: the agents' play overreacts to them. Fit them with "
+    "another agent, such as heuristic, and --check them with this one."
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class _Choice:
     best: int
     search: pd.DataFrame
     extremes: tuple[int, int]  # the baseline's best and worst seats
+    notes: Sequence[str] = ()
 
 
 def balance(
@@ -96,7 +101,7 @@ def balance(
         confirmation = fairness(pd.concat(fresh)).drop(columns="p_adjusted")
         players = ", ".join(agent.name for agent in best.agents)
         falls = {players: fall_in_gap(fresh[0], fresh[1], choice.extremes)} if choice.best else {}
-        findings, checked = _findings(confirmation, falls.get(players)), None
+        findings, checked = [*choice.notes, *_findings(confirmation, falls.get(players))], None
         if check is not None:
             say(f"Checking it with {check}.")
             rerun = [_check(study, source, one.variants[0], **checking, seed=seed) for one in pair.values()]
@@ -106,7 +111,8 @@ def balance(
         game = Run(study.folder.path / homes[choice.best]).game(best.label)
         if head_start and choice.best:
             given = zip(game.seat_names, game.compiled().head_starts, strict=True)
-            findings.insert(0, f"Give {words.listed([f'{name} {points}' for name, points in given])} points to start.")
+            starts = words.listed([f"{points} for {name}" for name, points in given])
+            findings.insert(0, f"The head starts, in points, are {starts}.")
         findings += best.notices(study.folder.path / homes[choice.best])
         findings += [game.caveat] if game.caveat else []
         fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
@@ -181,13 +187,16 @@ def _search(study: Study, experiment: Experiment, say: Say) -> _Choice:
 def _fit(study: Study, source: _Source, say: Say) -> _Choice:
     """The first round is left out of the later fits, since it is played farthest from the answer."""
     baseline = latest = source.plan()
-    config, lines, scores = baseline.config, [], []
+    config, lines, scores, notes = baseline.config, [], [], []
     for number, divisor in enumerate(FITS):
         size = max(config.games // divisor, min(config.games, MIN_GAMES))
         say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
         seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
         rows = study.play(_with(latest, games=size, seed=seed), _home("fit", number, latest, True))
         lines.append(fairness(rows))
+        if lines[-1]["ci_low"].iloc[0] > lines[0]["ci_high"].iloc[0]:
+            latest, notes = baseline, [RAN_AWAY]
+            break
         played = Piece(rows).finished()
         scores.append(played["score"][played.grid] - game_of(latest).compiled().head_starts)
         if number == 0:
@@ -195,7 +204,8 @@ def _fit(study: Study, source: _Source, say: Say) -> _Choice:
         points = fit_head_starts(np.concatenate(scores[1:] or scores))
         latest = source.alone({f"game.{HEAD_START}{seat}": value for seat, value in enumerate(points)})
     changed = latest.variants[0].label != baseline.variants[0].label
-    return _Choice([baseline, latest], int(changed), pd.concat(lines[::-1]).drop(columns="p_adjusted"), extremes)
+    search = pd.concat(lines[::-1]).drop(columns="p_adjusted")
+    return _Choice([baseline, latest], int(changed), search, extremes, notes)
 
 
 def _seats(runs: list[pd.DataFrame]) -> pd.DataFrame:

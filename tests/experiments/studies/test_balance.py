@@ -75,6 +75,13 @@ def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
     assert "Fall in the gap" in write_report(tmp_path).read_text("utf-8")
 
 
+def test_a_fit_that_widens_the_gap_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("durbar.experiments.studies.balancing.fit_head_starts", lambda scores: [40, 0])
+    config = {"game": "ra(players=2)", "agents": ["heuristic"], "games": 500}
+    found = balance(config, tmp_path, workers=0, head_start=True)
+    assert found.best == "ra(players=2)" and found.findings[0].startswith("The fit was given up")
+
+
 def test_more_games_and_another_check_go_on_in_the_same_folder(tmp_path):
     config = {"game": "ra(players=3,head_start_1=9)", "agents": ["heuristic"]}
     first = balance(config | {"games": 10}, tmp_path, workers=0, head_start=True, check="random")
