@@ -28,7 +28,7 @@ from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_sp
 from durbar.engine.levers import Levers
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.analysis import words
-from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.analysis.intervals import LEVEL, Units
 from durbar.experiments.cluster.workers import start_workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.report import write_report
@@ -217,24 +217,23 @@ def steadied(change: np.ndarray, control: np.ndarray) -> np.ndarray:
 
 
 def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
-    lines = []
-    for key, rows in pairs.groupby(KEYS, sort=False):
-        if len(rows) >= MIN_PAIRS:
-            win, points = (steadied(rows[name].to_numpy(), rows[f"{name}_control"].to_numpy()) for name in FIGURES)
-            units = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))}))
-            lines.append([*key, *units.mean(win, bounds=(-1, 1)).clipped(), points.mean(), len(rows)])
-    table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games"])
+    lines, groups = [], [group for group in pairs.groupby(KEYS, sort=False) if len(group[1]) >= MIN_PAIRS]
+    for key, rows in groups:
+        wins, points = (steadied(rows[name].to_numpy(), rows[f"{name}_control"].to_numpy()) for name in FIGURES)
+        win = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))})).mean(wins, bounds=(-1, 1))
+        lines.append([*key, *win.clipped(), points.mean(), len(rows), *win.interval(1 - (1 - LEVEL) / len(groups))])
+    table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games", "least", "most"])
     table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
-    return table.assign(flag=_flags(table, 1 / players))
+    return table.assign(flag=_flags(table, 1 / players)).drop(columns=["least", "most"])
 
 
 def _flags(table: pd.DataFrame, even: float) -> np.ndarray:
-    """Each goes by the end of the interval that speaks against it."""
-    is_gift, low, high = table["kind"] == "gift", table["ci_low"], table["ci_high"]
+    """Among hundreds of rows some stand out by luck, so those that do go by bounds that hold for all rows at once."""
+    is_gift, low, high = table["kind"] == "gift", table["least"], table["most"]
     usual = table["win"].abs().groupby([table["kind"], table["period"]]).transform("median")
     flags = {
         "dominant": np.where(is_gift, low > np.maximum(2 * usual, NEGLIGIBLE * even), high < -CRIPPLING * even),
-        "useless": np.maximum(-low, high) < NEGLIGIBLE * even,
+        "useless": np.maximum(-table["ci_low"], table["ci_high"]) < NEGLIGIBLE * even,
         "harmful": np.where(is_gift, high < 0, low > 0),
     }
     return np.select(list(flags.values()), list(flags), "")

@@ -20,7 +20,7 @@ from durbar.experiments.cli.main import app
 from durbar.experiments.studies.advising import paired_wins, roll_moves
 from durbar.experiments.studies.luck import discounted
 from durbar.experiments.studies.reviewing import review_game
-from durbar.experiments.studies.valuing import steadied
+from durbar.experiments.studies.valuing import _table, steadied
 from tests.playing import decision_near, random_game, random_history, replayed
 
 GAMES = "ra(players=4)", "rajas(players=4)", "maharaja"
@@ -253,6 +253,15 @@ def test_luck_is_discounted_by_the_judges_errors_and_no_game_has_a_say_in_its_ow
     assert discounted(judged, wins, units) / judged == pytest.approx(1 / (1 + 2**2), abs=0.02)
     swapped = np.concatenate([1 - wins[:1], wins[1:]])
     assert discounted(judged, swapped, units)[0] == pytest.approx(discounted(judged, wins, units)[0], rel=1e-5)
+
+
+def test_of_many_gifts_that_do_nothing_none_is_called_harmful():
+    random, things, games = np.random.default_rng(2), 300, 200
+    pairs = pd.DataFrame({"kind": "gift", "thing": np.arange(things).repeat(games), "period": 1})
+    odds = np.where(pairs["thing"] == 0, 0.1, 0.5)  # only the first does harm
+    pairs = pairs.assign(win=random.binomial(1, odds) - 0.5, points=0.0, win_control=0.0, points_control=0.0)
+    table = _table(pairs, players=2)
+    assert (table["ci_high"] < 0).sum() > 1 and table["thing"][table["flag"] == "harmful"].tolist() == [0]
 
 
 def test_other_plain_games_stand_in_for_a_twin_that_tells_nothing():
