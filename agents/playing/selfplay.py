@@ -23,6 +23,7 @@ from durbar.engine.compiled import (
     Float64,
     Int64,
     Record,
+    address_of,
     array,
     at,
     call,
@@ -53,6 +54,7 @@ from durbar.engine.ruleset import Ruleset
 MAX_KEPT_PER_GAME = 50_000
 SMOOTHING = 0.1  # the share of an imitated policy that is spread over all legal actions
 SECOND_THOUGHTS = 0.2  # how often a position is searched although the policy is certain
+HEAD_START_SHARE = 0.6  # of the games, when there are to be head starts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +70,7 @@ class Style:
     sharpness: float | None = None  # in place of the network's
     search_always: bool = False
     opponent_share: float = 0.0  # the chance that an opponent takes a seat, for all seats but one
+    head_starts: int = 0  # the most points that a seat may be given as a game starts
     # For a network that reads features.
     turns: float = 0.0  # the share of the starts of turns that are kept
     candidates: int = MAX_CHOICES  # the actions that search compares
@@ -107,9 +110,9 @@ class SelfPlay(Record):
 
 
 @entry
-def play_game(play: SelfPlay) -> None:
+def play_game(play: SelfPlay, start: int) -> None:
     game, actions, first = play.search.tree.game, ints(MAX_CHOICES), play.kept
-    copy_bytes(play.state, game.initial_state, game.state_size)
+    copy_bytes(play.state, start, game.state_size)
     take_seats(play)
     mover, play.move, play.mark = to_move(game, play.state), 0, 0
     while mover != TERMINAL:
@@ -299,9 +302,21 @@ def self_play(
         tree.sharpness, tree.is_weighted = style.sharpness, False
     if description.features:
         _read_features(play, style)
+    random = np.random.default_rng(seed)
     while play.kept < positions or play.games < games:
-        play_game(play)
+        start = _draw_start(ruleset, style.head_starts, random)
+        play_game(play, address_of(start))
     return kept.where(slice(play.kept)), play.games
+
+
+def _draw_start(ruleset: Ruleset[Any, Any], most: int, random: np.random.Generator) -> Record:
+    """Without head starts, a network can mistake the seat that is ahead for the seat that will win."""
+    if not most or random.random() >= HEAD_START_SHARE:
+        return ruleset.initial_state
+    state = ruleset.new_state()
+    for seat, points in enumerate(random.integers(most + 1, size=ruleset.players).tolist()):
+        ruleset.add_points(state, seat, points)
+    return state
 
 
 def _read_features(play: SelfPlay, style: Style) -> None:

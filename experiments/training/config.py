@@ -17,6 +17,7 @@ from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
+from durbar.engine.ruleset import MAX_HEAD_START, Ruleset
 from durbar.experiments.storage.files import locate
 
 FILE_KEYS = "components", "path"
@@ -50,6 +51,7 @@ class SelfPlayConfig(Schema):
     blunders: Share = 0.01
     opponents: list[str] = Field(default=[], max_length=100)
     opponent_share: Share = 0.25
+    head_starts: int = Field(default=0, ge=0, le=MAX_HEAD_START)
     turns: float = Field(default=0.3, ge=0.001, le=1)
     candidates: int = Field(default=4, ge=2, le=256)
     horizon: int = Field(default=1, ge=1, le=1000)
@@ -136,6 +138,10 @@ def read_config(source: str | PathLike[str] | Mapping[str, Any], game: pyspiel.G
             load_agent("heuristic", game)
         if config.network.features:
             features_of(ruleset)
+    if config.self_play.head_starts and type(ruleset).add_points is Ruleset.add_points:
+        raise InputError(
+            f"{place}: self_play, head_starts: {ruleset.name} has no add_points to give them; leave it out"
+        )
     with naming(f"{place}: self_play, opponents"):
         league = agents([spec for spec in config.self_play.opponents if fold(spec) != PAST])
     with naming(f"{place}: evaluation, opponents"):

@@ -85,6 +85,10 @@ def test_a_wider_network_starts_as_the_one_that_it_grows_from(tmp_path):
     ("changes", "message"),
     [
         ({"game": "vault", "warm_start": 0}, "vault has no playbook with features"),
+        (
+            {"game": "vault", "warm_start": 0, "network": {}, "self_play": {"head_starts": 5}},
+            "head_starts: vault has no add_points",
+        ),
         ({"network": {"features": True, "advice": True}}, "only one of features and advice"),
         ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
         ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[\d+, \d+\], or"),

@@ -23,7 +23,7 @@ from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.tree.leaf import Leaf
 from durbar.engine import InputError, load_game
-from durbar.engine.compiled import address_of
+from durbar.engine.compiled import address_of, dtype_of
 from durbar.experiments import train
 from durbar.experiments.cli.main import app
 from durbar.experiments.training import start
@@ -121,6 +121,18 @@ def test_returns_blend_search_values_with_the_outcome(network_for):
         weights = 0.1 * 0.9 ** np.arange(count - row)
         expected = weights @ searched[row:] + 0.9 ** (count - row) * samples["outcome"][row]
         assert samples["target"][row] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("most", [0, 7])
+def test_self_play_draws_head_starts_on_top_of_the_games_own(network_for, most):
+    game, style = load_game("ra(players=2,head_start_1=20)"), Style(simulations=2, head_starts=most)
+    positions, _ = self_play(game.ruleset, network_for(game), style, 1, positions=20_000)
+    firsts = np.unique(positions.samples["game"], return_index=True)[1]
+    scores = positions.states[firsts].view(dtype_of(game.ruleset.state_type))["players"]["score"][:, 0, :2]
+    drawn = scores - [10, 30]  # the rules start everyone on 10
+    assert set(drawn[:, 0]) == set(drawn[:, 1]) == set(range(most + 1))
+    assert (drawn[:, 0] != drawn[:, 1]).any() == bool(most)
+    assert (drawn == 0).all(axis=1).mean() > 0.25  # the plain game stays common
 
 
 def test_the_buffer_keeps_the_latest_positions(vault, network_for):
