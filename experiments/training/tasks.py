@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
 import pyspiel
 
 from durbar.agents.agent import Agent, banned, compiled
@@ -44,6 +46,17 @@ class PlayedPositions(NamedTuple):
     positions: Positions
     games: int
     cpu_seconds: float
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """States are mostly zeros. Sent whole, a round of Maharaja overflows Ray's store, and takes twice as long."""
+        states = self.positions.states
+        rest = self._replace(positions=self.positions._replace(states=states[:0]))
+        return _unpacked, (tuple(rest), pa.compress(states, "lz4", asbytes=True), states.shape)
+
+
+def _unpacked(fields: tuple[Any, ...], packed: bytes, shape: tuple[int, int]) -> PlayedPositions:
+    played, states = PlayedPositions(*fields), pa.decompress(packed, shape[0] * shape[1], "lz4")
+    return played._replace(positions=played.positions._replace(states=np.frombuffer(states, np.uint8).reshape(shape)))
 
 
 def play(

@@ -1,6 +1,7 @@
 """Training runs, with tiny budgets."""
 
 import json
+import pickle
 import shutil
 import signal
 import subprocess
@@ -26,7 +27,7 @@ from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of, dtype_of
 from durbar.experiments import train
 from durbar.experiments.cli.main import app
-from durbar.experiments.training import start
+from durbar.experiments.training import start, tasks
 from durbar.experiments.training.buffer import ReplayBuffer
 from durbar.experiments.training.config import TrainingConfig, read_config
 from tests.vault import GAMBLE, JAMMED, ODDS, dealt
@@ -133,6 +134,15 @@ def test_self_play_draws_head_starts_on_top_of_the_games_own(network_for, most):
     assert set(drawn[:, 0]) == set(drawn[:, 1]) == set(range(most + 1))
     assert (drawn[:, 0] != drawn[:, 1]).any() == bool(most)
     assert (drawn == 0).all(axis=1).mean() > 0.25  # the plain game stays common
+
+
+def test_played_positions_travel_small_and_arrive_whole(network_for):
+    game = load_game("maharaja(last_turn=3)")
+    played = tasks.play(game, network_for(game), Style(simulations=2), False, 200, 1)
+    arrived = pickle.loads(sent := pickle.dumps(played))
+    assert len(sent) < played.positions.states.nbytes / 5
+    assert arrived._replace(positions=None) == played._replace(positions=None)
+    assert all(map(np.array_equal, arrived.positions, played.positions))
 
 
 def test_the_buffer_keeps_the_latest_positions(vault, network_for):
