@@ -5,6 +5,10 @@ from itertools import product
 import numpy as np
 from scipy import optimize, special
 
+from durbar.engine.ruleset import MAX_HEAD_START
+
+MAX_STRETCH = 3
+
 
 def fit_head_starts(scores: np.ndarray) -> list[int]:
     """Whole points for each seat, the least of them 0, from `scores` (games, seats) without any head start.
@@ -24,6 +28,29 @@ def fit_head_starts(scores: np.ndarray) -> list[int]:
     candidates = np.floor(even - even.min()) + np.array(list(product((0, 1), repeat=seats)))
     best = min(candidates, key=lambda points: float(np.ptp(_win_rates(scores + points))))
     return [int(points) for points in best - best.min()]
+
+
+class Approach:
+    """Steps towards even head starts. Agents that turn on the leader undo most of each, so plain steps would crawl.
+
+    Each step is stretched by how little of the one before it took effect (Barzilai and Borwein's secant rule).
+    """
+
+    def __init__(self) -> None:
+        self._last: tuple[np.ndarray, np.ndarray] | None = None
+
+    def after(self, given: list[int], fitted: list[int]) -> list[int]:
+        """The head starts to try next, when games with those `given` had scores that the `fitted` would even."""
+        place, step, stretch = _centred(given), _centred(fitted) - _centred(given), 1.0
+        if self._last and (moved := place - self._last[0]).any():
+            effect = moved @ (self._last[1] - step) / (moved @ moved)
+            stretch = 1 / max(effect, 1 / MAX_STRETCH)
+        self._last, points = (place, step), place + stretch * step
+        return [min(round(value), MAX_HEAD_START) for value in (points - points.min()).tolist()]
+
+
+def _centred(points: list[int]) -> np.ndarray:
+    return np.asarray(points - np.mean(points))
 
 
 def _win_rates(scores: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from durbar.engine.inputs import InputError, fold, naming
 from durbar.engine.ruleset import HEAD_START
 from durbar.experiments.analysis import display, words
 from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
-from durbar.experiments.analysis.head_starts import fit_head_starts
+from durbar.experiments.analysis.head_starts import Approach, fit_head_starts
 from durbar.experiments.analysis.intervals import LEVEL
 from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.seats import fairness, seat_advantage
@@ -33,7 +33,8 @@ from durbar.experiments.tournament.planning import plan
 
 MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
 CHECK_GAMES = 1000
-FITS = 8, 8, 4, 2  # the config's `games` is divided by these, for the rounds in which head starts are fitted
+FITS = 8, 4, 2  # the config's `games` is divided by these, for the last rounds in which head starts are fitted
+MAX_APPROACHES = 10  # rounds before those, each as small as the first of them
 RAN_AWAY = (
     "The fit was given up, since its head starts widened the gap: the agents' play overreacts to them. Fit them with "
     "another agent, such as heuristic, and --check them with this one."
@@ -185,11 +186,11 @@ def _search(study: Study, experiment: Experiment, say: Say) -> _Choice:
 
 
 def _fit(study: Study, source: _Source, say: Say) -> _Choice:
-    """The first round is left out of the later fits, since it is played farthest from the answer."""
+    """Small rounds approach the answer, each going by its own scores. The rounds that are played near it are pooled."""
     baseline = latest = source.plan()
-    config, lines, scores, notes = baseline.config, [], [], []
-    for number, divisor in enumerate(FITS):
-        size = max(config.games // divisor, min(config.games, MIN_GAMES))
+    config, lines, near, notes, approach = baseline.config, [], [], [], Approach()
+    while len(near) < len(FITS):
+        number, size = len(lines), max(config.games // FITS[len(near)], min(config.games, MIN_GAMES))
         say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
         seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
         rows = study.play(_with(latest, games=size, seed=seed), _home("fit", number, latest, True))
@@ -197,11 +198,16 @@ def _fit(study: Study, source: _Source, say: Say) -> _Choice:
         if lines[-1]["ci_low"].iloc[0] > lines[0]["ci_high"].iloc[0]:
             latest, notes = baseline, [RAN_AWAY]
             break
-        played = Piece(rows).finished()
-        scores.append(played["score"][played.grid] - game_of(latest).compiled().head_starts)
         if number == 0:
             extremes = extreme_seats(rows)
-        points = fit_head_starts(np.concatenate(scores[1:] or scores))
+        played, given = Piece(rows).finished(), game_of(latest).compiled().head_starts
+        scores = played["score"][played.grid] - given
+        points = fit_head_starts(np.concatenate([*near, scores]))
+        is_far = lines[-1]["p_value"].iloc[0] < 1 - LEVEL and np.ptp(np.subtract(points, given)) > 1
+        if number == 0 or (is_far and not near and number < MAX_APPROACHES):
+            points = approach.after(given, points)
+        else:
+            near.append(scores)
         latest = source.alone({f"game.{HEAD_START}{seat}": value for seat, value in enumerate(points)})
     changed = latest.variants[0].label != baseline.variants[0].label
     search = pd.concat(lines[::-1]).drop(columns="p_adjusted")

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from durbar.engine.inputs import InputError
 from durbar.experiments import balance, load_results, run, write_report
 from durbar.experiments.analysis.gaps import fall_in_gap
-from durbar.experiments.analysis.head_starts import fit_head_starts
+from durbar.experiments.analysis.head_starts import Approach, fit_head_starts
 from durbar.experiments.cli.main import app
 
 # Between random players, moving first counts for most in the shortest race.
@@ -57,6 +57,15 @@ def test_mistakes_are_found_before_any_game(tmp_path, change, message):
 def test_head_starts_are_fitted_to_scores_whose_truth_is_known():
     scores = np.random.default_rng(1).normal([50, 38, 45, 20], 10, (20_000, 4)).round()
     assert fit_head_starts(scores) == [0, 12, 5, 30]
+
+
+@pytest.mark.parametrize(("effect", "steps"), [(1, 1), (0.25, 5), (1.8, 2)])
+def test_head_starts_are_approached_however_much_of_them_takes_effect(effect, steps):
+    """Unstretched steps would leave 38 of the 160 points where a quarter does, and 102 where agents overreact."""
+    truth, approach, given = np.array([80, 0, 160, 120]), Approach(), [0, 0, 0, 0]
+    for _ in range(steps):
+        given = approach.after(given, (given + effect * (truth - given)).round().tolist())
+    assert given == pytest.approx(truth, abs=2)
 
 
 def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
