@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyspiel
 import typer
-from scipy import optimize, special
 
 from durbar.agents.agent import compiled
 from durbar.agents.playing.appraiser import Appraiser
@@ -20,28 +19,21 @@ from durbar.experiments import advise
 from durbar.experiments.analysis.intervals import Units
 from durbar.experiments.studies.reviewing import review_game
 
-POSITIONS = 8  # of each game
+SEED, POSITIONS = 4001, 8  # of each game
 
 
-def histories(game: pyspiel.Game, specs: list[str], seatings: np.ndarray, seed: int) -> list[list[int]]:
-    agents, random = [load_agent(spec, game) for spec in specs], np.random.default_rng(seed)
+def histories(game: pyspiel.Game, specs: list[str], seatings: np.ndarray) -> list[list[int]]:
+    agents, random = [load_agent(spec, game) for spec in specs], np.random.default_rng(SEED)
     seeds = random.integers(2**62, size=len(seatings)), random.integers(2**62, size=seatings.shape)
     played = play_games(game.ruleset, list(map(compiled, agents)), seatings, *seeds, record=len(seatings))
     return [actions.tolist() for actions in played.actions]
 
 
-def best_power(chances: np.ndarray, won: np.ndarray) -> float:
-    """By log loss. It would be a network's `calibration`, if that has none."""
-    logits = np.log(chances + 1e-6)
-    fit = optimize.minimize_scalar(lambda power: -(won * special.log_softmax(power * logits, axis=1)).sum(), (0.5, 1))
-    return float(fit.x)
-
-
-def calibration(game: pyspiel.Game, judge: str, games: int, seed: int) -> None:
+def calibration(game: pyspiel.Game, judge: str, games: int) -> pd.DataFrame:
     """The chances that a review would show at random points of self-play without search, against who won."""
-    agent, random, rows = load_agent(judge, game), np.random.default_rng(seed), []
+    agent, random, rows = load_agent(judge, game), np.random.default_rng(SEED), []
     appraiser, mirror = Appraiser(agent), np.zeros((games, game.num_players()), int)
-    for number, actions in enumerate(histories(game, [quick_agents(agent)[0].spec], mirror, seed)):
+    for number, actions in enumerate(histories(game, [quick_agents(agent)[0].spec], mirror)):
         state, picked, chances = game.new_initial_state(), set(random.choice(len(actions), POSITIONS)), []
         for move, action in enumerate(actions):
             if move in picked:
@@ -54,16 +46,13 @@ def calibration(game: pyspiel.Game, judge: str, games: int, seed: int) -> None:
     for tenth in np.unique(tenths):
         said, won = table["chance"][tenths == tenth], units.mean(table["won"].to_numpy(), tenths == tenth).clipped()
         lines.append((len(said), said.mean(), *won, won[0] - said.mean()))
-    shown = pd.DataFrame(lines, columns=["positions", "said", "won", "ci_low", "ci_high", "error"])
-    print(shown.round(3).to_string(index=False))
-    power = best_power(*(table[name].to_numpy().reshape(-1, game.num_players()) for name in ("chance", "won")))
-    print(f"These chances would fit best raised to the power {power:.2f}.")
+    return pd.DataFrame(lines, columns=["positions", "said", "won", "ci_low", "ci_high", "error"]).round(3)
 
 
-def reviews(game: pyspiel.Game, judge: str, games: int, seed: int) -> None:
+def reviews(game: pyspiel.Game, judge: str, games: int) -> None:
     """Of one `random` seat among heuristics."""
     seats, about = np.arange(games) % game.num_players(), any_game(game)
-    played = histories(game, ["heuristic", "random"], np.eye(game.num_players(), dtype=int)[seats], seed)
+    played = histories(game, ["heuristic", "random"], np.eye(game.num_players(), dtype=int)[seats])
     review_game(game, played[0][:40], judge, rollouts=0)  # warms up
     seconds, worst, advice = [], {"given_away": 0, "points_given_away": 0}, []
     for seat, actions in zip(seats, played, strict=True):
@@ -87,12 +76,11 @@ def main(
     judge: str = "net",
     games: Annotated[int, typer.Option(help="For the calibration.")] = 4000,
     reviewed: int = 40,
-    seed: int = 4001,
 ) -> None:
     if games:
-        calibration(load_game(game), judge, games, seed)
+        print(calibration(load_game(game), judge, games).to_string(index=False))
     if reviewed:
-        reviews(load_game(game), judge, reviewed, seed)
+        reviews(load_game(game), judge, reviewed)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,6 @@ class Description(Schema):
     is_best_response: bool = False  # it was trained as the only one of its kind at the table
     advice: int = Field(default=0, ge=0)  # the version of the heuristic that advises it, or 0
     lead_scale: float = Field(default=1.0, gt=0)  # points
-    calibration: float = Field(default=0.0, ge=0, le=10)  # see `Tree`
     search: SearchSettings = SearchSettings()
     training: dict[str, Any] = Field(default_factory=dict)  # the config, games and time that made it
 

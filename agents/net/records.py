@@ -38,7 +38,7 @@ def net_player(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: 
 def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Search:
     description, room = checkpoint.description, keep(ruleset.state_type())
     settings = description.search.model_dump(exclude={"simulations", *PLAYOUTS})
-    settings |= {"lead_scale": description.lead_scale, "calibration": description.calibration}
+    settings["lead_scale"] = description.lead_scale
     if not description.features:
         tree = make_tree(ruleset, room, simulations, one_view=True, **settings)
         return Search(

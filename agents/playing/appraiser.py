@@ -10,7 +10,7 @@ from durbar.agents.builtin import FlatMonteCarlo, Searcher
 from durbar.agents.net.agent import NetAgent
 from durbar.agents.tree.dealer import STRATA
 from durbar.agents.tree.leaf import LEADS, VALUES, final_values, set_luck
-from durbar.agents.tree.nodes import Tree, root_moves
+from durbar.agents.tree.nodes import root_moves
 from durbar.agents.tree.search import Search, judge_leaf, plant, tree_search
 from durbar.agents.tree.solver import make_solver, solved
 from durbar.engine.compiled import (
@@ -192,19 +192,6 @@ def judge_values(search: Search) -> None:
     else:
         leaf.observer, leaf.count, leaf.needs_values = max(to_move(tree.game, leaf.root), 0), 0, True
         call(search.judge, search.knowledge, leaf)
-        if tree.calibration:
-            calibrate(tree)
-
-
-@rule
-def calibrate(tree: Tree) -> None:
-    """Temperature scaling. It leaves a sure win, or a sure share of one, as it is."""
-    total, values = 0.0, tree.leaf.values
-    for seat in range(tree.game.players):
-        values[seat] = values[seat] ** tree.calibration
-        total += values[seat]
-    for seat in range(tree.game.players):
-        values[seat] /= total
 
 
 @entry

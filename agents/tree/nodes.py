@@ -42,7 +42,6 @@ class Tree(Record):
     sharpness: Float64  # logits that the improved policy gives for a whole win more, after one visit; but see race.py
     lead_weight: Float64  # the share of a win that a lead of `lead_scale` points is worth
     lead_scale: Float64
-    calibration: Float64  # if not 0, the power to which its judge's chances are raised when a user asks for them
     certainty: Float64  # a prior at which to move at once
     noise: Float64  # from 0 to 1: how much the root's appeals vary, so that self-play tries unlikely actions
     one_view: Bool  # every value is judged from the seat that moves at the root

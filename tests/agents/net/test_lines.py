@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -35,13 +33,3 @@ def test_what_a_network_remembers_changes_no_playout(spec):
         for action in position.choices()[:3]:
             fresh = Appraiser(load_agent("net", game))
             assert played_out(used, position, action) == played_out(fresh, position, action)
-
-
-def test_a_calibration_tempers_the_chances_that_a_network_gives(tmp_path):
-    game = load_game("ra")
-    plain, position = load_agent("net", game), decision_near(game, 0.5).position
-    description = plain.network.description.model_copy(update={"calibration": 0.5})
-    (tmp_path / "net.safetensors").write_bytes(replace(plain.network, description=description).to_bytes())
-    tempered = load_agent(f"net(path={tmp_path / 'net.safetensors'})", game)
-    before, after = (played_out(Appraiser(net), position, position.choices()[0])[:4] for net in (plain, tempered))
-    assert after == pytest.approx(np.sqrt(before) / np.sqrt(before).sum()) and after != pytest.approx(before)
