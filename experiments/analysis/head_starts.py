@@ -50,7 +50,7 @@ class Approach:
 
 
 def _centred(points: list[int]) -> np.ndarray:
-    return np.asarray(points - np.mean(points))
+    return np.subtract(points, np.mean(points))
 
 
 def _win_rates(scores: np.ndarray) -> np.ndarray:

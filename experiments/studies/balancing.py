@@ -188,7 +188,9 @@ def _search(study: Study, experiment: Experiment, say: Say) -> _Choice:
 def _fit(study: Study, source: _Source, say: Say) -> _Choice:
     """Small rounds approach the answer, each going by its own scores. The rounds that are played near it are pooled."""
     baseline = latest = source.plan()
-    config, lines, near, notes, approach = baseline.config, [], [], [], Approach()
+    config, notes, approach = baseline.config, [], Approach()
+    lines: list[pd.DataFrame] = []
+    near: list[np.ndarray] = []
     while len(near) < len(FITS):
         number, size = len(lines), max(config.games // FITS[len(near)], min(config.games, MIN_GAMES))
         say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
