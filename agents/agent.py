@@ -8,7 +8,7 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.player import Player, Restriction, ask, restricted
-from durbar.agents.stock import even_policy
+from durbar.agents.searches.stock import even_policy
 from durbar.engine.compiled import address_of
 from durbar.engine.games import any_game, is_state_of
 from durbar.engine.inputs import InputError, Schema, find, fold, format_spec, validate

@@ -7,13 +7,20 @@ from pathlib import Path
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.builtin import Baseline, FlatMonteCarlo, Heuristic, OpenSpielSearcher, RandomAgent, TreeSearcher
-from durbar.agents.custom import CustomAgent
-from durbar.agents.hidden.ismcts import InformationSetSearcher
-from durbar.agents.model.agent import ModelAgent
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.builtin import (
+    Baseline,
+    FlatMonteCarlo,
+    Heuristic,
+    OpenSpielSearcher,
+    RandomAgent,
+    TreeSearcher,
+)
+from durbar.agents.kinds.custom import CustomAgent
+from durbar.agents.kinds.ismcts import InformationSetSearcher
+from durbar.agents.kinds.model import ModelAgent
+from durbar.agents.kinds.net import NetAgent
 from durbar.engine.inputs import InputError, find, parse_spec
-from durbar.engine.usercode import search_folders
+from durbar.engine.loading.usercode import search_folders
 
 AGENTS: dict[str, type[Agent]] = {
     agent.name: agent

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from durbar.agents import BatchedEnvironment
-from durbar.agents.net.examples import make_turns
-from durbar.agents.net.lookahead import FeatureNetwork, judge_turn
-from durbar.agents.net.records import Memory, feature_network
+from durbar.agents.networks.examples import make_turns
+from durbar.agents.networks.lookahead import FeatureNetwork, judge_turn
+from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import Leaf
+from durbar.agents.searches.leaf import Leaf
 from durbar.engine import load_game
 from durbar.engine.compiled import address_of, entry
 

@@ -1,12 +1,12 @@
 """The games. Importing this package registers them with OpenSpiel."""
 
+from durbar.engine.adapter.openspiel import register
 from durbar.engine.inputs import InputError
+from durbar.engine.loading.positions import load_position, save_position
+from durbar.engine.loading.registry import load_game
 from durbar.engine.maharaja.game import Maharaja
-from durbar.engine.openspiel import register
-from durbar.engine.position_files import load_position, save_position
 from durbar.engine.ra.game import Ra
 from durbar.engine.rajas.game import Rajas
-from durbar.engine.registry import load_game
 
 __all__ = ["InputError", "load_game", "load_position", "register", "save_position"]
 

@@ -13,15 +13,15 @@ from typing import Any
 import pyspiel
 
 from durbar.engine import kernel
+from durbar.engine.adapter.openspiel import Game, State, position_of
+from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
 from durbar.engine.inputs import InputError, format_spec
-from durbar.engine.openspiel import Game, State
-from durbar.engine.position import Position
+from durbar.engine.loading.registry import describe, load_game
+from durbar.engine.loading.usercode import UserCode
 from durbar.engine.randomness import Random
-from durbar.engine.registry import describe, load_game
 from durbar.engine.ruleset import Ruleset
-from durbar.engine.usercode import UserCode
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
 TURN_BASED = "turn_based_simultaneous_game"
@@ -262,10 +262,6 @@ def playable(spec: str, overrides: Mapping[str, Any] | None = None, folders: Seq
         game = any_game(load_game(TURN_BASED, {"game": game.spec}, folders=folders))
     game.check_playable()
     return game
-
-
-def position_of(state: object) -> Position | None:
-    return state.position if isinstance(state, State) else None
 
 
 def is_state_of(state: object, ruleset: Ruleset[Any, Any]) -> bool:

@@ -5,22 +5,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from durbar.engine.aids import Aid, Editor
 from durbar.engine.compiled import Entry, Record, address_of, size_of
-from durbar.engine.components import ComponentSource
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
+from durbar.engine.inputs.components import ComponentSource
+from durbar.engine.inputs.variants import overlay
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
 from durbar.engine.levers import Levers
+from durbar.engine.notation import Notation
 from durbar.engine.terms import Terms
-from durbar.engine.variants import overlay
-
-if TYPE_CHECKING:
-    from durbar.engine.notation import Notation
 
 State = TypeVar("State", bound=Record)
 Rules = TypeVar("Rules", bound=Record)
@@ -175,7 +173,7 @@ class Ruleset(ABC, Generic[State, Rules]):
         return Terms()
 
     @property
-    def notation(self) -> "Notation[State] | None":
+    def notation(self) -> Notation[State] | None:
         """How the game's positions are written down, if they can be."""
         return None
 

@@ -3,9 +3,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from durbar.agents.net.checkpoint import Checkpoint, describe, head_size, input_size
+from durbar.agents.networks.checkpoint import Checkpoint, describe, head_size, input_size
 from durbar.engine import load_game, register
-from durbar.engine.openspiel import GAMES
+from durbar.engine.adapter.openspiel import GAMES
 from tests.vault import Vault
 
 

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durbar.agents.agent import Agent
-from durbar.agents.builtin import FlatMonteCarlo, Searcher
-from durbar.agents.net.agent import NetAgent
-from durbar.agents.tree.dealer import STRATA
-from durbar.agents.tree.leaf import LEADS, VALUES, final_values, set_luck
-from durbar.agents.tree.nodes import root_moves
-from durbar.agents.tree.search import Search, judge_leaf, plant, tree_search
-from durbar.agents.tree.solver import make_solver, solved
+from durbar.agents.kinds.builtin import FlatMonteCarlo, Searcher
+from durbar.agents.kinds.net import NetAgent
+from durbar.agents.searches.chance import STRATA
+from durbar.agents.searches.leaf import LEADS, VALUES, final_values, set_luck
+from durbar.agents.searches.nodes import root_moves
+from durbar.agents.searches.search import Search, judge_leaf, plant, tree_search
+from durbar.agents.searches.solving import make_solver, solved
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import (
     Array,
     address_of,
@@ -29,7 +30,6 @@ from durbar.engine.compiled import (
 )
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, apply, chance_outcomes, sample_chance, to_move
-from durbar.engine.position import Position
 from durbar.engine.randomness import Random
 
 STAY = -1  # in place of an action: appraise the position itself

@@ -8,11 +8,13 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.model.batches import point
 from durbar.agents.player import Player, decide
 from durbar.agents.playing.match import EFFORT_PER_CALL, Streams, addresses, play_games, player_or_chooser
 from durbar.agents.playing.rollouts import copied
 from durbar.agents.registry import load_agent
+from durbar.agents.searches.batched import point
+from durbar.engine.adapter.openspiel import position_of
+from durbar.engine.adapter.position import IllegalActionError, Position
 from durbar.engine.compiled import (
     Address,
     Array,
@@ -33,7 +35,7 @@ from durbar.engine.compiled import (
     scramble,
     tail,
 )
-from durbar.engine.games import any_game, is_state_of, position_of
+from durbar.engine.games import any_game, is_state_of
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import (
     CHANCE,
@@ -49,11 +51,10 @@ from durbar.engine.kernel import (
     to_move,
     win_shares,
 )
-from durbar.engine.position import IllegalActionError, Position
-from durbar.engine.position_files import game_or_position
+from durbar.engine.loading.positions import game_or_position
+from durbar.engine.loading.usercode import search_folders
 from durbar.engine.randomness import Random, next_bits, reseed
 from durbar.engine.ruleset import Ruleset
-from durbar.engine.usercode import search_folders
 
 DEAL, GO_ON = -1, -2  # in place of an action: start a new game, or go on from the state as it is
 

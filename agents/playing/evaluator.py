@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from durbar.agents.model.agent import ModelParameters
-from durbar.agents.model.batches import BatchedSearch, Evaluator, Searches, SearchResult, ask, report
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.model import ModelParameters
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playing.appraiser import STAY, Appraiser, appraise
 from durbar.agents.playing.environment import BatchedEnvironment, check_seed, records_of
 from durbar.agents.playing.match import addresses
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.dealer import STRATA
-from durbar.agents.tree.leaf import VALUES
-from durbar.agents.tree.nodes import ROOT
-from durbar.agents.tree.search import Search, grow, judge_leaf, plant
+from durbar.agents.searches.batched import BatchedSearch, Evaluator, Searches, SearchResult, ask, report
+from durbar.agents.searches.chance import STRATA
+from durbar.agents.searches.leaf import VALUES
+from durbar.agents.searches.nodes import ROOT
+from durbar.agents.searches.search import Search, grow, judge_leaf, plant
+from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.compiled import entry, floats, ints, scramble, tail
-from durbar.engine.games import any_game, position_of
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import MAX_CHOICES, legal_actions
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.model.agent import ModelAgent
-from durbar.agents.model.batches import point
+from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.player import Player, decide
+from durbar.agents.searches.batched import point
 from durbar.engine.compiled import (
     Address,
     Array,

@@ -12,8 +12,8 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.custom import UsersAgent
-from durbar.engine.usercode import explain
+from durbar.agents.kinds.custom import UsersAgent
+from durbar.engine.loading.usercode import explain
 
 NOBODY = -1
 Watch = Callable[[int, int], None]  # told (seat, move) before a user's code runs, and (NOBODY, move) after

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durbar.agents.agent import Agent
-from durbar.agents.builtin import Heuristic, RandomAgent, Searcher
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.builtin import Heuristic, RandomAgent, Searcher
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playbook import playbook_for
 from durbar.agents.player import Player, decide
 from durbar.agents.playing.match import EFFORT_PER_CALL
-from durbar.agents.tree.dealer import Dealer, deal, shuffle
-from durbar.agents.tree.leaf import LEADS, VALUES, final_values
+from durbar.agents.searches.chance import Dealer, deal, shuffle
+from durbar.agents.searches.leaf import LEADS, VALUES, final_values
 from durbar.engine.compiled import (
     Address,
     Array,

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durbar.agents.net.checkpoint import Checkpoint
-from durbar.agents.net.dense import DenseNetwork
-from durbar.agents.net.lookahead import FeatureNetwork, judge_turn, starts_turn
-from durbar.agents.net.positions import Positions, Sample, Store
-from durbar.agents.net.records import EFFORT, Memory, make_search
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.networks.dense import DenseNetwork
+from durbar.agents.networks.lookahead import FeatureNetwork, judge_turn, starts_turn
+from durbar.agents.networks.positions import Positions, Sample, Store
+from durbar.agents.networks.records import EFFORT, Memory, make_search
 from durbar.agents.player import Player, decide
-from durbar.agents.tree.improved import improved_policy, likeliest
-from durbar.agents.tree.leaf import VALUES, final_values
-from durbar.agents.tree.nodes import ROOT, Tree, root_option
-from durbar.agents.tree.search import Search, grow, is_settled, judge_leaf, plant
+from durbar.agents.searches.improved import improved_policy, likeliest
+from durbar.agents.searches.leaf import VALUES, final_values
+from durbar.agents.searches.nodes import ROOT, Tree, root_option
+from durbar.agents.searches.search import Search, grow, is_settled, judge_leaf, plant
 from durbar.engine.compiled import (
     Address,
     Array,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import size_of
 from durbar.engine.maharaja import aids, components, dice, measures, observation, rules, scoring, story
@@ -15,7 +16,6 @@ from durbar.engine.maharaja.picture import Picture
 from durbar.engine.maharaja.state import COLOURS, EDGE, PLACE, SEATS, Rules, State
 from durbar.engine.maharaja.terms import MaharajaTerms
 from durbar.engine.maharaja.text import Narrator
-from durbar.engine.position import Position
 from durbar.engine.ruleset import Columns, Ruleset
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import bit_count, highest_bit, size_of
-from durbar.engine.position import Position
 from durbar.engine.ra import aids, components, measures, observation, packing, picture, rules, scoring, story, text
 from durbar.engine.ra.editor import RaEditor
 from durbar.engine.ra.levers import LEVERS

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import size_of
 from durbar.engine.inputs import read_toml
-from durbar.engine.position import Position
 from durbar.engine.rajas import (
     aids,
     chance,

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import dtype_of
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
-from durbar.engine.position import Position
 from durbar.engine.ruleset import Ruleset
 from durbar.engine.terms import Offer, Terms
 from durbar.experiments.analysis import tables

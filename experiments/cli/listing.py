@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 def games() -> None:
     """List the games and their parameters."""
-    from durbar.engine.openspiel import GAMES
-    from durbar.engine.registry import register_installed_games
+    from durbar.engine.adapter.openspiel import GAMES
+    from durbar.engine.loading.registry import register_installed_games
 
     register_installed_games()
     for name, game in GAMES.items():

@@ -10,7 +10,7 @@ from durbar.agents.registry import load_agent
 from durbar.engine.compiled import scramble
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, fold, naming, printable, read_text
-from durbar.engine.position_files import game_or_position, is_position_file
+from durbar.engine.loading.positions import game_or_position, is_position_file
 from durbar.experiments.cli.terminal import Person, play_at_terminal
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.film import Film

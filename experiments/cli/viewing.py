@@ -27,7 +27,7 @@ def replay(
 ) -> None:
     """Write a page that steps through one game."""
     from durbar.engine import InputError
-    from durbar.engine.position_files import game_or_position, is_position_file
+    from durbar.engine.loading.positions import game_or_position, is_position_file
     from durbar.experiments.replay.file import Replay
     from durbar.experiments.replay.page import replay_page
     from durbar.experiments.replay.recover import stored_game

@@ -7,7 +7,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from durbar.engine.openspiel import GAMES
+from durbar.engine.adapter.openspiel import GAMES
 
 
 @cache

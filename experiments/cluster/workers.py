@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from durbar.engine.adapter.openspiel import Game
 from durbar.engine.inputs import InputError
-from durbar.engine.openspiel import Game
 from durbar.experiments.cluster import code
 from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.launcher import is_private, launch

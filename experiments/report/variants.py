@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError, parse_spec
-from durbar.engine.variants import differences
+from durbar.engine.inputs.variants import differences
 from durbar.experiments.analysis import plots, tables, words
 from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.seats import fairness, seat_advantage

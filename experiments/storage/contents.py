@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.engine.checksums import checksum, is_intact
 from durbar.engine.inputs import InputError, read_toml
+from durbar.engine.inputs.checksums import checksum, is_intact
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.files import DamageError, digest, inside, read_inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json

@@ -6,8 +6,8 @@ Columns of ids would go wherever a table goes, but would break programs that com
 
 from functools import cache
 
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.inputs import fold, parse_spec, read_toml
-from durbar.engine.openspiel import GAMES
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import FILES, Variant
 

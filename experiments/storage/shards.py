@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.engine.checksums import BLANK, seal
+from durbar.engine.inputs.checksums import BLANK, seal
 
 RESULTS, ACTIONS, FAULTS = "results", "actions", "faults"
 _LABEL = "durbar.shard"

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import platformdirs
 
-from durbar.engine.components import INLINE
 from durbar.engine.inputs import InputError, fold, parse_spec
-from durbar.engine.sources import holds, top
-from durbar.engine.usercode import UserCode, search_folders
+from durbar.engine.inputs.components import INLINE
+from durbar.engine.loading.sources import holds, top
+from durbar.engine.loading.usercode import UserCode, search_folders
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
 

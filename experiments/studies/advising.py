@@ -10,17 +10,17 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent, CompiledBot, compiled
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playbook import playbook_for
 from durbar.agents.playing.appraiser import SOLVABLE, Appraiser
 from durbar.agents.playing.rollouts import Ends, copies, quick_agents, roll_out
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.solver import EVEN
+from durbar.agents.searches.solving import EVEN
 from durbar.engine import load_position
-from durbar.engine.games import position_of
+from durbar.engine.adapter.openspiel import position_of
+from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.kernel import CHANCE
-from durbar.engine.position import Position
 from durbar.experiments.analysis import words
 from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units
 from durbar.experiments.progress import Show, part_of, silent

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from durbar.agents.registry import load_agent
-from durbar.engine.check import Broken, Trial, run_checks
-from durbar.engine.check_compiled import COMPILED_CHECKS
+from durbar.engine.conformance.checks import Broken, Trial, run_checks
+from durbar.engine.conformance.compiled import COMPILED_CHECKS
 from durbar.engine.games import playable
 from durbar.engine.inputs import InputError
 

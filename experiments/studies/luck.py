@@ -6,7 +6,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playing.appraiser import Appraiser
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, find

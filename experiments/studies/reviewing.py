@@ -13,10 +13,10 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.playing.appraiser import Appraiser, Moves
 from durbar.agents.registry import load_agent
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
-from durbar.engine.position import Position
 from durbar.experiments.analysis import words
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game

@@ -17,14 +17,14 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent, banned, compiled
-from durbar.agents.net.agent import NetAgent
-from durbar.agents.net.records import Memory
+from durbar.agents.kinds.net import NetAgent
+from durbar.agents.networks.records import Memory
 from durbar.agents.player import Player
 from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
 from durbar.agents.registry import load_agent
-from durbar.engine.checksums import BLANK, is_intact, seal
 from durbar.engine.compiled import at
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, validate
+from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.levers import Levers
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.analysis import words

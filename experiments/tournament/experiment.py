@@ -8,7 +8,7 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.custom import UsersAgent
+from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import validate
 from durbar.experiments.storage.files import digest

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from durbar.engine.sources import file_of, is_users, reach
-from durbar.engine.usercode import search_folders
+from durbar.engine.loading.sources import file_of, is_users, reach
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.storage.files import digest
 
 _NOT_CODE = {"__dict__", "__doc__", "__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"}

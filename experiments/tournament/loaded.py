@@ -10,11 +10,11 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.model.agent import ModelAgent
+from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.playing.match import Played, advance, play_games, player_or_chooser
 from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, referee
 from durbar.engine.games import any_game
-from durbar.engine.registry import running
+from durbar.engine.loading.registry import running
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.schedule import Games
 from durbar.experiments.tournament.timing import timed

@@ -10,14 +10,14 @@ from typing import Any
 import pyspiel
 import tomli_w
 
-from durbar.agents.custom import UsersAgent
+from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.registry import agent_name, load_agent
-from durbar.engine.components import ComponentSource
 from durbar.engine.games import TURN_BASED, AnyGame, playable
 from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
-from durbar.engine.registry import parameters_of
-from durbar.engine.usercode import search_folders
-from durbar.engine.variants import with_values
+from durbar.engine.inputs.components import ComponentSource
+from durbar.engine.inputs.variants import with_values
+from durbar.engine.loading.registry import parameters_of
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.storage.files import digest, locate
 from durbar.experiments.storage.manifest import FILES, Entrant, Variant
 from durbar.experiments.tournament import stopping

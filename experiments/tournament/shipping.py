@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from durbar.engine.inputs import InputError
-from durbar.engine.sources import file_of, is_input
-from durbar.engine.usercode import UserCode
+from durbar.engine.loading.sources import file_of, is_input
+from durbar.engine.loading.usercode import UserCode
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant
 from durbar.experiments.tournament.in_memory import describe_in_memory

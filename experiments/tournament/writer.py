@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.engine.checksums import checksum, is_intact
+from durbar.engine.inputs.checksums import checksum, is_intact
 from durbar.experiments.cluster.code import build
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.contents import FORMAT_VERSION

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyspiel
 
-from durbar.agents.net.agent import NetAgent
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, format_spec

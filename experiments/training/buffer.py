@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from durbar.agents.net.checkpoint import Checkpoint
-from durbar.agents.net.examples import Choices, Examples, Turns, make_choices, make_examples, make_turns
-from durbar.agents.net.positions import Positions
-from durbar.agents.net.records import Memory, feature_network
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.networks.examples import Choices, Examples, Turns, make_choices, make_examples, make_turns
+from durbar.agents.networks.positions import Positions
+from durbar.agents.networks.records import Memory, feature_network
 from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 

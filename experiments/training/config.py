@@ -10,9 +10,9 @@ import pyspiel
 from pydantic import Field, model_validator
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.net.checkpoint import MAX_SIMULATIONS, SearchSettings, features_of, read_checkpoint
-from durbar.agents.net.shipped import shipped_network
-from durbar.agents.net.tower import MAX_LAYERS, MAX_WIDTH
+from durbar.agents.networks.checkpoint import MAX_SIMULATIONS, SearchSettings, features_of, read_checkpoint
+from durbar.agents.networks.shipped import shipped_network
+from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.games import any_game

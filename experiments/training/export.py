@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspiel
 
-from durbar.agents.net.agent import NetAgent
-from durbar.agents.net.examples import ILLEGAL, make_examples
+from durbar.agents.kinds.net import NetAgent
+from durbar.agents.networks.examples import ILLEGAL, make_examples
 from durbar.agents.playing.environment import check_seed, compiled_game
 from durbar.agents.playing.selfplay import Style
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import LEADS
-from durbar.engine.checksums import BLANK, is_intact, seal
+from durbar.agents.searches.leaf import LEADS
 from durbar.engine.inputs import InputError
+from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import InterruptedRunError

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from durbar.agents.net.checkpoint import read_tensors, tensor_file
+from durbar.agents.networks.checkpoint import read_tensors, tensor_file
 from durbar.experiments.storage.folder import SUMMARY, Folder
 from durbar.experiments.training.config import TrainingConfig
 

@@ -1,4 +1,4 @@
-"""The network in JAX, and how it learns. `durbar.agents.net` describes its towers, inputs and outputs."""
+"""The network in JAX, and how it learns. `durbar.agents.networks` describes its towers, inputs and outputs."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from durbar.agents.net.checkpoint import Shapes
-from durbar.agents.net.examples import ILLEGAL, Choices, Examples, Turns
-from durbar.agents.net.lookahead import GROWTH, LOGIT, MAX_STEEPNESS, STEEPNESS
-from durbar.agents.net.tower import Layers
+from durbar.agents.networks.checkpoint import Shapes
+from durbar.agents.networks.examples import ILLEGAL, Choices, Examples, Turns
+from durbar.agents.networks.lookahead import GROWTH, LOGIT, MAX_STEEPNESS, STEEPNESS
+from durbar.agents.networks.tower import Layers
 from durbar.experiments.training.buffer import Batch
 from durbar.experiments.training.config import LearnerConfig
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyspiel
 
 from durbar.agents.agent import compiled
-from durbar.agents.net.checkpoint import (
+from durbar.agents.networks.checkpoint import (
     Checkpoint,
     check_shapes,
     describe,

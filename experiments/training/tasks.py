@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyspiel
 
 from durbar.agents.agent import Agent, banned, compiled
-from durbar.agents.net.agent import NetAgent
-from durbar.agents.net.checkpoint import Checkpoint
-from durbar.agents.net.positions import Positions
-from durbar.agents.net.records import Memory, net_player
+from durbar.agents.kinds.net import NetAgent
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.networks.positions import Positions
+from durbar.agents.networks.records import Memory, net_player
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
 

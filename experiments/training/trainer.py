@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from durbar.agents.agent import compiled
-from durbar.agents.net.checkpoint import Checkpoint, load_checkpoint, shapes_of
-from durbar.agents.net.records import Memory, net_player
+from durbar.agents.networks.checkpoint import Checkpoint, load_checkpoint, shapes_of
+from durbar.agents.networks.records import Memory, net_player
 from durbar.agents.playing.selfplay import Style
 from durbar.engine.inputs import InputError, fold, format_spec
 from durbar.experiments.cluster.workers import RayWorkers, Workers

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.model.agent import ModelAgent
+from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.registry import AGENTS, load_agent
 from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import pyspiel
 from pydantic import Field
 
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.inputs import MAX_FILE_BYTES, InputError, Schema, require
-from durbar.engine.openspiel import GAMES
-from durbar.engine.position_files import position_text, table_of
-from durbar.engine.registry import register_installed_games
+from durbar.engine.loading.positions import position_text, table_of
+from durbar.engine.loading.registry import register_installed_games
 from durbar.experiments.replay.finding import Wanted
 from durbar.experiments.storage.files import digest
 from durbar.experiments.web import allowed, jobs, opening

@@ -14,11 +14,11 @@ from pydantic import Field
 
 from durbar.engine import load_position
 from durbar.engine.compiled import scramble
-from durbar.engine.components import INLINE
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, Schema, decode, fold, naming, parse_spec, parse_toml, require
+from durbar.engine.inputs.components import INLINE
+from durbar.engine.loading.positions import position_text, table_of
 from durbar.engine.notation import AssumptionWarning
-from durbar.engine.position_files import position_text, table_of
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.film import Film
 from durbar.experiments.replay.recover import stored_game

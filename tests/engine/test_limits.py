@@ -8,8 +8,8 @@ import pytest
 
 from durbar.agents import BatchedEnvironment, make_agent
 from durbar.engine import InputError, load_game, register
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.compiled import pipeline
-from durbar.engine.openspiel import GAMES
 from tests.playing import random_game
 
 HOG = (Path(__file__).parents[2] / "examples/hog/hog.py").read_text()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from durbar.engine import InputError, load_game
-from durbar.engine.variants import differences, with_values
+from durbar.engine.inputs.variants import differences, with_values
 
 
 def changed(game, tmp_path, text):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from durbar.agents import make_agent
-from durbar.agents.hidden.ismcts import RESAMPLING
-from durbar.agents.hidden.worlds import Worlds, remember
+from durbar.agents.kinds.ismcts import RESAMPLING
+from durbar.agents.searches.worlds import Worlds, remember
 from durbar.engine import InputError, load_game
 from durbar.engine.games import any_game, playable
 from tests.playing import decision_near, replayed

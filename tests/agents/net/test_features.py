@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from durbar.agents.net.checkpoint import Checkpoint, describe, load_checkpoint, shapes_of
-from durbar.agents.net.examples import make_choices, make_turns
-from durbar.agents.net.lookahead import choose, judge_turn, look_ahead
-from durbar.agents.net.records import Memory, feature_network
+from durbar.agents.networks.checkpoint import Checkpoint, describe, load_checkpoint, shapes_of
+from durbar.agents.networks.examples import make_choices, make_turns
+from durbar.agents.networks.lookahead import choose, judge_turn, look_ahead
+from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import LEADS, Leaf
-from durbar.agents.tree.nodes import root_moves
-from durbar.agents.tree.search import Search
+from durbar.agents.searches.leaf import LEADS, Leaf
+from durbar.agents.searches.nodes import root_moves
+from durbar.agents.searches.search import Search
 from durbar.engine import InputError, load_game
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import address_of, at
-from durbar.engine.position import Position
 from durbar.engine.ra.state import RA
 from durbar.experiments.training.learner import judge_turns, rate_choices
 from tests.engine.ra.table import table

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from durbar.agents.net.lines import first_line
+from durbar.agents.networks.lines import first_line
 from durbar.agents.playing.appraiser import Appraiser, appraise
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import VALUES
+from durbar.agents.searches.leaf import VALUES
 from durbar.engine import load_game
 from durbar.engine.compiled import address_of
 from tests.playing import decision_near

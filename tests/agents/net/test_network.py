@@ -9,14 +9,14 @@ import pytest
 import safetensors.numpy
 
 from durbar.agents import make_agent
-from durbar.agents.net.checkpoint import load_checkpoint, tensor_file
-from durbar.agents.net.dense import judge_observation
-from durbar.agents.net.examples import ILLEGAL, make_examples
-from durbar.agents.net.records import Memory, dense_network
-from durbar.agents.net.shipped import shipped_networks
+from durbar.agents.networks.checkpoint import load_checkpoint, tensor_file
+from durbar.agents.networks.dense import judge_observation
+from durbar.agents.networks.examples import ILLEGAL, make_examples
+from durbar.agents.networks.records import Memory, dense_network
+from durbar.agents.networks.shipped import shipped_networks
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import LEADS, Leaf
+from durbar.agents.searches.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of
 from durbar.experiments.tournament.duels import duel

@@ -3,8 +3,8 @@
 import pytest
 
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.nodes import root_moves
-from durbar.agents.tree.search import Search
+from durbar.agents.searches.nodes import root_moves
+from durbar.agents.searches.search import Search
 from durbar.engine.compiled import at
 from tests.vault import GAMBLE, JAMMED, ODDS, dealt
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import dtype_of
-from durbar.engine.position import Position
 
 
 def play(game, agents, games, seed):

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.board import put
 from durbar.engine.maharaja.game import Maharaja
@@ -10,7 +11,6 @@ from durbar.engine.maharaja.movement import begin_movement
 from durbar.engine.maharaja.rules import RESUME, advance
 from durbar.engine.maharaja.state import NOBODY, NOWHERE, State
 from durbar.engine.maharaja.submission import submit
-from durbar.engine.position import Position
 
 
 @cache

@@ -1,6 +1,6 @@
 """Set-up, growth, arrivals, leaders' comings and goings, and overpopulation."""
 
-from durbar.engine.position import Position
+from durbar.engine.adapter.position import Position
 from tests.engine.maharaja.scenes import Scene, armies, ruleset_with
 
 GANGES = "Magadha, Bundelkhand, Bihar, Bengal, Orissa"

@@ -1,7 +1,7 @@
 import pytest
 
 from durbar.engine import InputError, load_position
-from durbar.engine.variants import with_values
+from durbar.engine.inputs.variants import with_values
 
 TABLE = {
     "game": "maharaja(head_start_1=5)",

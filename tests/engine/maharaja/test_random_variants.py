@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
+from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL
 from durbar.engine.maharaja import state as limits
-from durbar.engine.position import Position
 
 AGENTS = ["random", "heuristic", "baseline"]
 SEATINGS = np.array([[0, 0, 0, 0], [1, 1, 1, 1], [0, 1, 2, 0], [1, 0, 0, 2]])

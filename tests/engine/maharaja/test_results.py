@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from durbar.engine import load_game
+from durbar.engine.adapter.position import Position
 from durbar.engine.maharaja.state import COLOURS
-from durbar.engine.position import Position
 from durbar.engine.ruleset import Labelled
 from tests.engine.maharaja.games import play
 from tests.engine.maharaja.scenes import Scene

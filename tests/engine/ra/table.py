@@ -1,6 +1,6 @@
 """Setting up positions of Ra by hand."""
 
-from durbar.engine.position import Position
+from durbar.engine.adapter.position import Position
 from durbar.engine.ra.game import Ra
 from durbar.engine.ra.state import DEAL, TILES
 

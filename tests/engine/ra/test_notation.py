@@ -1,8 +1,8 @@
 import pytest
 
 from durbar.engine import InputError, load_game, load_position
+from durbar.engine.inputs.variants import with_values
 from durbar.engine.notation import AssumptionWarning
-from durbar.engine.variants import with_values
 from tests.playing import random_game
 
 TABLE = {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
-from durbar.engine.position import Position
+from durbar.engine.adapter.position import Position
 from durbar.engine.ra.state import TILES
 
 SPECS = "random", "baseline", "heuristic", "flat_mc(simulations=2)", "mcts(simulations=6,expand_after=1)"

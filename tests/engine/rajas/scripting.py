@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.kernel import CHANCE
-from durbar.engine.position import Position
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.game import Rajas
 from durbar.engine.rajas.province import lay_tile, yields_reached

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 from durbar.engine import InputError, load_game
+from durbar.engine.inputs.variants import with_values
 from durbar.engine.rajas.game import Rajas
 from durbar.engine.rajas.rewards import read_reward, reward_string
-from durbar.engine.variants import with_values
 from tests.engine.rajas.audit import audit
 from tests.engine.rajas.scripting import Table, variant
 from tests.playing import random_game

@@ -2,7 +2,7 @@
 
 import pytest
 
-from durbar.engine.position import Position
+from durbar.engine.adapter.position import Position
 from durbar.engine.rajas import state as s
 from tests.engine.rajas.scripting import Table, variant
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import dtype_of
-from durbar.engine.position import Position
 from durbar.engine.rajas import state as s
 from tests.engine.rajas.audit import audit, check
 from tests.engine.rajas.scripting import Table, variant

@@ -1,8 +1,8 @@
 import pytest
 
 from durbar.engine import InputError, load_position
+from durbar.engine.inputs.variants import with_values
 from durbar.engine.rajas.text import STACK_NAMES
-from durbar.engine.variants import with_values
 
 TOPS = [f"{colour}{number:02}" for colour in "BGOP" for number in (2, 7, 12)]
 TABLE = {

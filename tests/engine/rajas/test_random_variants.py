@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
+from durbar.engine.adapter.position import Position
 from durbar.engine.kernel import CHANCE, TERMINAL
-from durbar.engine.position import Position
 from durbar.engine.rajas import state as s
 
 GAMES = 24  # of each variant: a third random, a third heuristic, a third mixed

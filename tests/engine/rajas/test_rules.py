@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from durbar.engine.position import Position
+from durbar.engine.adapter.position import Position
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.province import fitting_rotations, open_cells, roads_at
 from tests.engine.rajas.scripting import Table, variant

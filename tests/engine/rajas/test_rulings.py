@@ -4,8 +4,8 @@ import pytest
 import tomli_w
 
 from durbar.engine import InputError, load_game
+from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import read_toml
-from durbar.engine.position import Position
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.game import Rajas
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from durbar.engine import InputError
-from durbar.engine.openspiel import GAMES
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.ra.game import Ra
 from durbar.experiments import BotError, InterruptedRunError, load_table, run, train
 from durbar.experiments.cluster import workers

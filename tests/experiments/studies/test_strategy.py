@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from durbar.agents import make_agent, search
-from durbar.agents.net.checkpoint import Checkpoint, describe, shapes_of
+from durbar.agents.networks.checkpoint import Checkpoint, describe, shapes_of
 from durbar.agents.playing.appraiser import Appraiser
 from durbar.agents.playing.match import play_games
 from durbar.agents.registry import load_agent

@@ -5,7 +5,7 @@ import json
 import pytest
 from tensorboardX.proto.event_pb2 import Event
 
-from durbar.agents.net.checkpoint import read_checkpoint
+from durbar.agents.networks.checkpoint import read_checkpoint
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments import adapt, advise, exploit, train

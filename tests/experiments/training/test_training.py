@@ -16,13 +16,13 @@ import pytest
 from typer.testing import CliRunner
 
 from durbar.agents import make_agent
-from durbar.agents.net.checkpoint import load_checkpoint, read_tensors
-from durbar.agents.net.dense import judge_observation
-from durbar.agents.net.records import Memory, dense_network
-from durbar.agents.net.shipped import shipped_network
+from durbar.agents.networks.checkpoint import load_checkpoint, read_tensors
+from durbar.agents.networks.dense import judge_observation
+from durbar.agents.networks.records import Memory, dense_network
+from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
-from durbar.agents.tree.leaf import Leaf
+from durbar.agents.searches.leaf import Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of, dtype_of
 from durbar.experiments import train

@@ -1,0 +1,184 @@
+"""The built-in agents that need no network."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import pyspiel
+from pydantic import Field
+
+from durbar.agents.agent import MAX_SIMULATIONS, Agent
+from durbar.agents.playbook import Playbook, SearchDefaults, playbook_for
+from durbar.agents.player import Player, random_player
+from durbar.agents.searches.flat import flat_search
+from durbar.agents.searches.nodes import make_tree
+from durbar.agents.searches.playouts import Playouts, judge_by_playouts
+from durbar.agents.searches.search import Search, tree_search
+from durbar.agents.searches.stock import FlatBot, RandomBot, stock_mcts
+from durbar.engine.compiled import Entry
+from durbar.engine.inputs import InputError, Schema
+from durbar.engine.ruleset import Ruleset
+
+
+class RandomAgent(Agent):
+    """Picks uniformly among the legal actions."""
+
+    name, takes_bans = "random", True
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
+        return random_player()
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return RandomBot(seed)
+
+
+class Informed(Agent):
+    """An agent that draws on its game's playbook."""
+
+    takes_bans = True
+
+    @property
+    def playbook(self) -> Playbook:
+        if (playbook := playbook_for(self.ruleset)) is None:
+            game = self.game.get_type().short_name
+            raise InputError(f"there is no {self.name} for {game}; use random, mcts or a bot of your own")
+        return playbook
+
+    def knowledge(self, ruleset: Ruleset[Any, Any], parameters: Mapping[str, Any]) -> int:
+        weights = {name: value for name, value in self.playbook.resolve(parameters).items() if name != "version"}
+        return self.keep(self.playbook.knowledge(ruleset, self.playbook.weights_type(**weights)))
+
+
+class Heuristic(Informed):
+    """The game's own strategy, with no search. Its parameters are `version` and the weights on the game's page."""
+
+    name = "heuristic"
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return self.playbook.resolve(given)
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
+        knowledge = self.knowledge(ruleset, {key: value for key, value in self.parameters.items() if key != "ban"})
+        return Player(policy=self.playbook.heuristic.address, knowledge=knowledge, effort=2)
+
+
+class Baseline(Informed):
+    """The simple player that the game's heuristic is measured against."""
+
+    name = "baseline"
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        self.playbook.versions()  # refuses a game that has no playbook
+        return super().resolve(given)
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
+        knowledge = self.knowledge(ruleset, {"version": 1})
+        return Player(policy=self.playbook.baseline.address, knowledge=knowledge, effort=2)
+
+
+class SearchParameters(Schema):
+    simulations: int = Field(200, ge=1, le=MAX_SIMULATIONS, description="Playouts for each decision")
+
+
+class PlayoutParameters(SearchParameters):
+    playouts: Literal["informed", "random"] | None = Field(None, description="informed, or random to the game's end")
+    version: int | None = Field(None, description="The version of the heuristic that informs them")
+    horizon: int | None = Field(
+        None, ge=0, le=1000, description="Ticks of the game's clock before evaluating; 0 for all"
+    )
+    depth: int | None = Field(None, ge=0, le=10**6, description="Actions to play before evaluating; 0 for all")
+
+
+class TreeParameters(PlayoutParameters):
+    exploration: float | None = Field(None, ge=0, le=1000, description="PUCT's constant")
+    trust: float | None = Field(None, ge=0, le=1, description="The share of the prior for the heuristic's choice")
+    expand_after: int | None = Field(None, ge=1, le=MAX_SIMULATIONS, description="Visits before a node branches")
+
+
+class Searcher(Informed):
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        self.require_perfect_information()
+        chosen = {name: value for name, value in super().resolve(given).items() if value is not None}
+        if chosen.get("playouts", "informed" if playbook_for(self.ruleset) else "random") == "informed":
+            version = self.playbook.resolve({"version": chosen["version"]} if "version" in chosen else {})["version"]
+            defaults = {"playouts": "informed", "version": version, **vars(self.playbook.search)}
+        else:
+            usable = {"simulations", "playouts"} | ({"exploration", "expand_after"} if self.ruleset else set())
+            if unused := sorted(set(chosen) - usable):
+                raise InputError(
+                    f"{self.name}: {unused[0]} has no effect on random playouts of this game; leave it out"
+                )
+            defaults = {"playouts": "random", **vars(SearchDefaults(horizon=0))}
+            defaults = {name: value for name, value in defaults.items() if name in usable}
+        return {
+            name: (defaults | chosen)[name] for name in self.parameter_type.model_fields if name in defaults | chosen
+        }
+
+    @property
+    def is_informed(self) -> bool:
+        return bool(self.parameters["playouts"] == "informed")
+
+    def playouts(self, ruleset: Ruleset[Any, Any]) -> Playouts:
+        playouts, parameters = Playouts(game=ruleset.kernel, player=random_player()), self.parameters
+        if self.is_informed:
+            playbook, knowledge = self.playbook, self.knowledge(ruleset, {"version": parameters["version"]})
+            playouts.player = Player(policy=playbook.playout.address, knowledge=knowledge)
+            playouts.evaluate, playouts.heuristic = playbook.evaluate.address, playbook.heuristic.address
+            playouts.priors = playbook.priors.address if playbook.priors else 0
+            if playbook.clock:
+                playouts.game.period = playbook.clock.address
+            playouts.horizon, playouts.depth = parameters["horizon"], parameters["depth"]
+            playouts.trust = parameters.get("trust", 0)
+        return playouts
+
+    def searching(self, ruleset: Ruleset[Any, Any], policy: Entry[..., int]) -> Player:
+        settings = {name: self.parameters.get(name, 0) for name in ("simulations", "exploration", "expand_after")}
+        tree = make_tree(ruleset, self.keep(ruleset.state_type()), is_sampled=True, **settings)
+        search = Search(tree=tree, judge=judge_by_playouts.address, knowledge=self.keep(self.playouts(ruleset)))
+        return Player(policy=policy.address, knowledge=self.keep(search), effort=200 * tree.simulations)
+
+
+class FlatMonteCarlo(Searcher):
+    """Plays each legal action out equally often and takes the best."""
+
+    name = "flat_mc"
+    parameter_type = PlayoutParameters
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
+        return self.searching(ruleset, flat_search)
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return FlatBot(self.parameters["simulations"], seed)
+
+
+class TreeSearcher(Searcher):
+    """Compiled tree search, guided by the game's heuristic. On OpenSpiel's own games it is `openspiel_mcts`."""
+
+    name = "mcts"
+    parameter_type = TreeParameters
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        resolved = super().resolve(given)
+        if self.ruleset is None:
+            stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
+        return resolved
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
+        return self.searching(ruleset, tree_search)
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return stock_mcts(self.game, self.parameters["simulations"], seed)
+
+
+class OpenSpielSearcher(Agent):
+    """OpenSpiel's own MCTS, with random playouts."""
+
+    name = "openspiel_mcts"
+    parameter_type = SearchParameters
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        self.require_perfect_information()
+        stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
+        return super().resolve(given)
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return stock_mcts(self.game, self.parameters["simulations"], seed)

@@ -1,0 +1,112 @@
+"""`ismcts`: OpenSpiel's information-set search, on worlds that are drawn from one seat's information alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyspiel
+from open_spiel.python.algorithms.ismcts import ISMCTSBot
+from pydantic import Field
+
+from durbar.agents.agent import MAX_SIMULATIONS, Agent
+from durbar.agents.searches.stock import SeededBot, play_out
+from durbar.agents.searches.worlds import NoWorldError, Worlds, remember
+from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError, Schema
+
+# OpenSpiel's own games cannot be asked whether they resample, without an error on the terminal. Three that do are left
+# out, since their answers depend on the hidden cards: euchre, gin_rummy and oh_hell.
+RESAMPLING = "bargaining bridge colored_trails hearts kuhn_poker leduc_poker universal_poker"
+
+
+class Parameters(Schema):
+    simulations: int = Field(200, ge=1, le=MAX_SIMULATIONS, description="Playouts for each decision")
+    exploration: float = Field(0.7, ge=0, le=1000, description="UCT's constant, as a share of the range of returns")
+
+
+class InformationSetSearcher(Agent):
+    """Search that sees only its own seat's information, with random playouts."""
+
+    name = "ismcts"
+    parameter_type = Parameters
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        about, kind = self.about, self.about.kind
+        if kind.dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:
+            raise InputError(f"ismcts needs turns; play turn_based_simultaneous_game(game={about.spec})")
+        if about.hidden_information and about.draws_for_itself:
+            raise InputError(f"ismcts cannot deal the hidden cards of {about.name} anew, as it has no chance nodes")
+        if about.hidden_information and not (
+            kind.provides_information_state_string or kind.provides_observation_string
+        ):
+            raise InputError(f"ismcts needs to know what a seat sees; give {about.name} an information-state string")
+        return super().resolve(given)
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return InformationSetBot(self.about, seed, **self.parameters)
+
+
+class InformationSetBot(SeededBot):
+    def __init__(self, game: AnyGame, seed: int, simulations: int, exploration: float) -> None:
+        super().__init__(seed)
+        self.game, self.seed, self.simulations = game, seed, simulations
+        self.exploration = exploration * (game.game.max_utility() - game.game.min_utility())
+        self._worlds: dict[int, Worlds] = {}
+
+    def step(self, state: pyspiel.State) -> int:
+        return self.step_with_policy(state)[1]
+
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        """Each action's share of the visits, and the action with most. Ties go to the better mean return."""
+        if state.current_player() < 0:
+            raise InputError("ismcts has no move to make at a chance node or after the game's end")
+        actions = state.legal_actions()
+        if len(actions) == 1:
+            return [(actions[0], 1.0)], actions[0]
+        search, visits, totals = _Search(self), Counter[int](), Counter[int]()
+        try:
+            for _, world in zip(range(self.simulations + 1), self.worlds(state), strict=False):
+                root = search.lookup_or_create_node(world)
+                search.run_simulation(world)
+        except NoWorldError as error:
+            raise InputError(f"ismcts {error}; give the state a resample_from_infostate(player, sampler)") from None
+        for action, child in root.child_info.items():
+            visits[action], totals[action] = child.visits, child.return_sum
+        best = max(actions, key=lambda action: (visits[action], totals[action]))
+        return [(action, visits[action] / visits.total()) for action in actions], best
+
+    def worlds(self, state: pyspiel.State) -> Iterator[pyspiel.State]:
+        """States without end that the mover cannot tell from this one."""
+        seat, own = state.current_player(), type(state).resample_from_infostate
+        if self.game.hidden_information and self.game.reference in RESAMPLING.split():
+            sampler = pyspiel.UniformProbabilitySampler(self.random.getrandbits(31), 0.0, 1.0)
+        elif self.game.hidden_information and own is not pyspiel.State.resample_from_infostate:
+            sampler = self.random.random
+        elif self.game.hidden_information:
+            worlds = self._worlds.setdefault(seat, Worlds(self.game.game, seat, self.game.seen_by, self.seed))
+            return worlds.sample(remember(state, seat, self.game.seen_by), self.random, skip=self.simulations // 4)
+        else:
+            return iter(state.clone, None)
+        return iter(lambda: state.resample_from_infostate(seat, sampler), None)
+
+
+class _Search(ISMCTSBot):
+    """It is its own evaluator."""
+
+    def __init__(self, bot: InformationSetBot) -> None:
+        generator = np.random.RandomState(bot.random.getrandbits(32))
+        super().__init__(bot.game.game, self, bot.exploration, bot.simulations, random_state=generator)
+        self.about, self.random = bot.game, bot.random
+
+    def get_state_key(self, state: pyspiel.State) -> tuple[Any, ...]:
+        """With the legal actions, which a seat knows even if its string leaves out what decides them."""
+        seat = state.current_player()
+        seen = self.about.seen_by(state, seat) if self.about.hidden_information else state.history_str()
+        return seat, seen, *state.legal_actions()
+
+    def prior(self, state: pyspiel.State) -> list[tuple[int, float]]:
+        return [(action, 1.0) for action in state.legal_actions()]
+
+    def evaluate(self, state: pyspiel.State) -> list[float]:
+        return play_out(state, self.random)

@@ -1,0 +1,128 @@
+"""The `model` agent."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyspiel
+from pydantic import Field
+
+from durbar.agents.kinds.custom import UsersAgent
+from durbar.agents.searches.batched import BatchedSearch, Evaluator, ask, blank_inputs, pick_all, show_all
+from durbar.agents.searches.stock import SeededBot
+from durbar.engine.adapter.openspiel import position_of
+from durbar.engine.compiled import address_of
+from durbar.engine.inputs import InputError, Schema, fold, validate
+from durbar.engine.randomness import Random, next_bits
+
+
+class ModelParameters(Schema):
+    evaluator: str = Field(default="", description="module:factory; other parameters go to factory(game, ...)")
+    simulations: int = Field(default=0, ge=0, le=100_000, description="For each decision; 0 plays the policy alone")
+    sample: bool = Field(default=False, description="With no search: draw from the policy, and not its best action")
+    exploration: float = Field(default=0.25, ge=0, le=1000, description="PUCT's constant")
+    sharpness: float = Field(default=12.0, ge=0, le=10_000, description="How far values may overrule the policy")
+    batch_rows: int = Field(default=128, ge=1, le=2**16, description="Positions in each call of the evaluator")
+
+
+class ModelAgent(UsersAgent):
+    """Your own network, called on batches from many games, with or without our search."""
+
+    name = "model"
+    parameter_type = ModelParameters
+    leading = ("game",)
+
+    def __init__(self, game: pyspiel.Game, given: Mapping[str, Any], folders: Sequence[Path] = ()) -> None:
+        ours = {key: value for key, value in given.items() if fold(key) in ModelParameters.model_fields}
+        self.settings = validate(ModelParameters, ours, self.name)
+        if ":" not in self.settings.evaluator:
+            raise InputError("model: name the function that loads your network, as in model(evaluator=my_net:load)")
+        self.guard: Callable[[Callable[[], Any]], Any] = lambda code: code()  # a run times the user's code here
+        self._trees: BatchedSearch | None = None
+        super().__init__(self.settings.evaluator, game, {key: given[key] for key in given if key not in ours}, folders)
+
+    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        self.check_arguments(given)
+        kind, settings = self.about.kind, self.settings
+        if settings.simulations and self.ruleset is None:
+            raise InputError(f"model: search needs compiled rules, which {self.about.name} lacks; use simulations=0")
+        if settings.simulations and settings.sample:
+            raise InputError("model: sample has no effect with search; leave it out")
+        if not (kind.provides_information_state_tensor or kind.provides_observation_tensor):
+            raise InputError(f"model: {self.about.name} has no observation tensor to give a network")
+        unused = {"sample"} if settings.simulations else {"exploration", "sharpness"}
+        return settings.model_dump(exclude=unused) | dict(given)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        if not callable(made := self.guard(lambda: self.call_factory(self.game))):
+            raise InputError(f"{self.reference} returned {made!r:.60}, and not an evaluator(observations, legal)")
+        return made
+
+    def choose(self, states: np.ndarray, lucks: np.ndarray, rows: int = 0) -> np.ndarray:
+        """An action for each state's address.
+
+        Every call has the same number of rows, since a matrix product may round differently for another shape, and
+        then a game would depend on which others were played with it.
+        """
+        ruleset, rows = self.about.compiled(), rows or self.settings.batch_rows
+        actions, size = (
+            np.empty(len(states), np.int64),
+            rows if self.settings.simulations else max(rows, 1024 // rows * rows),
+        )
+        for part in (slice(start, start + size) for start in range(0, len(states), size)):
+            some = states[part]
+            if self.settings.simulations:
+                actions[part] = self._search(len(some)).run(some, lucks[part], partial(self._padded, rows=rows)).actions
+            else:
+                observations, legal = blank_inputs(ruleset, len(some))
+                show_all.native(*map(address_of, (ruleset.kernel, some, len(some), observations, legal)))
+                actions[part] = self.pick(observations, legal, lucks[part], rows)
+        return actions
+
+    def pick(self, observations: np.ndarray, legal: np.ndarray, lucks: np.ndarray, rows: int) -> np.ndarray:
+        logits, picked = np.empty(legal.shape, np.float32), np.empty(len(legal), np.int64)
+        for part in (slice(start, start + rows) for start in range(0, len(legal), rows)):
+            logits[part] = self._padded(observations[part], legal[part], rows)[0]
+        arguments = logits, legal, legal.shape[1], lucks, len(legal), self.settings.sample, picked
+        pick_all.native(*map(address_of, arguments))
+        return picked
+
+    def _padded(self, observations: np.ndarray, legal: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        count, evaluator = len(legal), self.evaluator
+        if count < rows:
+            again = np.arange(rows) % count
+            observations, legal = observations[again], legal[again]
+        logits, values = self.guard(lambda: ask(evaluator, observations, legal, self.about.players))
+        return logits[:count], values[:count]
+
+    def _search(self, size: int) -> BatchedSearch:
+        if self._trees is None or self._trees.size < size:
+            settings = self.settings.model_dump(include={"simulations", "exploration", "sharpness"})
+            self._trees = BatchedSearch(self.about.compiled(), size, **settings)
+        return self._trees
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        return ModelBot(self, seed)
+
+
+class ModelBot(SeededBot):
+    """One position at a time, for a table with a Python bot at it, or a game with no compiled rules."""
+
+    def __init__(self, agent: ModelAgent, seed: int) -> None:
+        super().__init__(seed)
+        self._agent, self._stream = agent, Random(seed=seed)
+
+    def step(self, state: pyspiel.State) -> int:
+        agent, actions = self._agent, state.legal_actions()
+        agent.check_turn(state)
+        if len(actions) == 1:
+            return actions[0]
+        luck = np.array([next_bits(self._stream)])
+        if position := position_of(state):
+            return int(agent.choose(np.array([address_of(position.state)]), luck, rows=1)[0])
+        recalls = agent.about.kind.provides_information_state_tensor
+        seen = state.information_state_tensor() if recalls else state.observation_tensor()
+        return int(agent.pick(np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool), luck, 1)[0])

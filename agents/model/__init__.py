@@ -1,1 +1,0 @@
-"""A user's own network, called on batches of positions."""

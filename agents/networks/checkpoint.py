@@ -1,0 +1,225 @@
+"""Networks on disk: safetensors files that say which game they are for."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import Field
+
+from durbar.agents.networks.lookahead import VALUE_OUTPUTS
+from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
+from durbar.agents.playbook import Features, playbook_for
+from durbar.engine.compiled import Record, size_of
+from durbar.engine.inputs import InputError, Schema, validate
+from durbar.engine.inputs.checksums import BLANK, is_intact, seal
+from durbar.engine.ruleset import Ruleset
+
+FORMAT_VERSION = 2
+MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
+PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
+PREFIXES = "", "policy."  # of each tower's tensors
+Shapes = list[tuple[int, int]]  # of a tower's weights
+
+
+class SearchSettings(Schema):
+    """See `Tree`."""
+
+    simulations: int = Field(default=200, ge=0, le=MAX_SIMULATIONS, description="For each decision; 0 for no search")
+    exploration: float = Field(default=0.25, ge=0, le=1000, description="PUCT's constant")
+    sharpness: float = Field(default=12.0, ge=0, le=10_000, description="How far values may overrule the policy")
+    lead_weight: float = Field(
+        default=0.1, ge=0, le=10, description="The worth of a typical lead in points, beside a win's 1"
+    )
+    certainty: float = Field(default=0.99, ge=0, le=1, description="Move at once when the policy is surer than this")
+    horizon: int = Field(default=1, ge=1, le=MAX_HORIZON, description="The starts of turns that a playout goes on to")
+    temperature: float = Field(
+        default=0.0, ge=0, le=10, description="How loosely rivals keep to the policy in playouts"
+    )
+
+    def playouts_for(self, simulations: int) -> dict[str, Any]:
+        """More playouts of one line only repeat its errors, so a greater budget looks further, and at more replies."""
+        growth = math.sqrt(max(simulations / (self.simulations or math.inf), 1))
+        return {
+            "horizon": min(round(self.horizon * growth), MAX_HORIZON),
+            "temperature": max(self.temperature, round(min(growth - 1, 1.0), 2)),
+        }
+
+
+class Description(Schema):
+    """A checkpoint's metadata, kept as JSON under the key `durbar`."""
+
+    format_version: int = FORMAT_VERSION
+    game: str
+    parameters: dict[str, Any]
+    rules_version: int
+    variant: str = ""  # a hash of the packed rules and components; format 1 has none
+    features: int = Field(default=0, ge=0)  # the version of the `Features` that it reads, or 0 for the observation
+    is_best_response: bool = False  # it was trained as the only one of its kind at the table
+    advice: int = Field(default=0, ge=0)  # the version of the heuristic that advises it, or 0
+    lead_scale: float = Field(default=1.0, gt=0)  # points
+    search: SearchSettings = SearchSettings()
+    training: dict[str, Any] = Field(default_factory=dict)  # the config, games and time that made it
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    description: Description
+    layers: Layers
+    policy: Layers = field(default_factory=list)  # the second tower, of a network that reads features
+
+    @property
+    def towers(self) -> list[Layers]:
+        return [self.layers, self.policy] if self.policy else [self.layers]
+
+    def to_bytes(self) -> bytes:
+        tensors = {
+            f"{prefix}{index}.{name}": np.ascontiguousarray(values, np.float32)
+            for prefix, layers in zip(PREFIXES, self.towers, strict=False)
+            for index, layer in enumerate(layers)
+            for name, values in zip(("weights", "biases"), layer, strict=True)
+        }
+        return tensor_file(self.description.model_dump(mode="json", exclude={"format_version"}), tensors)
+
+    def knows(self, ruleset: Ruleset[Any, Any]) -> bool:
+        """Whether it was trained on these rules and components. Head starts and set-up positions do not count."""
+        variant, parameters = self.description.variant, self.description.parameters
+        if not variant and not parameters.get("components"):  # format 1 has only the parameters to go by
+            variant = variant_hash(type(ruleset)(parameters))
+        return variant == variant_hash(ruleset)
+
+
+def variant_hash(ruleset: Ruleset[Any, Any]) -> str:
+    return hashlib.sha256(bytes(ruleset.rules)).hexdigest()
+
+
+def describe(ruleset: Ruleset[Any, Any], **details: Any) -> Description:
+    played = {"game": ruleset.name, "parameters": ruleset.parameters.model_dump(), "rules_version": ruleset.version}
+    return Description(**played, variant=variant_hash(ruleset), **details)
+
+
+def features_of(ruleset: Ruleset[Any, Any]) -> Features:
+    if (playbook := playbook_for(ruleset)) is None or playbook.features is None:
+        raise InputError(f"{ruleset.name} has no playbook with features; train on its observation instead")
+    return playbook.features
+
+
+def width_of(record: type[Record]) -> int:
+    return size_of(record) // 4
+
+
+def shapes_of(ruleset: Ruleset[Any, Any], hidden: Sequence[int], policy: Sequence[int] = ()) -> list[Shapes]:
+    """Of each tower of a network with these hidden layers. With a `policy` tower, it reads features."""
+    if not policy:
+        return [list(pairwise([input_size(ruleset), *hidden, head_size(ruleset)]))]
+    features = features_of(ruleset)
+    first = width_of(features.table) + width_of(features.part), hidden[0]
+    value = [first, *((2 * below, above) for below, above in pairwise(hidden)), (hidden[-1], VALUE_OUTPUTS)]
+    return [value, list(pairwise([width_of(features.context) + width_of(features.option), *policy, 1]))]
+
+
+def hidden_widths(layers: Layers) -> list[int]:
+    return [len(biases) for _, biases in layers[:-1]]
+
+
+def input_size(ruleset: Ruleset[Any, Any]) -> int:
+    return ruleset.observation_size + ruleset.players
+
+
+def head_size(ruleset: Ruleset[Any, Any]) -> int:
+    return 2 * ruleset.players + 1 + ruleset.action_count
+
+
+def tensor_file(metadata: Mapping[str, Any], tensors: dict[str, np.ndarray]) -> bytes:
+    sealed = {"format_version": FORMAT_VERSION, **metadata, "checksum": BLANK}
+    return seal(safetensors.numpy.save(tensors, {"durbar": json.dumps(sealed)}))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The metadata and arrays of one of our safetensors files."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file; give the network.safetensors of a training run")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = json.loads((file.metadata() or {}).get("durbar", "null"))
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, OSError, ValueError, TypeError) as error:
+        raise InputError(f"{path}: is cut off, or is not a safetensors file ({error}); copy it again") from None
+    if not isinstance(metadata, dict):
+        raise InputError(f"{path}: was not written by Durbar; give the network.safetensors of a training run")
+    if (found := metadata.get("format_version", 0)) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"{path}: has format version {found}, and {FORMAT_VERSION} is the newest here; upgrade Durbar")
+    if found > 1 and not (metadata.pop("checksum", None) and is_intact(path.read_bytes())):
+        raise InputError(f"{path}: is damaged, as its checksum does not match; copy it again")
+    return metadata, tensors
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    metadata, tensors = read_tensors(path)
+    if "0.weights" not in tensors:
+        raise InputError(f"{path}: holds no network; give the network.safetensors of a training run")
+    description = validate(Description, metadata, str(path))
+    return Checkpoint(
+        description, *(_layers(path, tensors, prefix) for prefix in PREFIXES[: 1 + bool(description.features)])
+    )
+
+
+def load_checkpoint(path: Path, ruleset: Ruleset[Any, Any]) -> Checkpoint:
+    """A network that fits `ruleset`. It may have been trained on other parameters, apart from the player count."""
+    checkpoint = read_checkpoint(path)
+    description = checkpoint.description
+    mend = f"train one for {ruleset.spec} with `durbar train`"
+    players = description.parameters.get("players")
+    if (description.game, players) != (ruleset.name, ruleset.players):
+        raise InputError(f"{path}: is a network for {description.game} with {players} players; {mend}")
+    if description.rules_version != ruleset.version:
+        raise InputError(
+            f"{path}: is for version {description.rules_version} of the rules, and these are {ruleset.version}; {mend}"
+        )
+    check_shapes(checkpoint, ruleset, path)
+    return checkpoint
+
+
+def check_shapes(checkpoint: Checkpoint, ruleset: Ruleset[Any, Any], path: Path) -> None:
+    description, playbook = checkpoint.description, playbook_for(ruleset)
+    if description.advice and (playbook is None or description.advice not in playbook.versions()):
+        raise InputError(
+            f"{path}: needs version {description.advice} of the heuristic, which is not here; upgrade Durbar"
+        )
+    if description.features and description.features != (here := features_of(ruleset).version):
+        raise InputError(f"{path}: reads version {description.features} of the features, and these are {here}")
+    for layers, shapes in zip(
+        checkpoint.towers, shapes_of(ruleset, *map(hidden_widths, checkpoint.towers)), strict=True
+    ):
+        if (sizes := (len(layers[0][0]), len(layers[-1][1]))) != (shapes[0][0], shapes[-1][1]):
+            raise InputError(
+                f"{path}: has {sizes[0]} inputs and {sizes[1]} outputs, but this variant needs {shapes[0][0]} and "
+                f"{shapes[-1][1]}; train one for {ruleset.spec} with `durbar train`"
+            )
+        for index in (index for index, shape in enumerate(shapes) if layers[index][0].shape != shape):
+            raise _misshapen(path, index)
+
+
+def _misshapen(path: Path, index: int) -> InputError:
+    return InputError(f"{path}: layer {index} is missing or has the wrong shape; copy the file again")
+
+
+def _layers(path: Path, tensors: Mapping[str, np.ndarray], prefix: str) -> Layers:
+    layers: Layers = []
+    while len(layers) < 2 or f"{prefix}{len(layers)}.weights" in tensors:
+        index = len(layers)
+        weights, biases = (tensors.get(f"{prefix}{index}.{name}", np.empty(0)) for name in ("weights", "biases"))
+        fits = weights.ndim == 2 and weights.size and biases.shape == weights.shape[1:]
+        if not fits or (layers and len(layers[-1][1]) > MAX_WIDTH) or index > MAX_LAYERS:
+            raise _misshapen(path, index)
+        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+            raise InputError(f"{path}: layer {index} has weights that are not finite; train with a lower learning_rate")
+        layers.append((weights.astype(np.float32), biases.astype(np.float32)))
+    return layers

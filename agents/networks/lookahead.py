@@ -1,0 +1,174 @@
+"""The judge of a network that reads its game's `Features`. It looks ahead with its policy, to where values hold.
+
+A half-made turn is hard to judge, so the value tower only ever sees the starts of turns. Its rows are the parts that
+the seats own, so that all seats share its weights, and so do all player counts. Its head gives each seat
+
+    what its lead will grow by, a logit to add, and the log of how much a lead decides
+
+and the seats' chances are a softmax over their final leads, scaled by the mean of the last. The policy tower has a row
+for each legal action, and its head gives a logit to add to the action's hint.
+"""
+
+import math
+
+from durbar.agents.networks.lines import Lines, choice_on, first_line, next_line
+from durbar.agents.networks.tower import Tower, climb, output
+from durbar.agents.player import Player, decide
+from durbar.agents.searches.chance import Dealer, deal, shuffle
+from durbar.agents.searches.leaf import LEADS, Leaf, final_values, leads_now, softmax
+from durbar.engine.compiled import (
+    Address,
+    Array,
+    Bool,
+    Float64,
+    Int64,
+    Record,
+    array,
+    call,
+    clear_bytes,
+    entry,
+    rule,
+    scramble,
+    tail,
+)
+from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, legal_actions, to_move
+
+GROWTH, LOGIT, STEEPNESS = range(3)
+VALUE_OUTPUTS, MAX_STEEPNESS = 3, 5.0
+
+
+class Reader(Record):
+    """The entry points of `Features`, and the record that they work from."""
+
+    position: Address
+    choice: Address
+    turn: Address
+    knowledge: Address
+    part_size: Int64
+    most_parts: Int64
+
+
+class FeatureNetwork(Record):
+    game: Kernel
+    reader: Reader
+    value: Tower
+    policy: Tower
+    lead_scale: Float64
+    horizon: Int64  # the starts of turns to play on to
+    temperature: Float64  # of the other seats' policy in playouts
+    # Seats that are played by some other agent, as a mask. Values allow for them, and playouts use `rivals` if given.
+    strangers: Int64
+    is_alone: Bool  # every seat but the one that searches is a stranger
+    rivals: Array[Player] = array(MAX_SEATS)
+    dealer: Dealer
+    lines: Lines
+
+
+@entry
+def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
+    if not leaf.needs_values:
+        rate_actions(network, leaf, leaf.count)
+        softmax(leaf.priors, leaf.count)
+        return
+    game, state, mover, turns = network.game, leaf.state, leaf.mover, 0
+    if network.is_alone:
+        network.strangers = ~(1 << to_move(game, leaf.root))
+    last_mark, line = call(network.reader.turn, leaf.root, game.rules), first_line(state, game.state_size)
+    shuffle(network.dealer, leaf.luck, leaf.trial)
+    while mover != TERMINAL:
+        if mover == CHANCE:
+            action, leaf.chance.drawn = deal(network.dealer, game, state), 1  # search asks whether chance had a say
+        else:
+            mark = call(network.reader.turn, state, game.rules)
+            turns, last_mark = turns + starts_turn(mark, last_mark), mark
+            if turns == network.horizon:
+                judge_turn(network, leaf)
+                return
+            action = choose(network, leaf, mover, line, turns)
+        mover, line = apply(game, state, action), next_line(line, action)
+    final_values(game, state, network.lead_scale, leaf.values)
+
+
+@rule
+def starts_turn(mark: int, last_mark: int) -> bool:
+    return mark != 0 and mark != last_mark
+
+
+@rule
+def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int, turn: int) -> int:
+    count, known = legal_actions(network.game, leaf.state, leaf.actions), choice_on(network.lines, line)
+    if count == 1 or network.rivals[mover].effort:
+        return decide(network.rivals[mover], network.game, leaf.state, leaf.actions, count, leaf.choices)
+    if network.temperature and mover != to_move(network.game, leaf.root):
+        return guess_reply(network, leaf, count, turn)
+    if known.line != line:
+        rate_actions(network, leaf, count)
+        known.line, known.action = line, likeliest(leaf, count)
+    return known.action
+
+
+@rule
+def guess_reply(network: FeatureNetwork, leaf: Leaf, count: int, turn: int) -> int:
+    """A draw from the policy, by Gumbel noise. The noise goes by turn and action, so that a lap's playouts share it."""
+    rate_actions(network, leaf, count)
+    key, leaf.chance.drawn = scramble(scramble(leaf.luck, leaf.trial), turn), 1
+    for index in range(count):
+        uniform = ((scramble(key, leaf.actions[index]) >> 11) + 0.5) * 2.0**-52
+        leaf.priors[index] -= network.temperature * math.log(-math.log(uniform))
+    return likeliest(leaf, count)
+
+
+@rule
+def likeliest(leaf: Leaf, count: int) -> int:
+    best = 0
+    for index in range(1, count):
+        best = index if leaf.priors[index] > leaf.priors[best] else best
+    return leaf.actions[best]
+
+
+@rule
+def rate_actions(network: FeatureNetwork, leaf: Leaf, count: int) -> None:
+    """Leave the policy's logits in the priors."""
+    tower, size = network.policy, network.policy.layers[0].own
+    read_choice(network, leaf.state, leaf.actions, count)
+    climb(tower, count, count)
+    for index in range(count):
+        leaf.priors[index] = tower.rows[index * size] + output(tower, index, 0)
+
+
+@rule
+def read_choice(network: FeatureNetwork, state: int, actions: Array[int], count: int) -> None:
+    reader, tower = network.reader, network.policy
+    clear_bytes(tower.shared, 4 * tower.layers[0].shared)
+    clear_bytes(tower.rows, 4 * tower.layers[0].own * count)
+    call(reader.choice, state, network.game.rules, reader.knowledge, actions, count, tower.shared, tower.rows)
+
+
+@rule
+def read_position(network: FeatureNetwork, state: int) -> int:
+    """Returns the number of parts."""
+    reader, tower = network.reader, network.value
+    clear_bytes(tower.shared, 4 * tower.layers[0].shared)
+    clear_bytes(tower.rows, 4 * reader.part_size * reader.most_parts)
+    parts = call(reader.position, state, network.game.rules, reader.knowledge, tower.shared, tower.rows, tower.owners)
+    for part in range(parts):
+        tower.rows[part * reader.part_size] = network.strangers >> tower.owners[part] & 1
+    return parts
+
+
+@entry
+def judge_turn(network: FeatureNetwork, leaf: Leaf) -> None:
+    """The values of a position at which a turn starts."""
+    tower, players, leads, steepness = network.value, network.game.players, tail(leaf.values, LEADS), 0.0
+    climb(tower, read_position(network, leaf.state), players)
+    leads_now(network.game, leaf.state, network.lead_scale, leaf.values)
+    growth = 0.0
+    for seat in range(players):
+        leaf.values[seat] = output(tower, seat, GROWTH)
+        growth += leaf.values[seat] / players
+        steepness += output(tower, seat, STEEPNESS) / players
+    steepness = math.exp(min(steepness, MAX_STEEPNESS))
+    for seat in range(players):
+        leads[seat] += leaf.values[seat] - growth
+        leaf.values[seat] = steepness * leads[seat] + output(tower, seat, LOGIT)
+    softmax(leaf.values, players)

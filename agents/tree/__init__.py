@@ -1,1 +1,0 @@
-"""The one tree search, and the judges of its leaves that need no network."""

@@ -1,0 +1,1 @@
+"""What `durbar check` asks of a game."""

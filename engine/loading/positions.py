@@ -1,0 +1,105 @@
+"""Position files: a game, the start of a turn in the words of `state.view()`, and `then`, the actions since.
+
+A loaded position is the initial state of a game whose parameter `position` holds all that. So whatever can start a game
+can start from one, and a state's history always leads to it from the initial state.
+"""
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+import tomli_w
+
+from durbar.engine.adapter.openspiel import GAMES, position_of
+from durbar.engine.adapter.position import Position
+from durbar.engine.adapter.start import notation_of, position_table, read_turn
+from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml, require
+from durbar.engine.inputs.components import ComponentSource
+from durbar.engine.kernel import TERMINAL
+from durbar.engine.loading.registry import load_game, register_installed_games
+from durbar.engine.ruleset import Ruleset
+
+FORMAT_VERSION = 1
+
+
+def load_position(source: str | PathLike[str] | Mapping[str, Any]) -> pyspiel.State:
+    """The position in a TOML file, or in a dict of the same shape. An impossible one is refused with the cause."""
+    path = None if isinstance(source, Mapping) else Path(source)
+    given = read_toml(path) if path else ComponentSource.of(dict(source)).table  # type: ignore[arg-type]
+    table = {fold(key): value for key, value in given.items()}
+    with naming(str(path or "")):
+        version, spec = table.pop("format_version", FORMAT_VERSION), table.pop("game", None)
+        require(isinstance(version, int), "format_version: should be a whole number, with no quotes")
+        require(version == FORMAT_VERSION, f"it has format version {version!r}; this Durbar reads {FORMAT_VERSION}")
+        require(isinstance(spec, str), 'game: is missing; add it, as in game = "ra(players=3)"')
+        register_installed_games()
+        find("game", parse_spec(spec)[0], GAMES)  # and never module:Class, since a file must not bring code with it
+        own = {fold(key): value for key, value in parse_spec(spec)[1].items()}.get("components", "")
+        components = table.pop("components", own)
+        if path and components and isinstance(components, str) and (path.parent / components).is_file():
+            components = str(path.parent / components)
+        overrides = {"components": components} if components else {}
+        ruleset = load_game(spec, overrides).ruleset
+        then = table.pop("then", [])
+        whole = notation_of(ruleset).write(read_turn(ruleset, table)) if table else {}  # with whatever was assumed
+        position = ComponentSource.of(whole | {"then": then}).parameter if table or then else ""
+        return load_game(spec, overrides | {"position": position}).new_initial_state()
+
+
+def save_position(state: pyspiel.State, path: str | PathLike[str]) -> None:
+    """Write a file from which `load_position` gives this position again. It holds any components that it needs."""
+    text = position_text(state)
+    try:
+        Path(path).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None
+
+
+def position_text(state: pyspiel.State) -> str:
+    text = tomli_w.dumps(table_of(state))
+    return re.sub(r"= \[\n((?: +-?\d+,\n)+)\]", lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
+
+
+def table_of(state: pyspiel.State) -> dict[str, Any]:
+    if (position := position_of(state)) is None:
+        raise InputError(f"{state.get_game()} has no position files; keep its history() instead")
+    require(
+        position.mover != TERMINAL, "the game is over, so there is no position to go on from; save a replay instead"
+    )
+    ruleset = state.get_game().ruleset
+    name, parameters = parse_spec(ruleset.variant)
+    parameters.pop("components", None)
+    table = {"format_version": FORMAT_VERSION, "game": format_spec(name, parameters)}
+    table |= _since_the_turn_began(ruleset, state.history(), position.state)
+    return table | ({"components": ruleset.source.table} if ruleset.source else {})
+
+
+def _since_the_turn_began(ruleset: Ruleset[Any, Any], history: list[int], record: Any) -> dict[str, Any]:
+    notation, table, position = notation_of(ruleset), position_table(ruleset), Position(ruleset)
+    then, began = table.pop("then", []), None
+    for action in history:
+        before = ruleset.state_type.from_buffer_copy(position.state)
+        then.append(position.string(action))
+        position.apply(action)
+        if notation.begins_turn(before, position.state):
+            then, began = [], (before, action, ruleset.state_type.from_buffer_copy(position.state))
+    if bytes(position.state) != bytes(record):  # a copy from the batched environment, say
+        require(notation.begins_turn(record, record), "this state has no history, so its turn's start cannot be found")
+        return notation.write(record)
+    return (notation.write(notation.turn_start(*began)) if began else table) | {"then": then}
+
+
+def is_position_file(given: str) -> bool:
+    return fold(given).endswith(".toml")
+
+
+def game_or_position(given: str | pyspiel.Game | pyspiel.State) -> pyspiel.Game:
+    """The game that is given or named, or else the one that starts at a state or at the position in a `.toml` file."""
+    if isinstance(given, pyspiel.State):
+        return load_position(table_of(given)).get_game()
+    if not isinstance(given, str):
+        return given
+    return load_position(given).get_game() if is_position_file(given) else load_game(given)
