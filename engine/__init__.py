@@ -7,7 +7,9 @@ from durbar.engine.loading.registry import load_game
 from durbar.engine.maharaja.game import Maharaja
 from durbar.engine.ra.game import Ra
 from durbar.engine.rajas.game import Rajas
+from durbar.engine.version import VERSION
 
+__version__ = VERSION
 __all__ = ["InputError", "load_game", "load_position", "register", "save_position"]
 
 register(Ra)

@@ -8,12 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from durbar.engine.adapter.openspiel import GAMES
+from durbar.engine.version import VERSION
 
 
 @cache
 def build() -> str:
     """The package version, and a hash of its code, since two checkouts can share a version."""
-    return f"{metadata.version('durbar')}+{_hash('durbar.engine', 'durbar.agents', 'durbar.experiments')}"
+    return f"{VERSION}+{_hash('durbar.engine', 'durbar.agents', 'durbar.experiments')}"
 
 
 @cache
