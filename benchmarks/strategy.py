@@ -16,8 +16,8 @@ from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.engine.games import any_game
 from durbar.experiments import advise
-from durbar.experiments.analysis.intervals import Units
-from durbar.experiments.studies.reviewing import review_game
+from durbar.experiments.statistics.clusters import Clusters
+from durbar.experiments.strategy.reviewing import review_game
 
 SEED, POSITIONS = 4001, 8  # of each game
 
@@ -42,9 +42,13 @@ def calibration(game: pyspiel.Game, judge: str, games: int) -> pd.DataFrame:
         won = np.add(state.returns(), 1 / game.num_players())
         rows += [(number, *pair) for seen in chances for pair in zip(seen, won, strict=True)]
     table = pd.DataFrame(rows, columns=["chance_seed", "chance", "won"])
-    units, tenths, lines = Units(table), np.minimum(10 * table["chance"], 9).astype(int).to_numpy(), []
+    clusters, tenths, lines = (
+        Clusters(table["chance_seed"].to_numpy()),
+        np.minimum(10 * table["chance"], 9).astype(int).to_numpy(),
+        [],
+    )
     for tenth in np.unique(tenths):
-        said, won = table["chance"][tenths == tenth], units.mean(table["won"].to_numpy(), tenths == tenth).clipped()
+        said, won = table["chance"][tenths == tenth], clusters.mean(table["won"].to_numpy(), tenths == tenth).clipped()
         lines.append((len(said), said.mean(), *won, won[0] - said.mean()))
     return pd.DataFrame(lines, columns=["positions", "said", "won", "ci_low", "ci_high", "error"]).round(3)
 

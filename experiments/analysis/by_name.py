@@ -9,7 +9,7 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import games, matchups, moves, offers, ratings, seats, stored, variants, win_rates
-from durbar.experiments.analysis.pieces import Stored
+from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.storage.runs import Run
 
 

@@ -99,8 +99,8 @@ def with_players(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def lost_rows(rows: pd.DataFrame) -> str:
-    """What shows that some seats of some games were filtered out, if anything does. For whole units of one variant."""
-    games, examples = tables.number_by(rows, *tables.GAME)  # without `game_id` these are units
+    """What shows that some seats of some games were filtered out, if anything does. For a chunk of one variant."""
+    games, examples = tables.number_by(rows, *tables.GAME)  # without `game_id` these are clusters
     players, seat = tables.count_players(rows), rows["seat"].to_numpy()
     counts = np.bincount(games * players + seat, minlength=len(examples) * players).reshape(-1, players)
     if (counts == counts[:, :1]).all():
@@ -117,7 +117,7 @@ UNEVEN_WINS = "The column 'win' does not add up to 1 in every game, so it was ed
 
 
 def hidden_variants(rows: pd.DataFrame) -> str:
-    """Variants share their seeds, so a unit with more games than one line-up has rotations holds several."""
+    """Variants share their seeds, so a cluster with more games than one line-up has rotations holds several."""
     if "variant" in rows:
         return ""
     most = tables.count_players(rows) if "agent" in rows and tables.varies(rows["agent"]) else 1

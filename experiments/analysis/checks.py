@@ -13,7 +13,7 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import cells, joining, tables
-from durbar.experiments.analysis.pieces import Piece, Results, Stored, cut
+from durbar.experiments.analysis.chunks import Chunk, Results, Stored, cut
 from durbar.experiments.analysis.seatings import Seatings
 
 MAX_GROUPS = 5_000
@@ -38,7 +38,7 @@ class NoGamesError(InputError):
 
 
 class Tally(Protocol):
-    def add(self, piece: Piece) -> None: ...
+    def add(self, chunk: Chunk) -> None: ...
 
 
 T = TypeVar("T", bound=Tally)
@@ -96,40 +96,40 @@ class Checked:
     def varies(self, column: str) -> bool:
         return isinstance(self._source, pd.DataFrame) and column in self._source and tables.varies(self._source[column])
 
-    def pieces(self, *variants: str) -> Iterator[dict[Key, Piece]]:
-        """Pieces on common seeds, by variant: of these `variants` side by side, or else of all. With forfeits."""
+    def chunks(self, *variants: str) -> Iterator[dict[Key, Chunk]]:
+        """Chunks on common seeds, by variant: of these `variants` side by side, or else of all. With forfeits."""
         seatings: dict[Key, Seatings] = defaultdict(Seatings)
-        for together in self._pieces(variants):
+        for together in self._chunks(variants):
             self._dtypes = {key: together[0].rows[key].dtype for key in self._keys}
-            pieces = {tuple(piece.rows[name].iloc[:1].item() for name in self._apart): piece for piece in together}
-            for key, piece in pieces.items():
+            chunks = {tuple(chunk.rows[name].iloc[:1].item() for name in self._apart): chunk for chunk in together}
+            for key, chunk in chunks.items():
                 if key not in self.seatings:
-                    seatings[key].add(piece)
-            yield pieces
+                    seatings[key].add(chunk)
+            yield chunks
         self.seatings |= seatings
 
-    def _pieces(self, variants: Sequence[str]) -> Iterator[list[Piece]]:
+    def _chunks(self, variants: Sequence[str]) -> Iterator[list[Chunk]]:
         if isinstance(source := self._source, Stored):
             for together in [variants] if variants else ([label] for label in source.agents):
-                yield from source.pieces(self._columns, together)
+                yield from source.chunks(self._columns, together)
         else:
             for rows in cut(source[source["variant"].isin(variants)] if variants else source):
-                yield [Piece(part) for _, part in tables.split(rows, self._apart)]
+                yield [Chunk(part) for _, part in tables.split(rows, self._apart)]
 
-    def groups(self) -> Iterator[tuple[Key, Piece]]:
-        """Pieces of each variant and level of `by`, with forfeits treated as the subject demands."""
-        treat = {"games": Piece.finished, "seats": Piece.whole_blocks}.get(self.subject, Piece.forfeits_lost)
-        for pieces in self.pieces():
-            treated = {key: treat(piece) for key, piece in pieces.items()}
-            for variant, piece in ((key, piece) for key, piece in treated.items() if len(piece.rows)):
-                for key, rows in tables.split(piece.rows, self._keys[len(variant) :]):
-                    yield (*variant, *key), piece if rows is piece.rows else Piece(rows)
+    def groups(self) -> Iterator[tuple[Key, Chunk]]:
+        """Chunks of each variant and level of `by`, with forfeits treated as the subject demands."""
+        treat = {"games": Chunk.finished, "seats": Chunk.whole_blocks}.get(self.subject, Chunk.forfeits_lost)
+        for chunks in self.chunks():
+            treated = {key: treat(chunk) for key, chunk in chunks.items()}
+            for variant, chunk in ((key, chunk) for key, chunk in treated.items() if len(chunk.rows)):
+                for key, rows in tables.split(chunk.rows, self._keys[len(variant) :]):
+                    yield (*variant, *key), chunk if rows is chunk.rows else Chunk(rows)
 
     def collect(self, start: Callable[[], T]) -> dict[Key, T]:
         """A tally of each group, in order. Each key starts with the variant, if the table has that column."""
         tallies: dict[Key, T] = defaultdict(start)
-        for key, piece in self.groups():
-            tallies[key].add(piece)
+        for key, chunk in self.groups():
+            tallies[key].add(chunk)
             if len(tallies) > MAX_GROUPS:
                 raise InputError(
                     f"splitting by {', '.join(self.by)} gives over {MAX_GROUPS:,} groups; use a coarser column"

@@ -8,9 +8,10 @@ import pandas as pd
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import cells, tables
 from durbar.experiments.analysis.checks import Checked, Subject
-from durbar.experiments.analysis.intervals import Ratio, Running, Units, seen_range
-from durbar.experiments.analysis.pieces import Piece, Results, Stored
+from durbar.experiments.analysis.chunks import Chunk, Results, Stored
 from durbar.experiments.analysis.tables import By
+from durbar.experiments.statistics.clusters import Ratio, Running
+from durbar.experiments.statistics.estimates import seen_range
 
 POINTS = "points_"
 _MAX_DISTINCT = 100_000  # values of one figure, beyond which its percentiles are taken to four digits
@@ -31,20 +32,20 @@ def checked_games(results: Results, subject: Subject, *needed: str, by: Sequence
 
 def per_game(results: pd.DataFrame) -> pd.DataFrame:
     """One row for each finished game: `length`, `periods`, `winning_score`, `margin` and `shared_win`."""
-    return pd.concat([each_game(piece) for _, piece in checked_games(results, "games").groups()])
+    return pd.concat([each_game(chunk) for _, chunk in checked_games(results, "games").groups()])
 
 
-def each_game(piece: Piece) -> pd.DataFrame:
-    """`per_game`, of a piece. The margin is the winner's score less the runner-up's."""
-    grid = piece.grid.T
-    scores, ranks, games = piece["score"][grid].astype(float), piece["rank"][grid], np.arange(grid.shape[1])
+def each_game(chunk: Chunk) -> pd.DataFrame:
+    """`per_game`, of a chunk. The margin is the winner's score less the runner-up's."""
+    grid = chunk.grid.T
+    scores, ranks, games = chunk["score"][grid].astype(float), chunk["rank"][grid], np.arange(grid.shape[1])
     leading = []
     for _ in range(2):
         seat = np.where(ranks == ranks.min(axis=0), scores, -np.inf).argmax(axis=0)
         leading.append((scores[seat, games], ranks[seat, games]))
-        ranks[seat, games] = piece.players + 1
+        ranks[seat, games] = chunk.players + 1
     (first, _), (second, place) = leading
-    kept = piece.rows.filter(["game_id", "chance_seed", "lineup", "length", "periods"]).iloc[grid[0]]
+    kept = chunk.rows.filter(["game_id", "chance_seed", "lineup", "length", "periods"]).iloc[grid[0]]
     return kept.assign(winning_score=first, margin=np.where(place == 1, 0, first - second), shared_win=place == 1)
 
 
@@ -61,16 +62,16 @@ class Figures:
         self.running = Running()
         self.counts: dict[str, pd.Series] = {}  # of games, by each figure's value
 
-    def add(self, piece: Piece) -> None:
-        self.add_games(each_game(piece))
+    def add(self, chunk: Chunk) -> None:
+        self.add_games(each_game(chunk))
 
     def add_games(self, games: pd.DataFrame) -> "Figures":
-        self.running.begin(units := Units(games))
+        self.running.begin(clusters := tables.clusters(games))
         for name in games.columns.drop(["game_id", "chance_seed", "lineup"], errors="ignore"):
             values = games[name].to_numpy()
             if is_share := values.dtype == bool:
                 name, values = f"{name}_percent", 100.0 * values
-            self.running.put(name, units.average(values, None, (0, 100) if is_share else seen_range(values)))
+            self.running.put(name, clusters.average(values, None, (0, 100) if is_share else seen_range(values)))
             counts = pd.Series(values).value_counts(sort=False).add(self.counts.get(name, 0), fill_value=0)
             if len(counts) > _MAX_DISTINCT:
                 counts = counts.groupby(np.char.mod("%.4g", counts.index).astype(float)).sum()
@@ -114,20 +115,22 @@ class Contrast:
         """With each seat's odds of winning, losers are weighted to sit where the winners do."""
         self.names, self.seat_odds, self.running = names, seat_odds, Running()
 
-    def add(self, piece: Piece) -> None:
-        units, wins = piece.units, piece["win"]
-        drawn = np.bincount(piece.games, wins > 0)[piece.games] == piece.players
-        lost = (wins == 0) * (1.0 if self.seat_odds is None else self.seat_odds[piece["seat"]])
+    def add(self, chunk: Chunk) -> None:
+        clusters, wins = chunk.clusters, chunk["win"]
+        drawn = np.bincount(chunk.games, wins > 0)[chunk.games] == chunk.players
+        lost = (wins == 0) * (1.0 if self.seat_odds is None else self.seat_odds[chunk["seat"]])
         sides = [(np.flatnonzero(share), share[share > 0]) for share in (np.where(drawn, 0, wins), lost)]
-        owners = [units.codes[rows] for rows, _ in sides]
+        owners = [clusters.codes[rows] for rows, _ in sides]
 
         def totals(values: np.ndarray) -> list[np.ndarray]:
-            return [np.bincount(o, values[r] * share, units.count) for o, (r, share) in zip(owners, sides, strict=True)]
+            return [
+                np.bincount(o, values[r] * share, clusters.count) for o, (r, share) in zip(owners, sides, strict=True)
+            ]
 
-        self.running.begin(units)
+        self.running.begin(clusters)
         everyone = totals(np.ones(len(wins)))
         for name in self.names:
-            values = cells.numbers(piece.rows[name]).to_numpy()
+            values = cells.numbers(chunk.rows[name]).to_numpy()
             if (known := np.isfinite(values)).all():
                 sums, sizes, bounds = totals(values), everyone, seen_range(values)
             elif known.any():  # or else it is a measure of another game in the same table

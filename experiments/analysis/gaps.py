@@ -1,20 +1,17 @@
 """Whether a change narrowed the gap between the best and the worst seat."""
 
-import itertools
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units
-from durbar.experiments.analysis.pieces import Piece
-from durbar.experiments.analysis.tables import count_players
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.chunks import Chunk
+from durbar.experiments.statistics import gaps
+from durbar.experiments.statistics.clusters import Clusters
 
 
 def _seat_rows(results: pd.DataFrame) -> pd.DataFrame:
-    rows = Piece(results).whole_blocks().rows
-    return rows if len(rows) else Piece(results).finished().rows
+    rows = Chunk(results).whole_blocks().rows
+    return rows if len(rows) else Chunk(results).finished().rows
 
 
 def extreme_seats(results: pd.DataFrame) -> tuple[int, int]:
@@ -23,36 +20,26 @@ def extreme_seats(results: pd.DataFrame) -> tuple[int, int]:
     return int(rates.argmax()), int(rates.argmin())
 
 
-def fall_in_gap(before: pd.DataFrame, after: pd.DataFrame, extremes: tuple[int, int] | None = None) -> dict[str, float]:
+def fall_in_gap(before: pd.DataFrame, after: pd.DataFrame, extremes: gaps.Pair | None = None) -> dict[str, float]:
     """How much smaller the gap between best and worst seat is `after`, with a 95% interval, paired by seed.
 
-    A gap is the largest difference between two seats. So the fall is at least the least by which one difference before
-    exceeds each difference after. `extremes` names that one, if other games have shown which it is; otherwise every
-    pair is tried, at a stricter level. The upper end is found likewise.
+    `extremes` are the best and worst seats `before`, if other games have shown which they are.
     """
-    sides = _seat_rows(before), _seat_rows(after)
-    both = pd.concat(sides, ignore_index=True)
-    units, is_after = Units(both), np.arange(len(both)) >= len(sides[0])
-    old, new = (
-        _differences(units, both, is_after == bool(side), count_players(rows)) for side, rows in enumerate(sides)
-    )
-
-    def at_least(larger: Sequence[Estimate], smaller: Sequence[Estimate]) -> float:
-        level = 1 - (1 - LEVEL) / len(larger)
-        return max(min((one - other).interval(level)[0] for other in smaller) for one in larger)
-
-    gaps = [max(difference.value for difference in side.values()) for side in (old, new)]
-    low = at_least([old[extremes]] if extremes in old else list(old.values()), list(new.values()))
-    high = -at_least(list(new.values()), list(old.values()))
+    before, after = _seat_rows(before), _seat_rows(after)
+    both = pd.concat([before, after], ignore_index=True)
+    clusters, is_after = tables.clusters(both), np.arange(len(both)) >= len(before)
+    old = _leads(clusters, both, ~is_after, tables.count_players(before))
+    new = _leads(clusters, both, is_after, tables.count_players(after))
+    fall = gaps.fall(old, new, extremes)
     return {
-        "before": gaps[0],
-        "after": gaps[1],
-        "fall": gaps[0] - gaps[1],
-        "ci_low": max(low, -1),
-        "ci_high": min(high, 1),
+        "before": gaps.gap(old).value,
+        "after": gaps.gap(new).value,
+        "fall": fall.value,
+        "ci_low": max(fall.low, -1),
+        "ci_high": min(fall.high, 1),
     }
 
 
-def _differences(units: Units, rows: pd.DataFrame, where: np.ndarray, seats: int) -> dict[Any, Estimate]:
-    rates = [units.mean(rows["win"].to_numpy(), where & (rows["seat"].to_numpy() == seat)) for seat in range(seats)]
-    return {(a, b): rates[a] - rates[b] for a, b in itertools.permutations(range(seats), 2)}
+def _leads(clusters: Clusters, rows: pd.DataFrame, where: np.ndarray, players: int) -> gaps.Leads:
+    wins, seats = rows["win"].to_numpy(), rows["seat"].to_numpy()
+    return gaps.leads_of([clusters.mean(wins, where & (seats == seat)) for seat in range(players)])

@@ -10,10 +10,10 @@ import pandas as pd
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.checks import Checked
-from durbar.experiments.analysis.intervals import Ratio, Running
-from durbar.experiments.analysis.pieces import Piece, Results
+from durbar.experiments.analysis.chunks import Chunk, Results
 from durbar.experiments.analysis.seatings import Seatings
 from durbar.experiments.analysis.tables import By
+from durbar.experiments.statistics.clusters import Ratio, Running
 
 MAX_PROFILES = 1_300  # OpenSpiel takes the eigenvectors of a dense matrix with a row for each seating
 
@@ -43,13 +43,13 @@ class _Pairs:
         self.running, self.games = Running(), Counter[tuple[int, int]]()
         self.playing: set[int] = set()
 
-    def add(self, piece: Piece) -> None:
-        grid, (agents, self.names) = piece.grid, piece.agents
-        wins, ranks, units = piece["win"][grid].T, piece["rank"][grid].T, piece.units.codes[grid[:, 0]]
+    def add(self, chunk: Chunk) -> None:
+        grid, (agents, self.names) = chunk.grid, chunk.agents
+        wins, ranks, clusters = chunk["win"][grid].T, chunk["rank"][grid].T, chunk.clusters.codes[grid[:, 0]]
         holds = {int(code): (agents[grid] == code).T.copy() for code in np.flatnonzero(np.bincount(agents))}
         held = {code: seats.sum(axis=0) for code, seats in holds.items()}
         self.playing |= set(holds)
-        self.running.begin(piece.units)
+        self.running.begin(chunk.clusters)
         for one, other in itertools.combinations(holds, 2):
             if not len(met := np.flatnonzero(held[one] * held[other])):
                 continue
@@ -57,9 +57,11 @@ class _Pairs:
             won, lost = ((wins[:, met] * holds[code][:, met]).sum(axis=0) / held[code][met] for code in (one, other))
             order = sum(mine[seat] * (theirs * np.sign(rank - rank[seat])).sum(axis=0) for seat in range(len(rank)))
             above = (1 + order / (held[one][met] * held[other][met])) / 2
-            by_unit = [np.bincount(units[met], x, piece.units.count) for x in (won, lost, above, np.ones(len(met)))]
-            self.running.put(("share", one, other), Ratio(by_unit[0], by_unit[0] + by_unit[1]))
-            self.running.put(("ahead", one, other), Ratio(by_unit[2], by_unit[3]))
+            by_cluster = [
+                np.bincount(clusters[met], x, chunk.clusters.count) for x in (won, lost, above, np.ones(len(met)))
+            ]
+            self.running.put(("share", one, other), Ratio(by_cluster[0], by_cluster[0] + by_cluster[1]))
+            self.running.put(("ahead", one, other), Ratio(by_cluster[2], by_cluster[3]))
             self.games[one, other] += len(met)
 
     def table(self) -> pd.DataFrame:
@@ -78,10 +80,10 @@ class _Pairs:
 
 
 class _Tables(Seatings):
-    def add(self, piece: Piece) -> None:
-        _ = piece.grid
-        self.dtype = piece.rows["agent"].dtype
-        super().add(piece)
+    def add(self, chunk: Chunk) -> None:
+        _ = chunk.grid
+        self.dtype = chunk.rows["agent"].dtype
+        super().add(chunk)
 
 
 def alpha_rank(results: Results, by: By = None, *, alpha: float | None = None) -> pd.DataFrame:

@@ -14,9 +14,9 @@ from durbar.engine.inputs import InputError
 from durbar.engine.ruleset import Ruleset
 from durbar.engine.terms import Offer, Terms
 from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.games import Contrast, Figures
-from durbar.experiments.analysis.intervals import Units, seen_range
-from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.statistics.estimates import seen_range
 
 MAX_ACTIONS = 400_000  # a few seconds of replaying
 NOT_RECORDED = "no action lists were stored for these games; set record_actions in the config"
@@ -98,7 +98,7 @@ def action_use(choices: pd.DataFrame) -> pd.DataFrame:
     if not (kinds := [str(name) for name in choices.columns if name.startswith("chose_")]):
         raise InputError("no player had a choice in the stored games")
     contrast = Contrast(kinds)
-    contrast.add(Piece(choices))
+    contrast.add(Chunk(choices))
     table = contrast.table().sort_values("winners", ascending=False, kind="stable")
     return table.rename(index=lambda name: name.removeprefix("chose_")).rename_axis("action")
 
@@ -119,13 +119,13 @@ def score_over_time(standings: pd.DataFrame) -> pd.DataFrame:
     `playing` counts the games that reached the period; the others count with their final scores.
     """
     rows, scores = _by_period(standings, "score_then")
-    units, won, lines = Units(rows), rows["win"].to_numpy() > 0, {}
+    clusters, won, lines = tables.clusters(rows), rows["win"].to_numpy() > 0, {}
     sides = {"winners": won, "losers": ~won}
     sides |= {f"seat {seat}": rows["seat"].to_numpy() == seat for seat in range(scores.shape[1])}
     for side, mask in sides.items():
         for period, then in enumerate(scores.reshape(len(rows), -1).T if mask.any() else (), 1):
             playing = int((rows["period"] >= period).sum()) // scores.shape[1]
-            lines[side, period] = (playing, *units.mean(then, mask, seen_range(scores)).unclipped())
+            lines[side, period] = (playing, *clusters.mean(then, mask, seen_range(scores)).unclipped())
     index = pd.MultiIndex.from_tuples(lines, names=["who", "period"])
     return pd.DataFrame(list(lines.values()), index, ["playing", "mean_score", "ci_low", "ci_high"])
 

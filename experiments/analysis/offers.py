@@ -5,9 +5,11 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError
 from durbar.engine.terms import NOBODY, Things
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.games import Contrast
-from durbar.experiments.analysis.intervals import Ratio, Running, Units, seen_range
-from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.statistics.clusters import Ratio, Running
+from durbar.experiments.statistics.estimates import seen_range
 
 
 def take_rates(offers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -20,25 +22,25 @@ def take_rates(offers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         raise InputError("this game names no choices of its own; `actions` counts its actions by their first words")
     offers = offers.sort_values(["topic", "place", "option"])
     numbers, options = pd.MultiIndex.from_frame(offers[["topic", "option"]]).factorize()
-    piece = Piece(rows.reset_index(drop=True))
+    chunk = Chunk(rows.reset_index(drop=True))
     games, takers = (
-        pd.Index(piece["game_id"][piece.grid[:, 0]]).get_indexer(pd.Index(offers["game_id"])),
+        pd.Index(chunk["game_id"][chunk.grid[:, 0]]).get_indexer(pd.Index(offers["game_id"])),
         offers["taker"],
     )
-    counts = np.zeros((len(options), len(piece.grid), piece.players + 1))  # the last for nobody
-    np.add.at(counts, (numbers, games, takers.replace(NOBODY, piece.players)), offers["count"])
+    counts = np.zeros((len(options), len(chunk.grid), chunk.players + 1))  # the last for nobody
+    np.add.at(counts, (numbers, games, takers.replace(NOBODY, chunk.players)), offers["count"])
 
-    units = Units(piece.rows.iloc[piece.grid[:, 0]])
-    running, lines = Running().begin(units), []
+    clusters = tables.clusters(chunk.rows.iloc[chunk.grid[:, 0]])
+    running, lines = Running().begin(clusters), []
     for number, own in enumerate(counts):
-        running.put(number, Ratio(units.totals(own[:, :-1].sum(axis=1)), units.totals(own.sum(axis=1))))
+        running.put(number, Ratio(clusters.totals(own[:, :-1].sum(axis=1)), clusters.totals(own.sum(axis=1))))
         lines.append((own.sum() / len(own), *running.estimate(number).clipped()))
-    by_row = np.zeros((len(piece.rows), len(options)))
-    by_row[piece.grid.ravel()] = counts[..., :-1].reshape(len(options), -1).T
+    by_row = np.zeros((len(chunk.rows), len(options)))
+    by_row[chunk.grid.ravel()] = counts[..., :-1].reshape(len(options), -1).T
     takings = pd.DataFrame(by_row).rename(columns=str)
-    rates = piece["win"][piece.grid].mean(axis=0)
+    rates = chunk["win"][chunk.grid].mean(axis=0)
     contrast = Contrast(list(map(str, takings)), seat_odds=rates / np.maximum(1 - rates, 1e-9))
-    contrast.add(Piece(piece.rows.join(takings)))
+    contrast.add(Chunk(chunk.rows.join(takings)))
     index = pd.MultiIndex.from_tuples(options, names=["topic", "option"])
     sides = contrast.table()[["winners", "losers", "difference", "ci_low", "ci_high"]].set_axis(index)
     return pd.DataFrame(lines, index, ["offers", "taken", "taken_low", "taken_high"]).join(sides)
@@ -46,19 +48,19 @@ def take_rates(offers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
 
 def fortunes(things: Things, rows: pd.DataFrame) -> pd.DataFrame:
     """Each thing's mean figures, and how much higher the first is when its seat wins. `rows` go as the games do."""
-    piece = Piece(rows.reset_index(drop=True))
-    units, wins, lines = Units(piece.rows.iloc[piece.grid[:, 0]]), piece["win"][piece.grid], []
+    chunk = Chunk(rows.reset_index(drop=True))
+    clusters, wins, lines = tables.clusters(chunk.rows.iloc[chunk.grid[:, 0]]), chunk["win"][chunk.grid], []
     for number, seat in enumerate(things.seats):
         line: dict[str, float] = {}
         for place, (name, figure) in enumerate(things.figures.items()):
             values, won = figure[:, number].astype(float), wins[:, seat] > 0
             if figure.dtype == bool:
-                line |= _columns(f"{name}_percent", units.mean(100 * values, None, (0, 100)).clipped())
+                line |= _columns(f"{name}_percent", clusters.mean(100 * values, None, (0, 100)).clipped())
             else:
-                line |= _columns(name, units.mean(values, None, seen_range(figure)).unclipped())
+                line |= _columns(name, clusters.mean(values, None, seen_range(figure)).unclipped())
             if place == 0:
                 line |= {"published": things.published[number]} if things.published else {}
-                gain = units.mean(values, won, seen_range(values)) - units.mean(values, ~won, seen_range(values))
+                gain = clusters.mean(values, won, seen_range(values)) - clusters.mean(values, ~won, seen_range(values))
                 line |= _columns("more_in_a_win", gain.unclipped() if 0 < won.mean() < 1 else (np.nan,) * 3)
         lines.append(line)
     return pd.DataFrame(lines, pd.MultiIndex.from_arrays([things.seats, things.names], names=["seat", things.kind]))

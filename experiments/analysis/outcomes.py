@@ -9,9 +9,11 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import EqualMeans, Ratio, Running, seen_range, widest
-from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.seatings import SeatCounts
+from durbar.experiments.statistics.clusters import Ratio, Running
+from durbar.experiments.statistics.equal_means import EqualMeans
+from durbar.experiments.statistics.estimates import seen_range, widest
 
 MAX_LEVELS = 200
 
@@ -22,18 +24,20 @@ class Outcomes:
         self.scores = np.inf, -np.inf  # the range seen
         self.counts: dict[str, Counter[Any]] = {name: Counter() for name in ("games", "seats", "blocks", "forfeits")}
 
-    def add(self, piece: Piece) -> None:
-        rows, units = piece.rows, piece.units
+    def add(self, chunk: Chunk) -> None:
+        rows, clusters = chunk.rows, chunk.clusters
         codes, values = tables.levels(rows[self.column])
         present = np.bincount(codes) > 0
         names, codes = [values[code] for code in np.flatnonzero(present)], (np.cumsum(present) - 1)[codes]
         if (count := len({*names, *self.counts["seats"]})) > MAX_LEVELS:
             raise InputError(f"{self.column!r} takes {count:,} values, and the limit is {MAX_LEVELS}; put them in bins")
-        cells = codes * units.count + units.codes
+        cells = codes * clusters.count + clusters.codes
 
         def totals(weights: np.ndarray | None) -> np.ndarray:
             return (
-                np.bincount(cells, weights, len(names) * units.count).reshape(len(names), -1).astype(float, copy=False)
+                np.bincount(cells, weights, len(names) * clusters.count)
+                .reshape(len(names), -1)
+                .astype(float, copy=False)
             )
 
         def put(figure: str, sums: np.ndarray, sizes: np.ndarray, bounds: tuple[float, float]) -> None:
@@ -44,28 +48,28 @@ class Outcomes:
             rows[self.column].dtype,
             rows.columns,
             totals(None),
-            totals(piece["win"]),
+            totals(chunk["win"]),
         )
-        self.running.begin(units)
+        self.running.begin(clusters)
         self.test.add(names, wins, sizes)
-        self.seats.add(piece)
+        self.seats.add(chunk)
         put("win", wins, sizes, (0, 1))
         if "rank" in rows:
-            put("rank", totals(piece["rank"]), sizes, (1, piece.players))
-        if "score" in rows and not (lost := piece.forfeited).all():  # a forfeited game has no scores
-            scores, scored = np.where(lost, 0, piece["score"]), totals(~lost) if lost.any() else sizes
+            put("rank", totals(chunk["rank"]), sizes, (1, chunk.players))
+        if "score" in rows and not (lost := chunk.forfeited).all():  # a forfeited game has no scores
+            scores, scored = np.where(lost, 0, chunk["score"]), totals(~lost) if lost.any() else sizes
             self.scores = widest(self.scores, seen_range(scores[~lost]))
             put("score", totals(scores), scored, self.scores)
-        self._count(piece, names, codes, sizes)
+        self._count(chunk, names, codes, sizes)
 
-    def _count(self, piece: Piece, names: list[Any], codes: np.ndarray, sizes: np.ndarray) -> None:
+    def _count(self, chunk: Chunk, names: list[Any], codes: np.ndarray, sizes: np.ndarray) -> None:
         counts = {"seats": sizes.sum(axis=1), "games": sizes.sum(axis=1), "blocks": np.count_nonzero(sizes, axis=1)}
         if self.column != "seat":
-            played = np.zeros((len(names), piece.games.max() + 1), bool)
-            played[codes, piece.games] = True
+            played = np.zeros((len(names), chunk.games.max() + 1), bool)
+            played[codes, chunk.games] = True
             counts["games"] = np.count_nonzero(played, axis=1)
-        if "forfeits" in piece.rows:
-            counts["forfeits"] = np.bincount(codes, piece["forfeits"])
+        if "forfeits" in chunk.rows:
+            counts["forfeits"] = np.bincount(codes, chunk["forfeits"])
         for figure, numbers in counts.items():
             self.counts[figure].update(dict(zip(names, map(int, numbers), strict=True)))
 
@@ -80,7 +84,9 @@ class Outcomes:
         if "score" in self.figures:
             score = self.running.estimate(("score", name)) if ("score", name) in self.running else None
             shown = (
-                replace(score, bounds=self.scores).unclipped() if score and score.units else (np.nan, -np.inf, np.inf)
+                replace(score, bounds=self.scores).unclipped()
+                if score and score.clusters
+                else (np.nan, -np.inf, np.inf)
             )
             line["mean_score"], line["score_low"], line["score_high"] = shown
         if "rank" in self.figures:

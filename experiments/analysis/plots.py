@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from durbar.engine.inputs import InputError, printable
-from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.variants import WIN_RATE
 
 COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
@@ -205,7 +205,7 @@ def _bars(table: pd.DataFrame, series: dict[str, str], caption: str) -> tuple[Fi
 
 
 def winners_and_losers(table: pd.DataFrame, caption: str = "Mean per seat") -> Figure:
-    table = table.rename(index=words.spoken, level=table.index.nlevels - 1)
+    table = table.rename(index=tables.spoken, level=table.index.nlevels - 1)
     figure, _ = _bars(table, {"winners": COLOURS[0], "losers": "#b9b4a9"}, f"{caption}, with 95% intervals")
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
     return figure
@@ -304,7 +304,7 @@ def game_summary(table: pd.DataFrame) -> Figure:
         axes.hlines(range(len(part)), part["ci_low"], part["ci_high"], COLOURS[0], linewidth=2.5, alpha=0.55)
         axes.plot(part["mean"], range(len(part)), "o", color=COLOURS[0])
         axes.set_yticks(range(len(groups)), _labels(groups, 30) if axes is panels[0] else [""] * len(groups))
-        axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=words.spoken(str(name)))
+        axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=tables.spoken(str(name)))
         axes.xaxis.set_major_locator(ticker.MaxNLocator(2))
         axes.tick_params(labelsize=8)
     return figure

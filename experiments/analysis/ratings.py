@@ -14,10 +14,10 @@ from scipy.sparse import csgraph
 from durbar.engine.inputs import InputError, find, format_spec, parse_spec
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.checks import Checked, Key
-from durbar.experiments.analysis.intervals import t_quantile
+from durbar.experiments.analysis.chunks import Chunk, Results
 from durbar.experiments.analysis.matchups import two_or_more
-from durbar.experiments.analysis.pieces import Piece, Results
 from durbar.experiments.analysis.tables import By
+from durbar.experiments.statistics.estimates import t_quantile
 
 ELO = 400 / math.log(10)
 _PRIOR = 1 / 4.0**2  # a normal prior of about 700 Elo, which only keeps the rating of a winless agent finite
@@ -45,36 +45,36 @@ def ratings(
 
 
 def _models(checked: Checked, places: bool) -> dict[Key, "_Model"]:
-    """The first reading fits each model, and the second finds how far the units stray from it."""
+    """The first reading fits each model, and the second finds how far the clusters stray from it."""
     models = checked.collect(lambda: _Model(places))
-    for key, piece in checked.groups() if any(len(model.playing) > 1 for model in models.values()) else ():
-        models[key].add_surprises(piece)
+    for key, chunk in checked.groups() if any(len(model.playing) > 1 for model in models.values()) else ():
+        models[key].add_surprises(chunk)
     return models
 
 
 class _Model:
     def __init__(self, places: bool) -> None:
-        self.places, self.units = places, 0
+        self.places, self.clusters = places, 0
         self.counts: dict[tuple[int, ...], np.ndarray] = {}  # of each seat being chosen, by the field of agents
         self.games, self.won, self.surprises = np.zeros(1), np.zeros(1), np.zeros(1)
 
-    def _fields(self, piece: Piece) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each choice: its unit; the agent in each seat, or -1 for a seat now out; and each seat's share of it."""
-        grid = piece.grid
-        games, left, chosen = _choices(piece["rank"][grid] if self.places else None, piece["win"][grid])
-        return piece.units.codes[grid[games, 0]], np.where(left, piece.agents[0][grid[games]], -1), chosen
+    def _fields(self, chunk: Chunk) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each choice: its cluster; the agent in each seat, or -1 for one now out; and each seat's share."""
+        grid = chunk.grid
+        games, left, chosen = _choices(chunk["rank"][grid] if self.places else None, chunk["win"][grid])
+        return chunk.clusters.codes[grid[games, 0]], np.where(left, chunk.agents[0][grid[games]], -1), chosen
 
-    def add(self, piece: Piece) -> None:
-        (agents, self.names), (_, field, chosen) = piece.agents, self._fields(piece)
+    def add(self, chunk: Chunk) -> None:
+        (agents, self.names), (_, field, chosen) = chunk.agents, self._fields(chunk)
         pattern, examples = tables.number(*field.T)
         counts = np.stack([np.bincount(pattern, share) for share in chosen.T], axis=1)
         for seated, count in zip(map(tuple, field[examples].tolist()), counts, strict=True):
             self.counts[seated] = self.counts.get(seated, 0) + count
-        played = np.zeros((len(self.names), len(piece.grid)), bool)
-        played[agents, piece.games] = True
+        played = np.zeros((len(self.names), len(chunk.grid)), bool)
+        played[agents, chunk.games] = True
         self.games = self.games + np.count_nonzero(played, axis=1)
-        self.won = self.won + np.bincount(agents, piece["win"], len(self.names))
-        self.units += piece.units.count
+        self.won = self.won + np.bincount(agents, chunk["win"], len(self.names))
+        self.clusters += chunk.clusters.count
 
     @cached_property
     def playing(self) -> np.ndarray:
@@ -89,19 +89,21 @@ class _Model:
             self._among_playing(np.array(list(self.counts))), np.array(list(self.counts.values())), len(self.playing)
         )
 
-    def add_surprises(self, piece: Piece) -> None:
-        units, field, chosen = self._fields(piece)
+    def add_surprises(self, chunk: Chunk) -> None:
+        clusters, field, chosen = self._fields(chunk)
         field, weights, agents = self._among_playing(field).T, self.fitted[0], len(self.playing)
         odds = np.where(field < 0, 0, np.exp(weights[field] + weights[agents:, None]))
-        surprise, count = chosen.T - odds / odds.sum(axis=0), piece.units.count
-        by_agent = np.bincount((np.maximum(field, 0) * count + units).ravel(), surprise.ravel(), agents * count)
-        pulls = np.vstack([by_agent.reshape(agents, count), *(np.bincount(units, seat, count) for seat in surprise)])
-        self.surprises = self.surprises + pulls @ pulls.T
+        surprise, count = chosen.T - odds / odds.sum(axis=0), chunk.clusters.count
+        by_agent = np.bincount((np.maximum(field, 0) * count + clusters).ravel(), surprise.ravel(), agents * count)
+        influence = np.vstack(
+            [by_agent.reshape(agents, count), *(np.bincount(clusters, seat, count) for seat in surprise)]
+        )
+        self.surprises = self.surprises + influence @ influence.T
 
     def table(self, anchor: str | None) -> pd.DataFrame:
         names = two_or_more([self.names[code] for code in self.playing], "ratings")
         (weights, curvature), agents = self.fitted, len(names)
-        # A sandwich estimate over units. A made-up upset for each agent keeps it honest when all come out alike.
+        # A sandwich estimate over clusters. A made-up upset for each agent keeps it honest when all come out alike.
         inverse = np.linalg.inv(curvature)
         covariance = (inverse @ (self.surprises + np.eye(len(weights))) @ inverse)[:agents, :agents]
         met, beat = self._meetings()
@@ -110,7 +112,7 @@ class _Model:
         zeros = np.array([_zero(pools == pool, anchored, self.won[self.playing]) for pool in pools])
         contrast = ELO * (np.eye(agents) - zeros / zeros.sum(axis=1, keepdims=True))
         rating = contrast @ weights[:agents]
-        reach = t_quantile(self.units) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
+        reach = t_quantile(self.clusters) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
         # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
         reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
         # Only a chain of wins from an agent to another puts a floor under the one, and a ceiling on the other.

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from durbar.experiments.analysis import tables, words
-from durbar.experiments.analysis.likeness import Seating
-from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.chunks import Chunk
+from durbar.experiments.analysis.matching import Seating
 
 MANY_GAMES = 100  # distinct ones in a seating, beyond which they are not counted
 _UNEVEN = 0.02  # how much more often some pairs of agents may meet than others
@@ -20,11 +20,11 @@ class SeatCounts:
     def __init__(self) -> None:
         self._counts: np.ndarray | None = None
 
-    def add(self, piece: Piece) -> None:
-        if "agent" in piece.rows:
-            (agents, names), seats = piece.agents, piece["seat"].astype(np.intp)
-            counts = np.bincount(seats * len(names) + agents, minlength=piece.players * len(names))
-            self._counts = counts.reshape(piece.players, -1) + (0 if self._counts is None else self._counts)
+    def add(self, chunk: Chunk) -> None:
+        if "agent" in chunk.rows:
+            (agents, names), seats = chunk.agents, chunk["seat"].astype(np.intp)
+            counts = np.bincount(seats * len(names) + agents, minlength=chunk.players * len(names))
+            self._counts = counts.reshape(chunk.players, -1) + (0 if self._counts is None else self._counts)
 
     @property
     def confounded(self) -> bool:
@@ -53,32 +53,32 @@ class Seatings:
         self._courses: dict[Seating, set[int]] = defaultdict(set)
         self._by_moves = True  # or else games are told apart only by their length and scores
 
-    def add(self, piece: Piece) -> None:
-        if not {"agent", "game_id"} <= set(piece.rows.columns) or not len(grid := piece.whole_games):
+    def add(self, chunk: Chunk) -> None:
+        if not {"agent", "game_id"} <= set(chunk.rows.columns) or not len(grid := chunk.whole_games):
             return
-        agents, names = piece.agents
-        if piece.forfeited.any():
-            self.forfeits.update(names[agent] for agent in agents[piece.forfeited & (piece["win"] == 0)])
+        agents, names = chunk.agents
+        if chunk.forfeited.any():
+            self.forfeits.update(names[agent] for agent in agents[chunk.forfeited & (chunk["win"] == 0)])
         seated = agents[grid]
         kinds, examples = tables.number(*seated.T)
         seatings = [tuple(names[agent] for agent in seating) for seating in seated[examples].tolist()]
-        wins = np.stack([np.bincount(kinds, share) for share in piece["win"][grid].T], axis=1)
+        wins = np.stack([np.bincount(kinds, share) for share in chunk["win"][grid].T], axis=1)
         for seating, games, won in zip(seatings, np.bincount(kinds).tolist(), wins, strict=True):
             self.games[seating] += games
             self.wins[seating] = self.wins.get(seating, 0) + won
-        self._count_courses(piece, grid, kinds, seatings)
+        self._count_courses(chunk, grid, kinds, seatings)
 
-    def _count_courses(self, piece: Piece, grid: np.ndarray, kinds: np.ndarray, seatings: list[Seating]) -> None:
-        rows = piece.rows
+    def _count_courses(self, chunk: Chunk, grid: np.ndarray, kinds: np.ndarray, seatings: list[Seating]) -> None:
+        rows = chunk.rows
         self._by_moves &= "moves_id" in rows and not rows["moves_id"].hasnans
         marks = ["moves_id"] if self._by_moves else ["length", "score"]
         if not set(marks) <= set(rows.columns):
             return
-        most, finished = MANY_GAMES if self._by_moves else 1, ~piece.forfeited[grid[:, 0]]
+        most, finished = MANY_GAMES if self._by_moves else 1, ~chunk.forfeited[grid[:, 0]]
         self._finished.update(dict(zip(seatings, np.bincount(kinds, finished).astype(int).tolist(), strict=True)))
         counted = finished & np.array([len(self._courses[seating]) <= most for seating in seatings])[kinds]
         if counted.any():
-            figures = pd.DataFrame(np.hstack([piece[name][grid[counted]] for name in marks]))
+            figures = pd.DataFrame(np.hstack([chunk[name][grid[counted]] for name in marks]))
             courses = pd.DataFrame({"kind": kinds[counted], "id": pd.util.hash_pandas_object(figures, index=False)})
             for kind, course in courses.drop_duplicates().groupby("kind").head(most + 1).itertuples(index=False):
                 self._courses[seatings[kind]].add(course)
@@ -100,7 +100,7 @@ class Seatings:
             else f" of {' | '.join(seatings[0])}" + " and others" * (len(seatings) > 1)
         )
         return (
-            f"The games repeat: the {words.count(games, 'game')}{where} hold only {distinct:,} distinct ones. The "
+            f"The games repeat: the {games:,} games{where} hold only {distinct:,} distinct ones. The "
             "figures describe those few, and more games add nothing; let the bots use their seeds to vary their play."
         )
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import moves, ratings, tables
-from durbar.experiments.analysis.pieces import Stored
+from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS, RESULTS, Span
 

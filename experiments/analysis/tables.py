@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from durbar.engine.inputs import find
+from durbar.experiments.statistics.clusters import Clusters
 
 By = str | Sequence[str] | None
 
@@ -95,6 +96,20 @@ def number_by(rows: pd.DataFrame, *names: str) -> tuple[np.ndarray, np.ndarray]:
     return number(*(_comparable(rows[name]) for name in names if name in rows))
 
 
+def clusters(rows: pd.DataFrame) -> Clusters:
+    """Games that share a chance seed are one cluster.
+
+    A schedule fixes how often each line-up plays, so differences between line-ups are not sampling noise: where each
+    cluster has one line-up, those are the strata.
+    """
+    codes, examples = number_by(rows, "chance_seed")
+    if "lineup" in rows:
+        lineups, names = levels(rows["lineup"])
+        if len(names) == 1 or (lineups[examples][codes] == lineups).all():
+            return Clusters(codes, lineups[examples], names)
+    return Clusters(codes)
+
+
 def split(rows: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
     """The rows with each combination of values in the columns `keys`. A blank is None."""
     columns = [levels(rows[key]) for key in keys]
@@ -130,3 +145,8 @@ def parts(table: pd.DataFrame, inner: int = 1) -> Iterator[tuple[str, pd.DataFra
     for key, part in table.groupby([table.index.get_level_values(i) for i in outer], sort=False, dropna=False):
         words = [str(v) if name == "variant" else f"{name} {v}" for name, v in zip(names, key, strict=True)]
         yield ", ".join(words), part.droplevel(outer)
+
+
+def spoken(column: str) -> str:
+    """A column's name as a heading."""
+    return column.replace("_percent", " (%)").replace("_", " ")

@@ -8,10 +8,13 @@ import pandas as pd
 from scipy import special
 
 from durbar.engine.inputs import InputError, find
+from durbar.experiments.analysis import tables
+from durbar.experiments.analysis.chunks import Chunk, Results
 from durbar.experiments.analysis.games import checked_games, each_game
-from durbar.experiments.analysis.intervals import Estimate, Running, Units, holm, seen_range
-from durbar.experiments.analysis.pieces import Piece, Results
 from durbar.experiments.analysis.seatings import SeatCounts
+from durbar.experiments.statistics.clusters import Clusters, Running
+from durbar.experiments.statistics.estimates import Estimate, seen_range
+from durbar.experiments.statistics.multiple import holm
 
 WIN_RATE = " win rate (%)"
 _FIGURES = "length", "periods", "winning_score", "margin"
@@ -32,8 +35,8 @@ def compare_variants(results: Results, baseline: str | None = None) -> pd.DataFr
     base = find("variant", baseline, agents) if baseline else next(iter(agents))
     for label in (label for label in agents if label != base):
         comparison = _Comparison(agents[base], agents[label])
-        for pieces in checked.pieces(base, label):
-            by_label = {key[0]: piece for key, piece in pieces.items()}
+        for chunks in checked.chunks(base, label):
+            by_label = {key[0]: chunk for key, chunk in chunks.items()}
             comparison.add({side: by_label[name] for side, name in enumerate((base, label)) if name in by_label})
         lines |= {(label, name): line for name, line in comparison.lines()}
     if not lines:
@@ -53,28 +56,28 @@ class _Comparison:
         if len(before) > 1 and len(gone) == len(new) == 1:  # sweeping an unnamed agent's parameter renames it
             self.pairs[min(new)] = min(gone), min(new)
 
-    def add(self, sides: dict[int, Piece]) -> None:
-        self.players |= {side: piece.players for side, piece in sides.items()}
+    def add(self, sides: dict[int, Chunk]) -> None:
+        self.players |= {side: chunk.players for side, chunk in sides.items()}
         if self.pairs:
-            rows, units, masks = _joined(
-                {side: piece.forfeits_lost().rows for side, piece in sides.items()}, self.agents
+            rows, clusters, masks = _joined(
+                {side: chunk.forfeits_lost().rows for side, chunk in sides.items()}, self.agents
             )
             for label, names in self.pairs.items():
                 picked = (mask & (rows["agent"] == name).to_numpy() for mask, name in zip(masks, names, strict=True))
-                self.agents.put(label, *(units.average(rows["win"].to_numpy(), mask) for mask in picked))
-        whole = {side: kept for side, piece in sides.items() if len((kept := piece.whole_blocks()).rows)}
+                self.agents.put(label, *(clusters.average(rows["win"].to_numpy(), mask) for mask in picked))
+        whole = {side: kept for side, chunk in sides.items() if len((kept := chunk.whole_blocks()).rows)}
         if not whole:
             return
-        for side, piece in whole.items():
-            self.seated[side].add(piece)
-        rows, units, masks = _joined({side: piece.rows for side, piece in whole.items()}, self.seats)
+        for side, chunk in whole.items():
+            self.seated[side].add(chunk)
+        rows, clusters, masks = _joined({side: chunk.rows for side, chunk in whole.items()}, self.seats)
         for seat in range(max(self.players.values())):
             in_seat = rows["seat"].to_numpy() == seat
-            self.seats.put(seat, *(units.average(rows["win"].to_numpy(), mask & in_seat) for mask in masks))
-        rows, units, masks = _joined({side: each_game(piece) for side, piece in whole.items()}, self.games)
+            self.seats.put(seat, *(clusters.average(rows["win"].to_numpy(), mask & in_seat) for mask in masks))
+        rows, clusters, masks = _joined({side: each_game(chunk) for side, chunk in whole.items()}, self.games)
         for name in (name for name in _FIGURES if name in rows):
             values = rows[name].to_numpy(float)
-            self.games.put(name, *(units.average(values, mask, seen_range(values)) for mask in masks))
+            self.games.put(name, *(clusters.average(values, mask, seen_range(values)) for mask in masks))
 
     def lines(self) -> Iterator[tuple[str, dict[str, float]]]:
         measures: list[tuple[str, Running, Any]] = []
@@ -85,19 +88,19 @@ class _Comparison:
         for name, running, key in [*measures, *((name, self.games, name) for name in _FIGURES)]:
             if key in running:
                 before, after, change = (running.estimate(key, *signs) for signs in ((1, 0), (0, 1), (-1, 1)))
-                if running is not self.games and change.units:
+                if running is not self.games and change.clusters:
                     yield name, _line(before, after, 100, change.clipped())
-                elif change.units and before.bounds[0] < before.bounds[1]:
+                elif change.clusters and before.bounds[0] < before.bounds[1]:
                     yield name, _line(before, after, 1, change.unclipped())
 
 
-def _joined(sides: dict[int, pd.DataFrame], running: Running) -> tuple[pd.DataFrame, Units, list[np.ndarray]]:
-    """Both sides' rows, their units, which `running` begins on, and a mask for each side."""
+def _joined(sides: dict[int, pd.DataFrame], running: Running) -> tuple[pd.DataFrame, Clusters, list[np.ndarray]]:
+    """Both sides' rows, their clusters, which `running` begins on, and a mask for each side."""
     columns = ["chance_seed", "lineup", "seat", "agent", "win", *_FIGURES]
     rows = pd.concat([part.filter(columns) for part in sides.values()], ignore_index=True)
     side = np.repeat(list(sides), [len(part) for part in sides.values()])
-    running.begin(units := Units(rows))
-    return rows, units, [side == 0, side == 1]
+    running.begin(clusters := tables.clusters(rows))
+    return rows, clusters, [side == 0, side == 1]
 
 
 def _line(before: Estimate, after: Estimate, scale: int, change: tuple[float, float, float]) -> dict[str, float]:

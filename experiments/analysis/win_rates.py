@@ -4,10 +4,10 @@ from collections import Counter
 
 import pandas as pd
 
-from durbar.experiments.analysis import tables, words
+from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.checks import Checked, Subject
+from durbar.experiments.analysis.chunks import Chunk, Results
 from durbar.experiments.analysis.outcomes import Outcomes
-from durbar.experiments.analysis.pieces import Piece, Results
 from durbar.experiments.analysis.tables import By
 
 
@@ -30,9 +30,9 @@ class _Forfeits:
     def __init__(self) -> None:
         self.games, self.makers = 0, Counter[str]()
 
-    def add(self, piece: Piece) -> None:
-        self.games += int(piece.games.max()) + 1
-        self.makers.update(piece.rows["agent"][piece["forfeits"]] if "forfeits" in piece.rows else ())
+    def add(self, chunk: Chunk) -> None:
+        self.games += int(chunk.games.max()) + 1
+        self.makers.update(chunk.rows["agent"][chunk["forfeits"]] if "forfeits" in chunk.rows else ())
 
 
 def forfeits(results: Results) -> pd.DataFrame:
@@ -48,13 +48,3 @@ def forfeits(results: Results) -> pd.DataFrame:
 
 def whose(makers: Counter[str]) -> str:
     return ", ".join(f"{count:,} by {name}" for name, count in makers.most_common() if count)
-
-
-def forfeit_findings(table: pd.DataFrame) -> list[str]:
-    """Whose the forfeits were, in the results behind any analysis."""
-    if not (makers := Counter[str](table.attrs.get("forfeits", {}))):
-        return []
-    return [
-        f"{words.count(makers.total(), 'game')} ended in a forfeit: {whose(makers)}. Among the agents each is its "
-        "maker's loss, and the other figures leave them out. The faults table says why."
-    ]

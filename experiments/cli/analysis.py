@@ -44,9 +44,10 @@ def analyse(
 ) -> None:
     """Print one analysis of a run, and save its table or chart."""
     from durbar.engine.inputs import InputError, find
-    from durbar.experiments.analysis import by_name, checks, display, seats, win_rates
+    from durbar.experiments.analysis import by_name, checks
     from durbar.experiments.storage.runs import Run
-    from durbar.experiments.studies import analysing
+    from durbar.experiments.strategy import analysing
+    from durbar.experiments.wording import display, forfeits, seats
 
     what = find("analysis", what, analysing.NAMES)
     given = {"by": by or None, "of": of, "fit": fit, "anchor": anchor, "alpha": alpha, "baseline": baseline}
@@ -67,7 +68,7 @@ def analyse(
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     if what == "seats":
         display.say(console, *seats.seat_findings(table, names))
-    told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *win_rates.forfeit_findings(table)
+    told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *forfeits.forfeit_findings(table)
     display.say(console, *filter(None, (*told, game.caveat)))
     if csv:
         display.write_csv(table, csv)

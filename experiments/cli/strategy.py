@@ -23,9 +23,9 @@ def advise(
     """Say what each legal move in a position is worth."""
     from durbar.engine import load_position
     from durbar.engine.games import any_game
-    from durbar.experiments.analysis import display
     from durbar.experiments.progress import show_progress
-    from durbar.experiments.studies import advising
+    from durbar.experiments.strategy import advising
+    from durbar.experiments.wording import display
 
     state, screen = load_position(position), display.Screen()
     with show_progress("rollouts") as show:
@@ -56,12 +56,12 @@ def review(
     import pandas as pd
 
     from durbar.engine.games import any_game
-    from durbar.experiments.analysis import display
     from durbar.experiments.replay.file import Replay
     from durbar.experiments.replay.page import replay_page
     from durbar.experiments.replay.recover import open_game
     from durbar.experiments.storage.files import write_for_user
-    from durbar.experiments.studies import reviewing
+    from durbar.experiments.strategy import reviewing
+    from durbar.experiments.wording import display
 
     found, screen = open_game(source, game_id, consent(trust)), display.Screen()
     table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
@@ -89,8 +89,8 @@ def worth(
     address: Address = None,
 ) -> None:
     """Measure what each thing and each option in a game is worth."""
-    from durbar.experiments.analysis import display
     from durbar.experiments.studies import valuing
+    from durbar.experiments.wording import display
 
     table, screen = valuing.worth(game, out, agent, games, workers, address, seed=seed), display.Screen()
     screen.show(table.set_index(valuing.KEYS), "The change in a seat's chance to win, and in its lead")

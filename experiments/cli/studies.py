@@ -21,8 +21,8 @@ def assess(
     address: Address = None,
 ) -> None:
     """Say whether a game is fair, and whether that holds from weak play to strong."""
-    from durbar.experiments.analysis import display
     from durbar.experiments.studies import assessment
+    from durbar.experiments.wording import display
 
     screen = display.Screen()
     found = assessment.assess(
@@ -52,9 +52,9 @@ def balance(
 ) -> None:
     """Find the change that evens the seats, and confirm it on fresh seeds."""
     from durbar.engine.inputs import InputError
-    from durbar.experiments.analysis import display
     from durbar.experiments.studies import balancing
     from durbar.experiments.tournament.config import read_vary
+    from durbar.experiments.wording import display
 
     if not config and not game:
         raise InputError("give a config, or --game GAME with --head-start or --vary PARAMETER=FIRST,SECOND,...")

@@ -9,10 +9,12 @@ import pandas as pd
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.engine.terms import Terms, Things
-from durbar.experiments.analysis import games, moves, offers, plots, stored, words
-from durbar.experiments.analysis.pieces import Stored
+from durbar.experiments.analysis import games, moves, offers, plots, stored
+from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.report import findings
 from durbar.experiments.report.page import Exhibit, Section
+from durbar.experiments.statistics.estimates import ALARM
+from durbar.experiments.wording import words
 
 CONTRAST = "Means for a seat that won and for one that did not. What winners did need not be why they won."
 WITHIN_SEATS = " The seats differ, so each is compared with itself."
@@ -47,7 +49,7 @@ def course_sections(rows: Stored, game: AnyGame, seats: pd.DataFrame) -> list[Se
 def _seats_differ(game: AnyGame, seats: pd.DataFrame) -> bool:
     """They do if the game names them, or if one wins far more often than another."""
     rates = seats["win_rate"]
-    is_uneven = seats["p_value"].iloc[0] < findings.ALARM and rates.max() >= 1.3 * rates.min()
+    is_uneven = seats["p_value"].iloc[0] < ALARM and rates.max() >= 1.3 * rates.min()
     return bool(is_uneven or game.seat_names[0] != "Seat 0")
 
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from durbar.experiments.analysis import tables, words
-from durbar.experiments.analysis.intervals import LEVEL
+from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.variants import WIN_RATE
+from durbar.experiments.statistics.estimates import ALARM
+from durbar.experiments.wording import words
 
-ALARM = 1 - LEVEL
 ENOUGH_GAMES = 30  # below this, what winners did is an anecdote
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from durbar.experiments.analysis import display, plots
+from durbar.experiments.analysis import plots
+from durbar.experiments.wording import display
 
 MAX_ROWS = 200
 

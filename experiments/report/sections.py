@@ -6,12 +6,12 @@ import pandas as pd
 
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import games, plots, stored, tables, words
+from durbar.experiments.analysis import games, plots, stored, tables
 from durbar.experiments.analysis.checks import NoGamesError
+from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
-from durbar.experiments.analysis.pieces import Stored
 from durbar.experiments.analysis.ratings import ratings
-from durbar.experiments.analysis.seats import confounded, seat_advantage, seat_verdict
+from durbar.experiments.analysis.seats import confounded, seat_advantage
 from durbar.experiments.analysis.win_rates import forfeits, win_rates
 from durbar.experiments.report import findings
 from durbar.experiments.report.course import course_sections
@@ -19,6 +19,8 @@ from durbar.experiments.report.page import Exhibit, Page, Section
 from durbar.experiments.report.variants import variants_section
 from durbar.experiments.storage.files import DamageError
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.wording import words
+from durbar.experiments.wording.seats import seat_verdict
 
 MAX_VARIANTS = 6  # that get sections of their own
 MAX_LEVELS = 12  # of a factor that the seat table is split by

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import plots, words
+from durbar.experiments.analysis import plots, tables
 from durbar.experiments.report.page import Exhibit, Page, Section
 from durbar.experiments.storage.folder import MANIFEST, read_json
 from durbar.experiments.storage.runs import Run
@@ -93,7 +93,7 @@ def _worth(found: dict[str, Any]) -> Page:
     table, gifts, bans = _table(found["table"], "thing"), Section("Gifts"), Section("Bans", findings=found["findings"])
     note = "One seat is handed this as the {} starts. Points are what its lead over the others' mean grows by."
     for (kind, period), rows in table.groupby(["kind", "period"], sort=False):
-        rows = rows.drop(columns=["kind", "period"]).rename(index=words.spoken)
+        rows = rows.drop(columns=["kind", "period"]).rename(index=tables.spoken)
         if kind == "gift":
             title, told = f"{found['period'].capitalize()} {period}", note.format(found["period"])
             gifts.exhibits.append(Exhibit(title, told * (not gifts.exhibits), rows, plots.worth(rows), folded=True))

@@ -8,14 +8,15 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError, parse_spec
 from durbar.engine.inputs.variants import differences
-from durbar.experiments.analysis import plots, tables, words
-from durbar.experiments.analysis.pieces import Stored
+from durbar.experiments.analysis import plots, tables
+from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.analysis.seats import fairness, seat_advantage
 from durbar.experiments.analysis.variants import WIN_RATE, compare_variants
 from durbar.experiments.report import findings
 from durbar.experiments.report.page import Exhibit, Section
 from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.wording import words
 
 MAX_DESCRIBED = 40  # variants whose changes and seats are listed
 MAX_CHANGES = 8  # that are listed for one variant

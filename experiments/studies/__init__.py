@@ -1,1 +1,1 @@
-"""What plays games to answer one question."""
+"""Stored experiments. Each plays games to answer one question, and gives a `Result`."""

@@ -6,11 +6,11 @@ from durbar.agents.playbook import playbook_for
 from durbar.agents.registry import load_agent
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, format_spec, parse_spec
-from durbar.experiments.analysis import words
 from durbar.experiments.studies.study import Say, Study
 from durbar.experiments.training import require_extra
 from durbar.experiments.training.adapting import adapt
 from durbar.experiments.training.folder import NETWORK
+from durbar.experiments.wording import words
 
 ADAPTED, HOME = "adapted ", "network"  # before the name of such a rung; and its training folder within the study's
 

@@ -14,12 +14,10 @@ from pydantic import Field
 
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema, validate
-from durbar.experiments.analysis import words
 from durbar.experiments.analysis.checks import DoubtWarning
-from durbar.experiments.analysis.pieces import Piece
+from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.ratings import ratings
-from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
-from durbar.experiments.analysis.skill import Kind, Rung, Verdict, judge
+from durbar.experiments.analysis.seats import seat_advantage
 from durbar.experiments.analysis.win_rates import win_rates
 from durbar.experiments.report import write_report
 from durbar.experiments.report.studies import ASSESSMENT
@@ -29,10 +27,13 @@ from durbar.experiments.studies import ladder as ladders
 from durbar.experiments.studies.adapting import ADAPTED, network_for, spec_of
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
+from durbar.experiments.studies.verdict import Kind, Rung, Verdict, judge
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
 from durbar.experiments.training.adapting import ROUNDS
+from durbar.experiments.wording import words
+from durbar.experiments.wording.seats import seat_verdict
 
 PLAN = "plan.json"
 GAMES_FOR_A_ROUND = 20  # where the games are given, a small study adapts its network only briefly
@@ -181,7 +182,7 @@ def _conclude(
     seats = {name: seat_advantage(played[name]) for name in rated.index}
     notes = [f"With {name}: {doubt}" for name, table in seats.items() for doubt in table.attrs["doubts"]] + notes
     rungs = [
-        Rung(name, rating, played[name]["win"].to_numpy(float)[Piece(played[name]).grid], seats[name]["p_value"][0])
+        Rung(name, rating, played[name]["win"].to_numpy(float)[Chunk(played[name]).grid], seats[name]["p_value"][0])
         for name, rating in zip(rated.index, rated["rating"], strict=True)
     ]
     verdict, top = judge(rungs, game.seat_names, skills_differ), rungs[-1].agent

@@ -16,20 +16,20 @@ import pandas as pd
 
 from durbar.engine.inputs import InputError, fold, naming
 from durbar.engine.ruleset import HEAD_START
-from durbar.experiments.analysis import display, words
+from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
-from durbar.experiments.analysis.head_starts import Approach, fit_head_starts
-from durbar.experiments.analysis.intervals import LEVEL
-from durbar.experiments.analysis.pieces import Piece
 from durbar.experiments.analysis.seats import fairness, seat_advantage
 from durbar.experiments.report.studies import BALANCE, BALANCE_VERSION
+from durbar.experiments.statistics.estimates import LEVEL
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.studies.head_starts import Approach, fit_head_starts
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
+from durbar.experiments.wording import display, words
 
 MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
 CHECK_GAMES = 1000
@@ -202,7 +202,7 @@ def _fit(study: Study, source: _Source, say: Say) -> _Choice:
             break
         if number == 0:
             extremes = extreme_seats(rows)
-        played, given = Piece(rows).finished(), game_of(latest).compiled().head_starts
+        played, given = Chunk(rows).finished(), game_of(latest).compiled().head_starts
         scores = played["score"][played.grid] - given
         points = fit_head_starts(np.concatenate([*near, scores]))
         is_far = lines[-1]["p_value"].iloc[0] < 1 - LEVEL and np.ptp(np.subtract(points, given)) > 1

@@ -7,11 +7,11 @@ from itertools import cycle, islice
 
 from durbar.agents.playbook import playbook_for
 from durbar.engine.games import AnyGame
-from durbar.experiments.analysis.words import round_up
 from durbar.experiments.errors import BotError
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.tournament.batch import play_batch, unpack
 from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.wording.words import round_up
 
 SIMULATIONS = 0, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 400, 800  # the settings of the top rung
 FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides nothing

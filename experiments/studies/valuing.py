@@ -27,18 +27,20 @@ from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_sp
 from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.levers import Levers
 from durbar.engine.ruleset import Ruleset
-from durbar.experiments.analysis import words
-from durbar.experiments.analysis.intervals import LEVEL, Units
 from durbar.experiments.cluster.workers import start_workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.report import write_report
 from durbar.experiments.report.studies import WORTH
+from durbar.experiments.statistics.clusters import mean_of
+from durbar.experiments.statistics.controls import explained
+from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.folder import Folder
-from durbar.experiments.studies.advising import notices
+from durbar.experiments.strategy.advising import notices
 from durbar.experiments.studies.study import game_of, open_study
 from durbar.experiments.tournament.planning import plan
 from durbar.experiments.tournament.writer import versions
 from durbar.experiments.training.tasks import Entrant
+from durbar.experiments.wording import words
 
 PAIRS = "pairs"  # the subfolder
 BATCH = 50  # games in a task
@@ -208,20 +210,20 @@ def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Ge
                 yield plain.pairs(("gift", name, period), takers[given], changed, given)
 
 
-def steadied(change: np.ndarray, control: np.ndarray) -> np.ndarray:
-    """A change soon makes a game another game, and then its plain twin adds only noise. The control has a mean of zero,
-    and adding it puts the other plain games in the twin's place, as far as that lessens the variance.
+def _change(pairs: pd.DataFrame, figure: str) -> np.ndarray:
+    """A change soon makes a game another game, and then its plain twin adds only noise. The control variate puts the
+    other plain games in the twin's place, as far as that lessens the variance.
     """
-    (_, covariance), (_, variance) = np.cov(change, control)
-    return change + np.clip(-covariance / (variance or np.inf), 0, 1) * control
+    change = pairs[figure].to_numpy()
+    return change - explained(change, -pairs[f"{figure}_control"].to_numpy())
 
 
 def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
     lines, groups = [], [group for group in pairs.groupby(KEYS, sort=False) if len(group[1]) >= MIN_PAIRS]
     for key, rows in groups:
-        wins, points = (steadied(rows[name].to_numpy(), rows[f"{name}_control"].to_numpy()) for name in FIGURES)
-        win = Units(pd.DataFrame({"chance_seed": np.arange(len(rows))})).mean(wins, bounds=(-1, 1))
-        lines.append([*key, *win.clipped(), points.mean(), len(rows), *win.interval(1 - (1 - LEVEL) / len(groups))])
+        wins, points = (_change(rows, figure) for figure in FIGURES)
+        win = mean_of(wins, (-1, 1))
+        lines.append([*key, *win.clipped(), points.mean(), len(rows), *win.interval(bonferroni(len(groups)))])
     table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games", "least", "most"])
     table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
     return table.assign(flag=_flags(table, 1 / players)).drop(columns=["least", "most"])

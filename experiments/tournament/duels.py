@@ -20,13 +20,11 @@ class Duel(NamedTuple):
     margins: np.ndarray  # its points over its best rival's
 
     def win_rate(self) -> tuple[float, float, float]:
-        """With its 95% interval, in which a block counts as one unit."""
-        import pandas as pd
-
-        from durbar.experiments.analysis.intervals import Units
+        """With its 95% interval, in which a block counts as one cluster."""
+        from durbar.experiments.statistics.clusters import Clusters  # SciPy is slow to import
 
         blocks, seats = self.wins.shape
-        return Units(pd.DataFrame({"chance_seed": np.arange(blocks).repeat(seats)})).mean(self.wins.ravel()).clipped()
+        return Clusters(np.arange(blocks).repeat(seats)).mean(self.wins.ravel()).clipped()
 
 
 def duel(ruleset: Ruleset[Any, Any], challenger: Player, opponent: Player, games: int, seed: Sequence[int]) -> Duel:

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import words
-from durbar.experiments.analysis.likeness import like_seatings
+from durbar.experiments.analysis.matching import matched_seatings
 from durbar.experiments.tournament.config import Stop
+from durbar.experiments.wording import words
 
 if TYPE_CHECKING:
     from durbar.experiments.analysis.checks import Checked
-    from durbar.experiments.analysis.pieces import Results
+    from durbar.experiments.analysis.chunks import Results
     from durbar.experiments.storage.runs import Run
 
 FIRST_LOOK = 100
@@ -37,7 +37,7 @@ def check(stop: Stop, agents: Sequence[str], seatings: Iterable[Sequence[int]]) 
         one, other = (find("agent", str(name), agents) for name in (stop.agent, stop.against))
         if one == other:
             raise InputError(f"tests {one!r} against itself; name two different agents")
-        like_seatings((tuple(agents[index] for index in seating) for seating in seatings), one, other)
+        matched_seatings((tuple(agents[index] for index in seating) for seating in seatings), one, other)
 
 
 def looks(cap: int, cycle: int = 1) -> Iterator[int]:
@@ -49,7 +49,7 @@ def looks(cap: int, cycle: int = 1) -> Iterator[int]:
 
 
 def decide_on_run(stop: Stop, run: "Run", variant: str, games: int) -> Verdict | None:
-    from durbar.experiments.analysis.pieces import Stored
+    from durbar.experiments.analysis.chunks import Stored
 
     return decide(stop, Stored(run, quiet=True, games=games).only(variant))
 
@@ -95,7 +95,7 @@ def _test(stop: Stop, checked: "Checked") -> Verdict | None:
     ratio = (high - low) * (100 * lead.value - (low + high) / 2) / (100 * lead.error) ** 2
     # Wald's exact limits. His better-known approximate ones can exceed the stated error rates.
     lower, upper = math.log(stop.beta), -math.log(stop.alpha)
-    if lower < ratio < upper or lead.units < MIN_BLOCKS:
+    if lower < ratio < upper or lead.clusters < MIN_BLOCKS:
         return None
     figures = {"lead": 100 * lead.value, "log_likelihood_ratio": ratio, "lower": lower, "upper": upper}
     seen = f"It led by {100 * lead.value:+z.1f} points over {words.count(tally.blocks, 'block')}."

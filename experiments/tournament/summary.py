@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
-from durbar.experiments.analysis import words
-from durbar.experiments.analysis.display import plain, say, terminal_table, with_seat_names
-from durbar.experiments.analysis.pieces import Stored
-from durbar.experiments.analysis.seats import seat_advantage, seat_verdict
-from durbar.experiments.analysis.win_rates import forfeit_findings, win_rates
+from durbar.experiments.analysis.chunks import Stored
+from durbar.experiments.analysis.seats import seat_advantage
+from durbar.experiments.analysis.win_rates import win_rates
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.wording import words
+from durbar.experiments.wording.display import plain, say, terminal_table, with_seat_names
+from durbar.experiments.wording.forfeits import forfeit_findings
+from durbar.experiments.wording.seats import seat_verdict
 
 
 @dataclass

@@ -73,7 +73,7 @@ def bots_moves(tell: Tell, folder: Path, record: Record) -> list[int]:
 
 
 def hint(tell: Tell, folder: Path, replay: Replay, at: int, agent: str, rollouts: int) -> dict[str, Any]:
-    from durbar.experiments.studies.advising import advise
+    from durbar.experiments.strategy.advising import advise
 
     game, state = _state(replay, at)
     table = advise(
@@ -85,8 +85,8 @@ def hint(tell: Tell, folder: Path, replay: Replay, at: int, agent: str, rollouts
 
 def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) -> Review:
     """The graph is sent ahead, while rollouts look into the greatest losses."""
-    from durbar.experiments.studies import reviewing
-    from durbar.experiments.studies.advising import Request
+    from durbar.experiments.strategy import reviewing
+    from durbar.experiments.strategy.advising import Request
 
     game = _state(replay, 0)[0]
     request = Request(agent=allowed.agent_of(judge, game.game, folder).spec, rollouts=rollouts, seed=0)

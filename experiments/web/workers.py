@@ -44,7 +44,7 @@ class _Worker:
 
 def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends it
-    import_module("durbar.experiments.studies.reviewing")  # while nobody waits
+    import_module("durbar.experiments.strategy.reviewing")  # while nobody waits
     with suppress(EOFError, ConnectionError):
         while True:
             job, arguments = pipe.recv()

@@ -26,9 +26,9 @@ from durbar.experiments import (
 )
 from durbar.experiments.analysis import plots
 from durbar.experiments.analysis.checks import DoubtWarning
-from durbar.experiments.analysis.seats import seat_findings
 from durbar.experiments.tournament.config import Stop
 from durbar.experiments.tournament.stopping import decide
+from durbar.experiments.wording.seats import seat_findings
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a sound table raises no doubt
 BOTS = "tests.experiments.bots"

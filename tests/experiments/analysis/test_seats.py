@@ -4,8 +4,9 @@ import pytest
 from scipy import stats
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis.seats import ConfoundedWarning, seat_advantage, seat_findings
+from durbar.experiments.analysis.seats import ConfoundedWarning, seat_advantage
 from durbar.experiments.analysis.win_rates import win_rates
+from durbar.experiments.wording.seats import seat_findings
 
 
 def test_shared_wins_count_as_shares(table):

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis.intervals import holm
 from durbar.experiments.analysis.seats import fairness
 from durbar.experiments.analysis.variants import compare_variants
+from durbar.experiments.statistics.multiple import holm
 
 SEAT_0 = "seat 0 win rate (%)"
 

@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 from durbar.engine.inputs import InputError
 from durbar.experiments import balance, load_results, run, write_report
 from durbar.experiments.analysis.gaps import fall_in_gap
-from durbar.experiments.analysis.head_starts import Approach, fit_head_starts
 from durbar.experiments.cli.main import app
+from durbar.experiments.studies.head_starts import Approach, fit_head_starts
 
 # Between random players, moving first counts for most in the shortest race.
 PIG = {"game": "pig", "agents": ["random"], "games": 1500, "sweep": {"game.winscore": [1, 2, 40]}}

@@ -16,7 +16,7 @@ def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = Non
     """The table that `durbar analyse` prints, for one variant of a stored run or for all. Options are as its flags."""
     if find("analysis", what, NAMES) != LUCK:
         return by_name.analyse(folder, what, variant=variant, **options)
-    from durbar.experiments.studies.luck import luck  # only now, since it loads the agents
+    from durbar.experiments.strategy.luck import luck  # only now, since it loads the agents
 
     for name in sorted(options.keys() - {"of", "agent", "games", "consent"}):
         raise InputError(f"the option {name!r} does not apply to luck; leave it out")

@@ -19,12 +19,8 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def duration(seconds: float) -> str:
-    size, unit = (1, "second") if seconds < 100 else (60, "minute") if seconds < 7200 else (3600, "hour")
-    return count(max(1, round(seconds / size)), unit)
-
-
-def spoken(column: str) -> str:
-    return column.replace("_percent", " (%)").replace("_", " ")
+    size, cluster = (1, "second") if seconds < 100 else (60, "minute") if seconds < 7200 else (3600, "hour")
+    return count(max(1, round(seconds / size)), cluster)
 
 
 def decimals(width: float) -> int:

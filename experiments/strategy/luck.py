@@ -10,14 +10,15 @@ from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playing.appraiser import Appraiser
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import tables, words
-from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.analysis import tables
 from durbar.experiments.progress import show_progress
 from durbar.experiments.replay.recover import stored_games
+from durbar.experiments.statistics.controls import explained
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.storage.trust import Consent
 from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.wording import words
 
 GAMES = 2000
 
@@ -73,21 +74,12 @@ def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) 
     return np.array(brought), judge.knows_variant
 
 
-def discounted(luck: np.ndarray, wins: np.ndarray, units: Units) -> np.ndarray:
-    """A judge's errors pass for luck, so only the share that predicts wins is kept. Each unit's share is fitted to all
-    the others, which keeps the mean at zero.
-    """
-    products, squares = units.totals(luck * (wins - wins.mean())), units.totals(luck * luck)
-    shares = (products.sum() - products) / np.maximum(squares.sum() - squares, 1e-12)
-    return np.clip(shares, 0, 1)[units.codes] * luck
-
-
 def _table(rows: pd.DataFrame, of: str) -> pd.DataFrame:
-    units, wins, lines = Units(rows), rows["win"].to_numpy(float), {}
-    brought = discounted(rows["luck"].to_numpy(), wins, units)
+    clusters, wins, lines = tables.clusters(rows), rows["win"].to_numpy(float), {}
+    brought = explained(wins, rows["luck"].to_numpy(), clusters)  # a judge's errors pass for luck, and predict no wins
     for name in rows[of].unique():
         own = (rows[of] == name).to_numpy()
-        plain, adjusted = units.mean(wins, own), units.mean(wins - brought, own)
+        plain, adjusted = clusters.mean(wins, own), clusters.mean(wins - brought, own)
         games = rows["game_id"][own].nunique()
         share = 1 - (wins - brought)[own].var() / wins[own].var() if wins[own].var() else np.nan
         worth = np.round(games * (plain.error / adjusted.error) ** 2) if plain.variance else np.nan

@@ -1,4 +1,4 @@
-"""Results in pieces of whole units, from a table in memory or from a stored run of any size."""
+"""Results in chunks of whole clusters, from a table in memory or from a stored run of any size."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import tables
-from durbar.experiments.analysis.intervals import Units
+from durbar.experiments.statistics.clusters import Clusters
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
 
-PIECE_ROWS = 2**17  # enough to hold a whole cycle of line-ups, and to make pandas' overhead small
+CHUNK_ROWS = 2**17  # enough to hold a whole cycle of line-ups, and to make pandas' overhead small
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Stored:
 
     @cached_property
     def sample(self) -> pd.DataFrame:
-        """The first piece, with every column."""
+        """The first chunk, with every column."""
         return next(
-            (p.rows for (p,) in self.pieces(self.columns, list(self.agents)[:1])), pd.DataFrame(columns=self.columns)
+            (p.rows for (p,) in self.chunks(self.columns, list(self.agents)[:1])), pd.DataFrame(columns=self.columns)
         )
 
-    def pieces(self, columns: Sequence[str], variants: Sequence[str]) -> "Iterator[list[Piece]]":
-        """A piece of each variant at a time, so that their games on one seed come together."""
+    def chunks(self, columns: Sequence[str], variants: Sequence[str]) -> "Iterator[list[Chunk]]":
+        """A chunk of each variant at a time, so that their games on one seed come together."""
         indices = [index for index, variant in enumerate(self.run.variants) if variant.label in variants]
         known = {index: self._constants(index) for index in indices}
         wanted = {index: [*(name for name in columns if name not in known[index]), "block"] for index in indices}
@@ -61,21 +61,21 @@ class Stored:
         held: dict[int, list[pa.Table]] = {index: [] for index in indices}
         while shards or any(held.values()):
             for index in list(shards):
-                while sum(map(len, held[index])) < PIECE_ROWS and index in shards:
+                while sum(map(len, held[index])) < CHUNK_ROWS and index in shards:
                     if (shard := next(shards[index], None)) is None:
                         del shards[index]
                     else:
                         held[index].append(shard)
             # A shard may end in the middle of a block, so each variant's last block waits for its next shard.
             end = min((held[index][-1]["block"][-1].as_py() for index in shards), default=2**62)
-            pieces: list[Piece] = []
+            chunks: list[Chunk] = []
             for index, waiting in held.items():
                 cuts = [int(shard["block"].to_numpy().searchsorted(end)) for shard in waiting]
                 if ready := [shard[:cut] for shard, cut in zip(waiting, cuts, strict=True) if cut]:
-                    pieces.append(_InOrder(_completed(self.run.frame(ready), columns, known[index])))
+                    chunks.append(_InOrder(_completed(self.run.frame(ready), columns, known[index])))
                 held[index] = [shard[cut:] for shard, cut in zip(waiting, cuts, strict=True) if cut < len(shard)]
-            if pieces:
-                yield pieces
+            if chunks:
+                yield chunks
 
     def _constants(self, index: int) -> dict[str, Any]:
         """The columns that the manifest gives, with one value each. Labels take the longest to read."""
@@ -100,19 +100,19 @@ Results = pd.DataFrame | Stored
 
 
 def cut(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """A table in memory, in pieces of whole units."""
-    if len(rows) <= 2 * PIECE_ROWS:
+    """A table in memory, in chunks of whole clusters."""
+    if len(rows) <= 2 * CHUNK_ROWS:
         yield rows
         return
-    units, _ = tables.number_by(rows, "chance_seed")
-    order = np.argsort(units, kind="stable") if (units[1:] < units[:-1]).any() else None
-    units = units if order is None else units[order]
-    starts = np.unique(units.searchsorted(units[::PIECE_ROWS])).tolist()
+    clusters, _ = tables.number_by(rows, "chance_seed")
+    order = np.argsort(clusters, kind="stable") if (clusters[1:] < clusters[:-1]).any() else None
+    clusters = clusters if order is None else clusters[order]
+    starts = np.unique(clusters.searchsorted(clusters[::CHUNK_ROWS])).tolist()
     for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
         yield rows.iloc[start:stop] if order is None else rows.iloc[order[start:stop]]
 
 
-class Piece:
+class Chunk:
     """Some rows of one variant, with what most analyses work out from them."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
@@ -121,12 +121,12 @@ class Piece:
     def __getitem__(self, column: str) -> np.ndarray:
         return self.rows[column].to_numpy()
 
-    def where(self, mask: np.ndarray) -> "Piece":
-        return self if mask.all() else Piece(self.rows[mask])
+    def where(self, mask: np.ndarray) -> "Chunk":
+        return self if mask.all() else Chunk(self.rows[mask])
 
     @cached_property
-    def units(self) -> Units:
-        return Units(self.rows)
+    def clusters(self) -> Clusters:
+        return tables.clusters(self.rows)
 
     @cached_property
     def players(self) -> int:
@@ -159,20 +159,20 @@ class Piece:
 
     @cached_property
     def agents(self) -> tuple[np.ndarray, list[str]]:
-        """A code for each row, the same in every piece, and the names that the codes stand for."""
+        """A code for each row, the same in every chunk, and the names that the codes stand for."""
         return tables.levels(self.rows["agent"])
 
-    def finished(self) -> "Piece":
+    def finished(self) -> "Chunk":
         return self.where(~self.forfeited)
 
-    def whole_blocks(self) -> "Piece":
+    def whole_blocks(self) -> "Chunk":
         """A forfeit takes its block with it, or the agents would be seated unevenly."""
         if "block" not in self.rows or not self.forfeited.any():
             return self.finished()
         blocks, _ = tables.number_by(self.rows, "block", "variant", "run_id")
         return self.where(~np.isin(blocks, blocks[self.forfeited]))
 
-    def forfeits_lost(self) -> "Piece":
+    def forfeits_lost(self) -> "Chunk":
         """A forfeit is its maker's loss in every seat that it held, and the other agents' seats share the win.
 
         The column `forfeits` marks the seat at fault. The game's own measures mean nothing there, and become blank.
@@ -188,10 +188,10 @@ class Piece:
         if "rank" in self.rows:
             columns["rank"] = np.where(changed & lost, self.players, self["rank"])
         blanks = {str(name): own.mask(self.forfeited) for name, own in self.rows.items() if name not in tables.STANDARD}
-        return Piece(self.rows.assign(**blanks, **columns))
+        return Chunk(self.rows.assign(**blanks, **columns))
 
 
-class _InOrder(Piece):
+class _InOrder(Chunk):
     """Straight from a stored run, whose games are whole and in order."""
 
     @cached_property

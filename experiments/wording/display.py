@@ -14,7 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from durbar.engine.inputs import InputError, printable
-from durbar.experiments.analysis import words
+from durbar.experiments.analysis import tables
+from durbar.experiments.wording import words
 
 _SHARES: tuple[str, ...] = (
     "win_rate",
@@ -46,8 +47,8 @@ def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
         else:
             cells[name] = [_cell(name, value) for value in flat[name]]
     if "measure" in cells:
-        cells["measure"] = [name if "(" in name else words.spoken(name) for name in cells["measure"]]
-    return pd.DataFrame(cells).rename(columns=words.spoken)
+        cells["measure"] = [name if "(" in name else tables.spoken(name) for name in cells["measure"]]
+    return pd.DataFrame(cells).rename(columns=tables.spoken)
 
 
 def with_seat_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

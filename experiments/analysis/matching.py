@@ -1,4 +1,7 @@
-"""Which seatings put two agents in like conditions. A run asks before it plays, so this needs no pandas."""
+"""Matched seatings: those that put two agents in like conditions.
+
+A run asks before it plays, so this needs no pandas.
+"""
 
 from collections.abc import Iterable
 
@@ -7,7 +10,7 @@ from durbar.engine.inputs import InputError
 Seating = tuple[str, ...]
 
 
-def like_seatings(played: Iterable[Seating], one: str, other: str) -> tuple[set[Seating], bool]:
+def matched_seatings(played: Iterable[Seating], one: str, other: str) -> tuple[set[Seating], bool]:
     """Those on which two agents can be compared, and whether they are *mirrored*: also played with the two swapped.
 
     Failing any such, they are the tables at which both sat, and took turns in every seat.

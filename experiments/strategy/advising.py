@@ -21,9 +21,11 @@ from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.kernel import CHANCE
-from durbar.experiments.analysis import words
-from durbar.experiments.analysis.intervals import LEVEL, Estimate, Units
 from durbar.experiments.progress import Show, part_of, silent
+from durbar.experiments.statistics.clusters import mean_of
+from durbar.experiments.statistics.estimates import Estimate
+from durbar.experiments.statistics.gaps import behind
+from durbar.experiments.wording import words
 
 MAX_ROLLOUTS = 1_000_000
 OPENING = 8  # the first choices of a rollout, which are searched a little, so that short endings are played well
@@ -129,8 +131,7 @@ def roll_moves(
 
 
 def paired_wins(ends: Sequence[Ends], seat: int) -> list[Estimate]:
-    units = Units(pd.DataFrame({"chance_seed": np.arange(len(ends[0].wins))}))
-    return [units.mean(end.wins[:, seat]) for end in ends]
+    return [mean_of(end.wins[:, seat]) for end in ends]
 
 
 def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) -> dict[str, Any]:
@@ -138,8 +139,7 @@ def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) 
     ends = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
     wins, leads = paired_wins(ends, position.mover), [end.leads[:, position.mover].mean() for end in ends]
     best = max(range(len(wins)), key=lambda index: (wins[index].value, leads[index]))
-    level = 1 - (1 - LEVEL) / max(len(wins) - 1, 1)
-    gaps = [(wins[best] - win).clipped(level) if win is not wins[best] else (0.0, 0.0, 0.0) for win in wins]
+    gaps = behind(wins, best)
     columns = dict(zip(("win", "ci_low", "ci_high"), np.transpose([win.clipped() for win in wins]), strict=True))
     return columns | {"lead": leads} | dict(zip(("gap", "gap_low", "gap_high"), np.transpose(gaps), strict=True))
 

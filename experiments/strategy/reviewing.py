@@ -17,13 +17,13 @@ from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
-from durbar.experiments.analysis import words
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
 from durbar.experiments.storage.trust import Consent
-from durbar.experiments.studies.advising import Request, notices, paired_wins, roll_moves
+from durbar.experiments.strategy.advising import Request, notices, paired_wins, roll_moves
+from durbar.experiments.wording import words
 
-SUSPECTS, MOMENTS = 5, 3  # the greatest losses that rollouts look into, and the pieces of luck that are named
+SUSPECTS, MOMENTS = 5, 3  # the greatest losses that rollouts look into, and the strokes of luck that are named
 CHECKED = ["checked", "checked_low", "checked_high"]
 BLUNDER = 0.02  # the least loss that is worth the name
 

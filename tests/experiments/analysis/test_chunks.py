@@ -1,13 +1,11 @@
-"""A table taken piece by piece gives the figures of the whole."""
+"""A table taken chunk by chunk gives the figures of the whole."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from durbar.experiments import analyse, load_results, run
-from durbar.experiments.analysis import pieces
+from durbar.experiments.analysis import chunks
 from durbar.experiments.analysis.by_name import ANALYSES
-from durbar.experiments.analysis.intervals import Running, Units
 from durbar.experiments.tournament import runner
 
 
@@ -30,19 +28,6 @@ def sweep(tmp_path_factory):
 def test_small_pieces_from_disk_or_memory_give_the_whole_tables_figures(sweep, monkeypatch, what, options):
     results = load_results(sweep)
     whole = ANALYSES[what].table(results, **options)
-    monkeypatch.setattr(pieces, "PIECE_ROWS", 200)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 200)
     for table in analyse(sweep, what, **options), ANALYSES[what].table(results, **options):
         pd.testing.assert_frame_equal(table, whole, rtol=1e-6, atol=1e-6)
-
-
-def test_running_moments_equal_the_textbook_variance_of_a_stratified_ratio(random):
-    """The scores lie far from zero, where sums of powers would cancel."""
-    seeds = np.repeat(np.arange(300), random.integers(1, 4, 300))
-    rows = pd.DataFrame({"chance_seed": seeds, "lineup": seeds % 3, "x": 1e9 + seeds % 3 + random.random(len(seeds))})
-    running = Running()
-    for _, piece in rows.groupby(seeds // 70):
-        running.begin(units := Units(piece)).put("x", units.average(piece["x"].to_numpy()))
-    pulls = (rows["x"] - rows["x"].mean()).groupby(seeds).sum() / len(rows)
-    expected = 100 * pulls.groupby(pulls.index % 3).var().sum()
-    assert running.estimate("x").variance == pytest.approx(expected, rel=1e-5)
-    assert (Units(rows).mean(rows["x"].to_numpy()).pulls ** 2).sum() == pytest.approx(expected, rel=1e-5)

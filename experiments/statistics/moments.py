@@ -1,4 +1,4 @@
-"""Sums of products of a few figures per unit. They add up piece by piece, and they are all that an interval needs."""
+"""Sums of products of a few figures per cluster. They add up chunk by chunk, and are all that an interval needs."""
 
 from functools import cache
 from itertools import combinations_with_replacement, product
@@ -7,9 +7,9 @@ import numpy as np
 
 
 def add_up(figures: list[np.ndarray], starts: np.ndarray) -> np.ndarray:
-    """For each stretch of units from `starts` on, the sum of every product of up to three figures.
+    """For each stretch of clusters from `starts` on, the sum of every product of up to three figures.
 
-    The shape is (stretches, products). The empty product, a count of units, is left at zero for the caller to fill.
+    The shape is (stretches, products). The empty product, a count of clusters, is left at zero for the caller to fill.
     """
     products = _products(len(figures))
     sums, shorter = np.zeros((len(starts), len(products))), dict[tuple[int, ...], np.ndarray]()

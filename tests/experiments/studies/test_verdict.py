@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from durbar.experiments.analysis.skill import Rung, judge
+from durbar.experiments.studies.verdict import Rung, judge
 
 NAMES = "Yellow", "Blue", "Green", "Purple"
 

@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from durbar.experiments.analysis import words
-from durbar.experiments.analysis.intervals import LEVEL, holm
+from durbar.experiments.statistics.estimates import LEVEL
+from durbar.experiments.statistics.multiple import holm
+from durbar.experiments.wording import words
 
 Kind = Literal["fair", "holds", "grows", "fades", "changes sides", "one bot", "some bots", "undecided"]
 ALARM = 1 - LEVEL

@@ -1,0 +1,68 @@
+"""Gaps between the best and the worst of several means, such as the seats' win rates.
+
+Which two are compared is picked by their results, so every interval here allows for all the pairs.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from durbar.experiments.statistics.estimates import LEVEL, Estimate
+from durbar.experiments.statistics.multiple import bonferroni
+
+Pair = tuple[int, int]  # the one taken to be ahead, and the one behind
+Leads = Mapping[Pair, Estimate]  # for every pair, both ways round
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def leads_of(means: Sequence[Estimate]) -> Leads:
+    """The means must come from the same clusters."""
+    return {(one, other): means[one] - means[other] for one, other in permutations(range(len(means)), 2)}
+
+
+def for_all_pairs(count: int, level: float = LEVEL) -> float:
+    """The level at which the differences of all pairs among so many hold at once."""
+    return bonferroni(math.comb(count, 2), level)
+
+
+def widest_pair(leads: Leads) -> Pair:
+    return max(leads, key=lambda pair: leads[pair].value)
+
+
+def gap(leads: Leads) -> Interval:
+    """The best less the worst."""
+    level = bonferroni(len(leads) / 2)
+    values, lows, highs = zip(*(lead.clipped(level) for lead in leads.values()), strict=True)
+    return Interval(max(values), max(0.0, *lows), max(highs))
+
+
+def behind(means: Sequence[Estimate], best: int) -> list[Interval]:
+    """How far each is behind the one that did best."""
+    level = for_all_pairs(len(means))
+    return [
+        Interval(0, 0, 0) if place == best else Interval(*(means[best] - mean).clipped(level))
+        for place, mean in enumerate(means)
+    ]
+
+
+def fall(before: Leads, after: Leads, known: Pair | None = None) -> Interval:
+    """How much smaller the gap is `after`. Both must come from the same clusters.
+
+    The fall is at least the least by which one lead before exceeds each lead after. `known` names that one, if other
+    games have shown which it is; otherwise every pair is tried, at a stricter level. The upper end is found likewise.
+    """
+    candidates = [before[known]] if known and known in before else list(before.values())
+    low = _exceeds_by(candidates, after.values())
+    high = -_exceeds_by(list(after.values()), before.values())
+    return Interval(gap(before).value - gap(after).value, low, high)
+
+
+def _exceeds_by(larger: Sequence[Estimate], smaller: Iterable[Estimate]) -> float:
+    level = bonferroni(len(larger))
+    return max(min((one - other).interval(level)[0] for other in smaller) for one in larger)

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from durbar.agents.networks.checkpoint import Checkpoint, describe, shapes_of
+from durbar.agents.playing.appraiser import Appraiser
+from durbar.agents.registry import load_agent
+from durbar.engine import load_game
+from durbar.experiments import analyse, load_results, run
+from tests.playing import decision_near
+
+
+def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
+    """Over every outcome of one draw, weighted by its odds, exactly."""
+    state, random = decision_near(load_game("ra(players=4)"), 0.4), np.random.default_rng(0)
+    while not state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+    ruleset = state.get_game().ruleset
+    towers = [
+        [(random.normal(size=shape), np.zeros(shape[1])) for shape in tower] for tower in shapes_of(ruleset, [8], [8])
+    ]
+    judge = Appraiser(
+        load_agent(f"net(path={saved(Checkpoint(describe(ruleset, features=1), *towers))})", state.get_game())
+    )
+    outcomes, odds = zip(*state.chance_outcomes(), strict=True)
+    brought = np.array([judge.luck(state.position.state, np.array([outcome]), 0) for outcome in outcomes])
+    assert np.abs(brought).max() > 0.05 and np.array(odds) @ brought == pytest.approx(np.zeros(4), abs=1e-9)
+
+
+def test_adjusted_win_rates_are_narrower(tmp_path):
+    run({"game": "ra(players=4)", "agents": ["heuristic"], "games": 150}, tmp_path, workers=0)
+    table = analyse(tmp_path, "luck")
+    assert table["win_rate"].tolist() == pytest.approx(load_results(tmp_path).groupby("seat")["win"].mean().tolist())
+    assert table["adjusted"].sum() == pytest.approx(1, abs=1e-4) and table["worth"].sum() > 1.3 * 4 * 150

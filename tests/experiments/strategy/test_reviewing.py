@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from durbar.agents import make_agent
+from durbar.engine import load_game, load_position
+from durbar.experiments import review, run
+from durbar.experiments.strategy.reviewing import review_game
+from tests.experiments.strategy.positions import ENDING
+
+
+def test_review_confirms_a_thrown_game_and_credits_the_luck():
+    state = load_position(ENDING)
+    actions = [state.string_to_action("draw"), 22]  # and a Ra tile comes
+    table = review_game(state.get_game(), actions, rollouts=500)
+    assert table[["seat", "action", "best"]].values.tolist() == [[0, "draw", "invoke"], [-1, "tile ra", ""]]
+    assert table["blunder"].tolist() == [True, False] and table.loc[1, "loss"] == pytest.approx(
+        1 - table.loc[1, "win_0"]
+    )
+    assert table.loc[2, ["win_0", "win_1", "lucky_seat"]].tolist() == [0, 1, 1]
+    assert table.loc[2, "luck"] == pytest.approx(table.loc[1, "win_0"], abs=1e-3)
+    assert not review_game(state.get_game(), actions, rollouts=0)["blunder"].any()
+
+
+def test_the_random_seat_gives_the_most_points_away(tmp_path):
+    config = {"game": "ra(players=4)", "agents": ["random", "heuristic"], "schedule": "gauntlet", "games": 4}
+    results = run(config, tmp_path, workers=0)
+    for game_id, rows in results.groupby("game_id"):
+        table = review(tmp_path, int(game_id), rollouts=0)
+        assert table.filter(like="win_").sum(axis=1).tolist() == pytest.approx([1] * len(table), abs=1e-4)
+        assert table.filter(like="win_").iloc[-1].tolist() == rows["win"].tolist() and (table["loss"] >= 0).all()
+        given, is_random = np.array(table.attrs["seats"]["points_given_away"]), (rows["agent"] == "random").to_numpy()
+        assert given[is_random].item() > given[~is_random].max()
+
+
+def test_a_chance_that_a_turn_keeps_open_is_charged_only_once():
+    """Two losses in one turn cannot overlap: what the earlier move left is at least what the later one had."""
+    game = load_game("maharaja(last_turn=3)")
+    state, bot, random = game.new_initial_state(), make_agent("net(simulations=0)", game), np.random.default_rng(0)
+    while not state.is_terminal():
+        state.apply_action(random.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state))
+    table = review_game(game, state.history(), rollouts=0)
+    table["turn"] = (table["seat"] != table["seat"].shift()).cumsum()
+    lost = table[table["loss"] > 0]
+    left = pd.Series([row[f"win_{row['seat']}"] for _, row in lost.iterrows()], lost.index)
+    next_had = (left + lost["loss"]).groupby(lost["turn"]).shift(-1).dropna()
+    assert len(next_had) >= 3 and (left[next_had.index] >= next_had - 1e-9).all()
