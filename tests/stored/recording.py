@@ -1,12 +1,13 @@
 """What the pinning tests observe, through the public interface alone, so that it runs under any release.
 
-`python tests/stored/recording.py FOLDER` writes these observations for the Durbar that is installed.
+`python tests/stored/recording.py FOLDER CLONE` writes them for the Durbar that is installed, whose docs are in CLONE.
 """
 
 import dataclasses
 import inspect
 import json
 import random
+import re
 import sys
 import tempfile
 import zlib
@@ -23,29 +24,20 @@ from durbar.engine import load_game
 from durbar.experiments import run
 
 TABLES = [f"ra(players={n})" for n in (2, 3, 4, 5)] + [f"rajas(players={n})" for n in (2, 3, 4)] + ["maharaja"]
-AGENTS = [
-    "baseline",
-    "heuristic(version=1)",
-    "flat_mc(version=1,simulations=12)",
-    "flat_mc(playouts=random,simulations=4)",
-    "mcts(version=1,simulations=40)",
-    "mcts(version=1,simulations=24,expand_after=1,exploration=0.4,horizon=1,depth=30)",
-    "mcts(playouts=random,simulations=12,expand_after=2)",
-    "net(version=1,simulations=0)",
-    "net(version=1,simulations=5)",
-    "net(version=1,simulations=24)",
-]
-MODULES = [
+AGENTS = [f"net(version=2,simulations={n})" for n in (0, 5, 24)]  # those that no earlier folder holds
+# docs/extending.md promises all of these modules, and of the others what the docs show.
+PROMISED = [
     "durbar.engine",
     "durbar.engine.compiled",
     "durbar.engine.kernel",
     "durbar.engine.randomness",
     "durbar.engine.ruleset",
     "durbar.agents",
-    "durbar.agents.playbook",
     "durbar.experiments",
-    "durbar.experiments.analysis.plots",
 ]
+SHOWN = ["durbar.agents.playbook", "durbar.experiments.analysis.plots", "durbar.experiments.launcher"]
+# The docs set these words as code, but for other things than the Python names that are spelt alike.
+NAMESAKES = {"save", "say", "show", "svg"}
 
 
 def digest(actions):
@@ -128,7 +120,7 @@ def public_names(module):
         for name, value in vars(module).items()
         if not name.startswith("_")
         and not isinstance(value, TypeVar)
-        and (getattr(value, "__module__", None) == module.__name__ or (name.isupper() and isinstance(value, int)))
+        and (getattr(value, "__module__", None) == module.__name__ or (name.isupper() and type(value) is int))
     ]
 
 
@@ -139,10 +131,38 @@ def describe(value):
     return {"parameters": parameters(value)} if inspect.isfunction(value) else {}
 
 
-def python_interface():
-    modules = map(import_module, MODULES)
-    found = {f"{m.__name__}.{name}": describe(getattr(m, name)) for m in modules for name in public_names(m)}
-    return found | {"durbar.experiments.launcher.launch": describe(import_module("durbar.experiments.launcher").launch)}
+def documented_words(clone):
+    """Every word that a user's docs, examples or notebooks set as code."""
+    pages = [path for path in (clone / "README.md", *clone.glob("docs/*.md")) if path.name != "architecture.md"]
+    code = [span for page in pages for span in re.findall(r"```.*?```|`[^`]+`", page.read_text(), re.DOTALL)]
+    code += [path.read_text() for path in (*clone.glob("examples/**/*.py"), *clone.glob("notebooks/*.py"))]
+    for notebook in clone.glob("notebooks/*.ipynb"):
+        cells = json.loads(notebook.read_text())["cells"]
+        code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    return set(re.findall(r"\w+", "\n".join(code))) - NAMESAKES
+
+
+def python_interface(words):
+    found = {}
+    for module in map(import_module, PROMISED + SHOWN):
+        is_for_plugins = module.__name__.startswith("durbar.engine.")
+        for name in public_names(module):
+            if module.__name__ in SHOWN and name not in words:
+                continue
+            described = describe(getattr(module, name))
+            if "members" in described and not is_for_plugins:
+                described["members"] = [member for member in described["members"] if member in words]
+            if name == "Features":  # the docs name it, and do not show how one is made
+                described = {}
+            if "parameters" in described and not is_for_plugins:
+                described["parameters"] = shown_parameters(described["parameters"], words)
+            found[f"{module.__name__}.{name}"] = described
+    return found
+
+
+def shown_parameters(written, words):
+    """All that can be given by place, and the keywords that the docs show."""
+    return [one for one in written if not re.match(r"\*\w+", one) or re.search(r"\w+", one)[0] in words]
 
 
 def commands():
@@ -180,11 +200,9 @@ def write(path, table):
     path.write_text(f"{{\n{lines}\n}}\n")
 
 
-def record(folder):
-    write(folder / "python.json", python_interface())
+def record(folder, clone):
+    write(folder / "python.json", python_interface(documented_words(clone)))
     write(folder / "commands.json", commands())
-    write(folder / "games.json", {game: game_interface(game) for game in TABLES})
-    write(folder / "searches.json", {game: searches(game) for game in TABLES})
     pairs = {f"{game} {agent}": (game, agent) for game in TABLES for agent in AGENTS}
     with tempfile.TemporaryDirectory() as runs:
         played = {key: tournament_games(*pairs[key], Path(runs, str(index))) for index, key in enumerate(pairs)}
@@ -194,4 +212,4 @@ def record(folder):
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]))
+    record(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,6 +1,6 @@
 """Released agents play the same moves in every later release, and programs written against a release keep working.
 
-`release-0.1/` is what `recording.py` observed under that release. Never regenerate it: record a new folder.
+Each `release-*/` is what `recording.py` observed under that release. Never regenerate one: record a new folder.
 """
 
 import json
@@ -11,11 +11,10 @@ import pytest
 
 from tests.stored import recording
 
-RELEASE = Path(__file__).with_name("release-0.1")
-
 
 def recorded(name):
-    return json.loads((RELEASE / f"{name}.json").read_text())
+    files = sorted(Path(__file__).parent.glob(f"release-*/{name}.json"))
+    return {key: value for file in files for key, value in json.loads(file.read_text()).items()}
 
 
 @pytest.mark.parametrize(("key", "expected"), recorded("tournaments").items(), ids=recorded("tournaments"))
