@@ -17,7 +17,7 @@ WATCH = """() => {
     const since = async start => (await painted(), performance.now() - start);
     let clicked = 0;
     window.waits = [];
-    window.baseline = (start = performance.now()) => fetch("replay/film.css").then(() => since(start));
+    window.baseline = (start = performance.now()) => fetch("replay/log.css").then(() => since(start));
     addEventListener("click", event => clicked = event.timeStamp, true);
     new MutationObserver(() => { if (clicked) waits.push(since(clicked)); clicked = 0; })
         .observe(document.querySelector("main"), { attributeFilter: ["data-at"] });

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pyspiel
+from open_spiel.python.observation import make_observation
 
 from durbar.engine import kernel
 from durbar.engine.adapter.openspiel import Game, State, position_of
@@ -154,7 +155,7 @@ class AnyGame:
     def play_aloud(self, state: pyspiel.State, action: int) -> tuple[str, list[str]]:
         """Apply the action. Returns its line in a log, and sentences on what came of it."""
         mover = "Chance" if state.is_chance_node() else self.seat_names[state.current_player()]
-        said = f"{mover}: {state.action_to_string(action)}"
+        said = f"{mover}: {self.label(state, action)}"
         state.apply_action(action)
         return said, []
 
@@ -166,6 +167,16 @@ class AnyGame:
         if state.is_terminal():
             return "The game is over"
         return "Chance is next" if state.is_chance_node() else f"{self.seat_names[state.current_player()]} to move"
+
+    def view(self, state: pyspiel.State, seat: int | None) -> dict[str, Any]:
+        """What a seat may know, or with None anyone, as labelled plain data. Empty if the game has only its text."""
+        if seat is None or not self.hidden_information:
+            return {}
+        return _observed(state, seat) | {"in the game's own notation": self.seen_by(state, seat)}
+
+    def label(self, state: pyspiel.State, action: int) -> str:
+        """A legal action, as a person reads it."""
+        return state.action_to_string(action)
 
     def explain(self, state: pyspiel.State, action: int) -> str:
         return ""
@@ -219,8 +230,8 @@ class CompiledGame(AnyGame):
 
     def play_aloud(self, state: State, action: int) -> tuple[str, list[str]]:
         before = Position(self.ruleset, state.position.state)
+        said = f"{self.ruleset.mover_name(before.state, before.mover)}: {self.label(state, action)}"
         state.apply_action(action)
-        said = f"{self.ruleset.mover_name(before.state, before.mover)}: {before.string(action)}"
         return said, self.ruleset.tell(before.state, action, state.position.state)
 
     def picture(self, state: State) -> str | None:
@@ -228,6 +239,12 @@ class CompiledGame(AnyGame):
 
     def prompt(self, state: State) -> str:
         return self.ruleset.prompt(state.position.state) or super().prompt(state)
+
+    def view(self, state: State, seat: int | None) -> dict[str, Any]:
+        return state.view()
+
+    def label(self, state: State, action: int) -> str:
+        return self.ruleset.label(state.position.state, action) or state.position.string(action).replace("_", " ")
 
     def explain(self, state: State, action: int) -> str:
         return "" if state.is_chance_node() else self.ruleset.explain(state.position.state, action)
@@ -249,6 +266,28 @@ class DescribedGame(AnyGame):
 
     def __init__(self, facts: Mapping[str, Any]) -> None:
         vars(self).update({name: facts[name] for name in _FACTS})
+
+
+def _observed(state: pyspiel.State, seat: int) -> dict[str, Any]:
+    """The short parts of a seat's observation tensor, by the names that the game gives them."""
+    game = state.get_game()
+    if not game.get_type().provides_observation_tensor:
+        return {}
+    observation = make_observation(game)
+    if observation is None or len(observation.dict) < 2:  # a tensor in one part has no names
+        return {}
+    observation.set_from(state, seat)
+    parts: dict[str, Any] = {}
+    for name, values in observation.dict.items():
+        if values.ndim != 1:
+            continue
+        if not values.any():
+            parts[name] = None
+        elif len(values) > 1 and values[values != 0].tolist() == [1]:  # one-hot
+            parts[name] = int(values.argmax())
+        elif len(values) <= kernel.MAX_SEATS:
+            parts[name] = values.tolist()
+    return parts
 
 
 def any_game(game: pyspiel.Game) -> AnyGame:

@@ -129,6 +129,10 @@ class Ruleset(ABC, Generic[State, Rules]):
         """What the table is waiting for, if there is more to say than whose move it is."""
         return ""
 
+    def label(self, state: State, action: int) -> str:
+        """A legal action or outcome in a player's words, where its string is a code."""
+        return ""
+
     def explain(self, state: State, action: int) -> str:
         """What a legal action would do, where its string does not say it all."""
         return ""
@@ -142,7 +146,7 @@ class Ruleset(ABC, Generic[State, Rules]):
         return "Chance" if mover < 0 else self.seat_names[mover]
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
-        """Sentences on what came of an action or an outcome, where its string does not say it all."""
+        """Sentences on what came of an action or an outcome, and why."""
         return []
 
     def measures(self, states: np.ndarray) -> Columns:

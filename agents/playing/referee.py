@@ -58,50 +58,52 @@ def guard(watch: Watch, seat: int, move: int, code: Callable[[], Any]) -> Any:
         raise Fault(seat, move, f"raised {explain(error)}") from error
 
 
-def referee(
-    game: pyspiel.Game,
-    agents: Sequence[Agent],
-    chance_seed: int,
-    seat_seeds: Sequence[int],
-    watch: Watch,
-    announce: Callable[[pyspiel.State, int], None] | None = None,
-    opening: Sequence[int] = (),
-) -> Outcome:
-    """Play one game with `agents` in seat order. Users' bots get copies of the state, so they cannot disturb it.
+class UsersBot:
+    """A user's bot in one game. It gets copies of the state, so it cannot disturb the game."""
 
-    The game goes on from the legal actions in `opening`, of which the bots are told as of any others.
-    """
+    def __init__(self, agent: Agent, seat: int, seed: int, start: pyspiel.State, watch: Watch) -> None:
+        self.seat, self.watch = seat, watch
+        self.bot = guard(watch, seat, 0, partial(agent.bot, seat, seed))
+        if not callable(getattr(self.bot, "step", None)):
+            raise Fault(seat, 0, f"is {self.bot!r:.60}, which has no step(state); have its factory return a bot")
+        guard(watch, seat, 0, partial(_restart, self.bot, start))
+
+    def step(self, state: pyspiel.State, move: int) -> int:
+        return _checked(guard(self.watch, self.seat, move, partial(self.bot.step, state.clone())), state, move)
+
+    def inform(self, state: pyspiel.State, action: int, move: int) -> None:
+        """Of an action that it did not choose itself."""
+        if hasattr(self.bot, "inform_action"):
+            told = partial(self.bot.inform_action, state.clone(), state.current_player(), action)
+            guard(self.watch, self.seat, move, told)
+
+
+def referee(
+    game: pyspiel.Game, agents: Sequence[Agent], chance_seed: int, seat_seeds: Sequence[int], watch: Watch
+) -> Outcome:
+    """Play one game with `agents` in seat order."""
     about = agents[0].about
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
-    custom = [seat for seat, agent in enumerate(agents) if isinstance(agent, UsersAgent)]
+    users_bots, bots = dict[int, UsersBot](), dict[int, pyspiel.Bot]()
+    for seat, agent in enumerate(agents):
+        if isinstance(agent, UsersAgent):
+            users_bots[seat] = UsersBot(agent, seat, seat_seeds[seat], state, watch)
+        else:
+            bots[seat] = agent.bot(seat, seat_seeds[seat])
     actions: list[int] = []
-
-    def guarded(seat: int, code: Callable[[], Any]) -> Any:
-        return guard(watch, seat, len(actions), code) if seat in custom else code()
-
-    bots = [guarded(seat, partial(agent.bot, seat, seat_seeds[seat])) for seat, agent in enumerate(agents)]
-    for seat in custom:
-        if not callable(getattr(bots[seat], "step", None)):
-            raise Fault(seat, 0, f"is {bots[seat]!r:.60}, which has no step(state); have its factory return a bot")
-        guarded(seat, partial(_restart, bots[seat], state))
-    listeners = [seat for seat in custom if hasattr(bots[seat], "inform_action")]
     while not state.is_terminal():
-        mover, chooser = state.current_player(), NOBODY
-        drawn = deal(state) if state.is_chance_node() else None  # in the opening too, so that later luck is the same
-        if len(actions) < len(opening):
-            action = opening[len(actions)]
-        elif drawn is not None:
-            action = drawn
+        chooser, move = NOBODY, len(actions)
+        if state.is_chance_node():
+            action = deal(state)
         elif len(legal := state.legal_actions()) == 1:
             action = legal[0]
+        elif (chooser := state.current_player()) in users_bots:
+            action = users_bots[chooser].step(state, move)
         else:
-            chooser, shown = mover, state.clone() if mover in custom else state
-            action = _checked(guarded(mover, partial(bots[mover].step, shown)), state, len(actions))
-        for seat in listeners:
+            action = _checked(bots[chooser].step(state), state, move)
+        for seat, bot in users_bots.items():
             if seat != chooser:
-                guarded(seat, partial(bots[seat].inform_action, state.clone(), mover, action))
-        if announce:
-            announce(state, action)
+                bot.inform(state, action, move)
         state.apply_action(action)
         actions.append(action)
     return Outcome(*about.standings(state), about.period(state), about.record(state), actions)

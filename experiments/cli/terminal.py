@@ -1,126 +1,157 @@
-"""A person against bots, in the terminal."""
+"""The terminal as a client of the table: it prints what the table shows, and passes on what the person types."""
 
 import shutil
 import textwrap
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-import pyspiel
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.referee import Fault, referee
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import scramble
-from durbar.engine.inputs import fold, printable
-from durbar.experiments.errors import BotError
-from durbar.experiments.replay.file import PERSON
-from durbar.experiments.replay.film import Film, Line
+from durbar.engine.inputs import InputError, fold, printable
+from durbar.experiments.table.moves import Bots
+from durbar.experiments.table.table import Table
 
+RECALLED = 12  # lines of a saved game's log
 COMMANDS = {
     "a number, or a move's words": "play it",
     "hint": "ask what the adviser would play",
     "undo": "take back your last choice",
     "undo turn": "take back your whole turn, or the half that you have made",
+    "redo": "play again what you took back",
     "show": "print the position and the moves again",
     "quit": "leave; the game is kept, and you are told how to go on",
 }
 
 
-class _Quit(Exception):
-    pass
-
-
-class _Undo(Exception):
-    pass
-
-
-class Person(Agent):
-    """Its own bot, since there is only one game."""
-
-    name = PERSON
-
-    def __init__(self, film: Film, seat: int, adviser: Agent, keep: Callable[[], object]) -> None:
+class Terminal:
+    def __init__(self, table: Table, bots: Bots, adviser: Agent, keep: Callable[[], object]) -> None:
         """`keep` saves the game, before each wait for the person."""
-        super().__init__(film.game.game, {})
-        self.keep_game = keep
-        self.film, self.seat, self.adviser, self.names = film, seat, adviser, self.about.seat_names
+        self.table, self.bots, self.adviser, self.keep = table, bots, adviser, keep
+        self.game = table.game
+        (self.seat,) = table.record.people
+        self.printed = max(len(table.lines) - RECALLED, 1)  # lines of the log
 
-    def python_bot(self, seat: int, seed: int) -> Any:
-        self.hints = self.adviser.bot(seat, seed)
-        return self
-
-    def hear(self, state: pyspiel.State, action: int) -> None:
-        if len(state.history()) < len(self.film.actions):  # the referee is catching up
-            return
-        self.film.play(action)
-        self.tell(self.film.log[-1])
-
-    def tell(self, line: Line) -> None:
-        line = self.film.heard_by(self.seat, line)
-        if line.said:
-            print("  " + printable(line.said.replace(":", " (you):", line.mover == self.seat)))
-        for sentence in line.told:
-            print(_wrapped(printable(sentence), "      "))
-
-    def step(self, state: pyspiel.State) -> int:
-        moves = {state.action_to_string(action): action for action in state.legal_actions()}
-        numbers = {} if any(map(str.isdecimal, moves)) else {str(n): move for n, move in enumerate(moves, 1)}
-        spellings = {fold(move): move for move in moves} | {move: move for move in moves} | numbers
-        aids = {fold(aid.title): aid for aid in self.about.aids(state)}
-        self.keep_game()
-        self.show(state, bool(numbers), list(aids))
-        while not (move := spellings.get(typed := self.ask()) or spellings.get(answer := fold(typed))):
-            if answer in aids:
-                _print_aid(aids[answer])
-            elif answer == "show":
-                self.show(state, bool(numbers), list(aids))
-            elif answer in ("hint", "h", "?"):
-                print(f"{self.adviser.name} would play: {state.action_to_string(self.hints.step(state.clone()))}")
-            elif answer in ("undo", "u", "undo turn"):
-                self.undo(whole_turn=answer == "undo turn")
-            elif answer == "help":
-                rows = [*COMMANDS.items(), *[(", ".join(aids), "look that up")] * bool(aids)]
-                _print_aid(Aid("Help", ("Type", "To"), rows))
-            else:
-                print(f"{answer!r} is not a legal move. Type a number from the list, the words beside it, or help.")
-        return moves[move]
-
-    def ask(self) -> str:
+    def play(self) -> None:
+        """To the end of the game, or to where the person quits."""
+        table = self.table
+        table.change()
         try:
-            answer = " ".join(input(f"{self.names[self.seat]}, your move (or hint, undo, help, quit)> ").split())
-        except EOFError:
-            raise _Quit from None
-        if fold(answer) in ("quit", "q"):
-            raise _Quit
-        return answer
-
-    def show(self, state: pyspiel.State, is_numbered: bool, aids: list[str]) -> None:
-        """Moves that are called by numbers get no others."""
-        print(f"\n{self.about.seen_by(state, self.seat)}\n")
-        moves = [
-            f"[{n}] " * is_numbered + state.action_to_string(action)
-            for n, action in enumerate(state.legal_actions(), 1)
-        ]
-        notes = [self.about.explain(state, action) for action in state.legal_actions()]
-        if any(notes):
-            for move, note in zip(moves, notes, strict=True):
-                print(f"{move:<{max(map(len, moves))}}  {note}".rstrip())
-        else:  # no-break spaces keep each move on one line
-            print(_wrapped("   ".join(move.replace(" ", "\xa0") for move in moves)).replace("\xa0", " "))
-        if aids:
-            print(f"To look up: {', '.join(aids)}")
-
-    def undo(self, whole_turn: bool) -> None:
-        if (length := self.film.undone([self.seat], whole_turn)) is None:
-            print("You have made no move yet.")
+            while table.waits_for != "nobody":
+                if table.waits_for == "bot":
+                    table.play(self.bots.moves(table.record), by_bots=True)
+                    self.print_log()
+                else:
+                    self.take_turn()
+        except (EOFError, KeyboardInterrupt):
+            print("\nYou left the game.")
             return
-        print(f"Taken back to before {printable(self.film.log[length + 1].said)!r}.")
-        self.film.cut(length)
-        raise _Undo
+        self.print_log()
+        self.print_result()
+
+    def take_turn(self) -> None:
+        """Until something that the person types has changed the game."""
+        version = self.table.record.version
+        self.keep()
+        self.print_log()
+        self.print_position()
+        while self.table.record.version == version:
+            typed = input(f"{self.game.seat_names[self.seat]}, your move (or hint, undo, help, quit)> ")
+            try:
+                self.obey(" ".join(typed.split()))
+            except InputError as error:
+                print(printable(f"{str(error)[:1].upper()}{str(error)[1:]}."))
+
+    def obey(self, typed: str) -> None:
+        table, command = self.table, fold(typed)
+        spellings = self.spellings()
+        aids = {fold(aid.title): aid for aid in self.game.aids(table.state)}
+        if command in ("quit", "q"):
+            raise EOFError
+        if (action := spellings.get(typed, spellings.get(command))) is not None:
+            table.play([action])
+        elif command in aids:
+            _print_aid(aids[command])
+        elif command == "show":
+            self.print_position()
+        elif command in ("hint", "h", "?"):
+            self.print_hint()
+        elif command in ("undo", "u", "undo turn"):
+            first = table.undo(whole_turn=command == "undo turn")
+            self.printed = len(table.lines)
+            print(f"Taken back to before {printable(first.said)!r}.")
+        elif command == "redo":
+            table.redo()
+        elif command == "help":
+            look_ups = {", ".join(aids): "look that up"} if aids else {}
+            _print_aid(Aid("Help", ("Type", "To"), list((COMMANDS | look_ups).items())))
+        else:
+            print(f"{command!r} is not a legal move. Type a number from the list, the words beside it, or help.")
+
+    def moves(self) -> dict[int, str]:
+        state = self.table.state
+        return {action: self.game.label(state, action) for action in state.legal_actions()}
+
+    def numbers(self) -> dict[int, str]:
+        """Moves that are called by numbers get no others."""
+        moves = self.moves()
+        if any(label.isdecimal() for label in moves.values()):
+            return {}
+        return {action: str(number) for number, action in enumerate(moves, 1)}
+
+    def spellings(self) -> dict[str, int]:
+        names = {label: action for action, label in self.moves().items()}
+        names |= {self.table.state.action_to_string(action): action for action in self.moves()}
+        folded = {fold(name): action for name, action in names.items()}
+        return folded | names | {number: action for action, number in self.numbers().items()}
+
+    def print_log(self) -> None:
+        lines = self.table.lines
+        for line in lines[self.printed :]:
+            said = line.said.replace(":", " (you):", 1) if line.mover == self.seat else line.said
+            print("  " + printable(said))
+            for sentence in line.told:
+                print(_wrapped(printable(sentence), "      "))
+        self.printed = len(lines)
+
+    def print_position(self) -> None:
+        game, state = self.game, self.table.state
+        print(f"\n{self.position()}\n")
+        numbers, moves = self.numbers(), self.moves()
+        labels = [f"[{numbers[action]}] {label}" if numbers else label for action, label in moves.items()]
+        notes = [game.explain(state, action) for action in moves]
+        if any(notes):
+            for label, note in zip(labels, notes, strict=True):
+                print(f"{label:<{max(map(len, labels))}}  {note}".rstrip())
+        else:  # no-break spaces keep each move on one line
+            print(_wrapped("   ".join(label.replace(" ", "\xa0") for label in labels)).replace("\xa0", " "))
+        if aids := game.aids(state):
+            print(f"To look up: {', '.join(fold(aid.title) for aid in aids)}")
+
+    def position(self) -> str:
+        game, state = self.game, self.table.state
+        if game.hidden_information:
+            view = game.view(state, self.seat)
+            return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in view.items())
+        text, prompt = str(state).rstrip(), game.prompt(state)
+        return text if text.endswith(prompt) else f"{text}\n{prompt}"
+
+    def print_hint(self) -> None:
+        actions = self.table.log.actions
+        state = self.game.after(actions)
+        bot = self.adviser.bot(self.seat, scramble(self.table.record.seed, ~len(actions)) >> 32)
+        print(f"{self.adviser.name} would play: {self.game.label(state, bot.step(state.clone()))}")
+
+    def print_result(self) -> None:
+        print("\nThe game is over.")
+        scores, ranks = self.game.standings(self.table.state)
+        agents = self.table.record.replay.agents
+        for seat in sorted(range(self.game.players), key=ranks.__getitem__):
+            print(printable(f"  {ranks[seat]}. {self.game.seat_names[seat]} ({agents[seat]}): {scores[seat]:g}"))
 
 
 def _wrapped(words: str, indent: str = "") -> str:
@@ -128,31 +159,9 @@ def _wrapped(words: str, indent: str = "") -> str:
 
 
 def _print_aid(aid: Aid) -> None:
-    table = Table(title=aid.title, caption=Text(aid.note), box=box.SIMPLE_HEAD, caption_justify="left")
+    grid = Grid(title=aid.title, caption=Text(aid.note), box=box.SIMPLE_HEAD, caption_justify="left")
     for column in aid.columns:
-        table.add_column(Text(column), overflow="fold")
+        grid.add_column(Text(column), overflow="fold")
     for row in aid.rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console().print(table)
-
-
-def play_at_terminal(table: Sequence[Agent], person: Person, seed: int) -> None:
-    """Plays the person's film on, to the end or to where they quit. After an undo the bots hear the game again."""
-    film, seeds = person.film, [scramble(seed, 2 + seat) >> 32 for seat in range(len(table))]
-    luck = film.game.parameters["rng_seed"] if film.game.draws_for_itself else scramble(seed, 1)
-    while not film.state.is_terminal():
-        try:
-            referee(person.game, table, luck, seeds, lambda seat, move: None, person.hear, film.actions[:])
-        except _Undo:
-            continue
-        except (_Quit, KeyboardInterrupt):
-            print("\nYou left the game.")
-            return
-        except Fault as fault:
-            cause = f"{table[fault.seat].spec}, in seat {fault.seat}, at move {fault.move}, {fault.cause}"
-            raise BotError(cause) from None
-    print("\nThe game is over.")
-    scores, ranks = film.game.standings(film.state)
-    for seat in sorted(range(len(table)), key=ranks.__getitem__):
-        who = getattr(table[seat], "reference", None) or table[seat].name
-        print(f"  {ranks[seat]}. {person.names[seat]} ({who}): {scores[seat]:g}")
+        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    Console().print(grid)

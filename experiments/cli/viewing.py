@@ -44,7 +44,7 @@ def replay(
         raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")
     else:
         stored = stored_game(Run(source), game_id, consent(trust))
-        game, found = stored.game, Replay.of(stored.game, stored.actions, stored.agents)
+        game, found = stored.game, stored.replay
         title, page = f"Game {game_id} of {stored.variant}", source / f"replay-{game_id}.html"
     write_for_user(out or page, replay_page(found, title, game))
     echo(f"Wrote {out or page}")
@@ -71,9 +71,9 @@ def play(
         str, Argument(help='Such as "ra(players=3)", a position file to start from, or a saved game to go on with.')
     ] = "ra",
     agent: Annotated[
-        list[str] | None, Option(help="One for all other seats, or one for each.  [default: mcts, or ismcts]")
+        list[str] | None, Option(help="One for all other seats, or one for each.  [default: a search]")
     ] = None,
-    seat: Annotated[int | None, Option(help="Your seat; 0 moves first.  [default: 0]")] = None,
+    seat: Annotated[int | None, Option(help="Your seat.  [default: 0]")] = None,
     hints: Annotated[
         str, Option(help="The agent that answers `hint`.  [default: the same search, 2,000 simulations]")
     ] = "",
@@ -82,6 +82,6 @@ def play(
     trust: Annotated[bool, Option("--trust", help="Run a game's code that came with a saved game.")] = False,
 ) -> None:
     """Play against bots in the terminal."""
-    from durbar.experiments.cli.sitting import sit_down
+    from durbar.experiments.cli.terminal_game import play_game
 
-    sit_down(game, agent or [], seat, hints, seed, save, consent(trust))
+    play_game(game, agent or [], seat, hints, seed, save, consent(trust))

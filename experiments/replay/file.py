@@ -11,6 +11,7 @@ import tomli_w
 from durbar.engine import load_game
 from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_text, validate
+from durbar.engine.version import VERSION
 from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import write_for_user
 
@@ -19,23 +20,27 @@ PERSON = "a person"  # among the agents
 
 class Replay(Schema):
     format_version: Literal[1] = 1
+    durbar_version: str | None = None  # that wrote it; the first release did not say
     game: str
     rules_version: int | str
     actions: list[int]  # chance's too
     agents: list[str]  # by seat
+    specs: list[str] | None = None  # what those stand for, where a run gave its agents names
     components: str | None = None  # the text of the component file, unless it is the built-in one
 
     @classmethod
-    def of(cls, game: pyspiel.Game, actions: list[int], agents: list[str]) -> "Replay":
+    def of(cls, game: pyspiel.Game, actions: list[int], agents: list[str], specs: list[str] | None = None) -> "Replay":
         name, parameters = parse_spec(any_game(game).spec)
         ruleset = any_game(game).ruleset
         source = ruleset.source if ruleset else None
         parameters.pop("components", None)
         return cls(
+            durbar_version=VERSION,
             game=format_spec(name, parameters),
             rules_version=any_game(game).rules_version,
             actions=actions,
             agents=agents,
+            specs=specs,
             components=tomli_w.dumps(source.table) if source else None,
         )
 
@@ -50,6 +55,11 @@ class Replay(Schema):
     @classmethod
     def parse(cls, text: str, place: str) -> "Replay":
         """Of a replay's file, or a table's. The code and the files that it names have yet to be checked."""
+        if text.lstrip().startswith("<"):
+            raise InputError(
+                f"{place}: is a web page, which a browser opens by itself; for its game, give the replay file that "
+                "`durbar replay --save game.json` writes"
+            )
         try:
             found = json.loads(text)
         except (json.JSONDecodeError, RecursionError) as error:
@@ -80,6 +90,7 @@ class Replay(Schema):
                 f"this replay is of version {self.rules_version} of the rules of {self.game}, and this Durbar has "
                 f"version {about.rules_version}; open it with the Durbar that made it"
             )
-        if len(self.agents) != game.num_players():
-            raise InputError(f"this replay names {len(self.agents)} agents for the {game.num_players()} seats")
+        for agents in self.agents, self.specs or self.agents:
+            if len(agents) != game.num_players():
+                raise InputError(f"this replay names {len(agents)} agents for the {game.num_players()} seats")
         return game

@@ -25,13 +25,18 @@ class StoredGame:
     variant: str
     agents: list[str]  # by seat
     actions: list[int]
+    specs: list[str] | None  # what those agents' names stand for
+
+    @property
+    def replay(self) -> Replay:
+        return Replay.of(self.game, self.actions, self.agents, self.specs)
 
 
 def open_game(source: Path, game_id: int | None, consent: trust.Consent = False) -> StoredGame:
     """A replay file, or one game of a run's folder."""
     if source.is_file() and game_id is None:
         replay = Replay.read(source, consent)
-        return StoredGame(replay.load_game(), replay.game, replay.agents, replay.actions)
+        return StoredGame(replay.load_game(), replay.game, replay.agents, replay.actions, replay.specs)
     if game_id is None:
         raise InputError(f"{source} is not a replay file; for a run's folder, also give a GAME_ID, such as 0")
     return stored_game(Run(source), game_id, consent)
@@ -64,7 +69,9 @@ def stored_games(run: Run, game_ids: Iterable[int], consent: trust.Consent = Fal
                 f"game {game_id} comes out differently when played again, so a bot has changed or does not follow its "
                 "seed; set record_actions = true to keep such games"
             )
-        yield StoredGame(loaded.game_at(index), loaded.variant.label, [row["agent"] for row in rows], actions)
+        agents = [row["agent"] for row in rows]
+        specs = {agent.name: agent.spec for agent in loaded.variant.agents}
+        yield StoredGame(loaded.game_at(index), loaded.variant.label, agents, actions, [specs[name] for name in agents])
 
 
 def _check_version(run: Run, loaded: LoadedVariant, game_id: int) -> None:

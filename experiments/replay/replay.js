@@ -1,33 +1,33 @@
-// The replay page. It is written into the page after film.js, without its import.
-import { drawGraph, Log, seatColour } from "./film.js";
+// The replay page. It is written into the page after log.js, without its import.
+import { drawGraph, Log, seatColour } from "./log.js";
 
 const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementById(id));
-const bytes = Uint8Array.from(atob($("film").textContent), (letter) => letter.charCodeAt(0));
+const bytes = Uint8Array.from(atob($("game").textContent), (letter) => letter.charCodeAt(0));
 /**
- * @type {{ pieces: string[], frames: { scores: number[], picture: number[] }[], log: import("./film.js").Line[],
- *   seats: string[], period: string, review: import("./film.js").Marks | null }}
+ * @type {{ pieces: string[], frames: { scores: number[], picture: number[] }[], log: import("./log.js").Line[],
+ *   seats: string[], period: string, review: import("./log.js").Marks | null }}
  */
-const film = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-const last = film.frames.length - 1;
-const log = new Log($("log"), film.period, show);
+const game = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const last = game.frames.length - 1;
+const log = new Log($("log"), game.period, show);
 let now = 0;
 let timer = 0;
 
-log.write(0, film.log);
-log.annotate(film.review?.notes ?? []);
-const moveCursor = film.review && drawGraph($("graph"), film.review, film.log, film.seats, show);
+log.write(0, game.log);
+log.annotate(game.review?.notes ?? []);
+const moveCursor = game.review && drawGraph($("graph"), game.review, game.log, game.seats, show);
 document.querySelectorAll("td.key").forEach((key, seat) => {
-  /** @type {HTMLElement} */ (key).style.setProperty("--colour", seatColour(film.seats[seat], seat));
+  /** @type {HTMLElement} */ (key).style.setProperty("--colour", seatColour(game.seats[seat], seat));
 });
 
 /** @param {number} at */
 function show(at) {
   now = $("slider").value = Math.max(0, Math.min(last, at));
-  const { picture, scores } = film.frames[now];
-  $("picture").innerHTML = picture.map((piece) => film.pieces[piece]).join("");
+  const { picture, scores } = game.frames[now];
+  $("picture").innerHTML = picture.map((piece) => game.pieces[piece]).join("");
   document.querySelectorAll("td.score").forEach((cell, seat) => (cell.textContent = `${scores[seat]}`));
   document.querySelectorAll("td.chance").forEach((cell, seat) => {
-    cell.textContent = `${Math.round(100 * (film.review?.wins[now][seat] ?? 0))}%`;
+    cell.textContent = `${Math.round(100 * (game.review?.wins[now][seat] ?? 0))}%`;
   });
   moveCursor?.(now);
   $("where").textContent = `After action ${now} of ${last}`;

@@ -1,6 +1,5 @@
 """The games and agents that a request or a stored file may name: no code, no outside file, no endless search."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import pyspiel
@@ -13,16 +12,17 @@ from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import inside
+from durbar.experiments.table.rivals import offered
 
 MAX_SIMULATIONS = MAX_ROLLOUTS = 10_000
 BUILT_IN = [name for name in AGENTS if name != ModelAgent.name]
-OFFERED = "net", "net(simulations=0)", "mcts", "ismcts", "heuristic", "flat_mc", "baseline", "openspiel_mcts", "random"
 ONLY_INSTALLED = "the browser plays only installed games, with components that you upload"
 
 
 def game_of(replay: Replay) -> AnyGame:
     trust.check_plain(replay.game, (), ONLY_INSTALLED)
-    (game := any_game(replay.load_game())).check_playable()
+    game = any_game(replay.load_game())
+    game.check_playable()
     return game
 
 
@@ -38,19 +38,16 @@ def agent_of(spec: str, game: pyspiel.Game, folder: Path) -> Agent:
     return agent
 
 
-def can_play(spec: str, game: AnyGame, folder: Path) -> bool:
-    with suppress(InputError):
-        return bool(agent_of(spec, game.game, folder))
-    return False
-
-
-def seated(agents: list[str], game: AnyGame, folder: Path) -> list[str]:
-    """Who plays a game on. An agent that cannot here gives way to the strongest."""
-    strongest = offered(game, folder)[0]
-    return [agent if agent == PERSON or can_play(agent, game, folder) else strongest for agent in agents]
-
-
-def offered(game: AnyGame, folder: Path) -> list[str]:
-    """The agents that can play this game, from the strongest. A network that learned another variant is not that."""
-    specs = [spec for spec in OFFERED if can_play(spec, game, folder) and (spec != "ismcts" or game.hidden_information)]
-    return sorted(specs, key=lambda spec: spec == "random" or not agent_of(spec, game.game, folder).knows_variant)
+def playable_here(replay: Replay, game: AnyGame, folder: Path, person: int | None = None) -> tuple[Replay, list[str]]:
+    """The replay with those who will play it on, and a notice of each agent that has to give way to the strongest."""
+    agents, notices = list(replay.specs or replay.agents), []
+    for seat, spec in enumerate(agents):
+        if PERSON in (spec, replay.agents[seat]) or seat == person:
+            agents[seat] = PERSON
+            continue
+        try:
+            agent_of(spec, game.game, folder)
+        except InputError as error:
+            agents[seat] = offered(game)[0]
+            notices.append(f"{agents[seat]} plays {game.seat_names[seat]} in place of {replay.agents[seat]}: {error}.")
+    return replay.model_copy(update={"agents": agents, "specs": None}), notices

@@ -13,15 +13,19 @@ from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.inputs import MAX_FILE_BYTES, InputError, Schema, require
 from durbar.engine.loading.positions import position_text, table_of
 from durbar.engine.loading.registry import register_installed_games
+from durbar.experiments.replay.file import PERSON
 from durbar.experiments.replay.finding import Wanted
 from durbar.experiments.storage.files import digest
+from durbar.experiments.table.record import Record, Review
+from durbar.experiments.table.table import HIDDEN
 from durbar.experiments.web import allowed, jobs, opening
 from durbar.experiments.web.library import Tables, stored_work
-from durbar.experiments.web.table import HIDDEN, Record, Review, Table
+from durbar.experiments.web.stored_table import StoredTable
 from durbar.experiments.web.workers import News, Workers
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 CALLS: dict[str, Callable[..., Awaitable[Any]]] = {}
+HINTS_KEPT = 20
 
 
 class StaleError(InputError):
@@ -60,6 +64,10 @@ class Named(Schema):
     table: str
 
 
+class Renaming(Named):
+    title: str = Field(min_length=1, max_length=200)
+
+
 class Stored(Schema):
     path: str
     game_id: int = Field(0, ge=0)
@@ -83,10 +91,10 @@ class Call:
     async def run(self, job: Callable[..., Any], *arguments: Any) -> Any:
         return await self.workers.run(self.news.update, job, self.folder, *arguments)
 
-    async def table(self, name: str) -> Table:
+    async def table(self, name: str) -> StoredTable:
         return self.tables.current(name) or await asyncio.to_thread(self.tables.load, name)
 
-    async def seen(self, asked: Seen, *, exactly: bool = False) -> Table:
+    async def seen(self, asked: Seen, *, exactly: bool = False) -> StoredTable:
         """The table, if at most the bots have moved since the page saw it. Change it before the next `await`."""
         table = await self.table(asked.table)
         if not (table.record.version if exactly else table.touched) <= asked.version <= table.record.version:
@@ -94,10 +102,17 @@ class Call:
         return table
 
     async def open(self, job: Callable[..., Record], *arguments: Any) -> str:
-        """A finished game from elsewhere has one table, however often it is opened."""
+        """A finished game from elsewhere has one table, however often it is opened from the same place."""
         record = await self.run(job, *arguments)
-        name = digest(record.replay.text) if record.is_kept else ""
-        return name if name and self.tables.has(name) else (await asyncio.to_thread(self.tables.add, record, name)).name
+        name = digest([record.title, record.replay.model_dump(exclude={"durbar_version"})]) if record.is_kept else ""
+        if name and self.tables.has(name):
+            return name
+        return (await asyncio.to_thread(self.tables.add, record, name)).name
+
+    def keep(self, table: StoredTable, **changes: Any) -> None:
+        """Store what leaves the game as it is, and so makes no page stale."""
+        table.record = table.record.changed(**changes)
+        self.tables.save(table)
 
 
 def call(handler: Handler) -> Handler:
@@ -189,66 +204,108 @@ async def aids(call: Call, asked: At) -> list[dict[str, Any]]:
 
 
 @call
+async def rename(call: Call, asked: Renaming) -> str:
+    call.keep(await call.table(asked.table), title=asked.title)
+    return asked.title
+
+
+@call
 async def move(call: Call, asked: Move) -> dict[str, Any]:
     """A move in an earlier position starts another table, and leaves this one as it is."""
-    table, known = await call.seen(asked, exactly=True), asked.at + 1
-    require(asked.action in table.decision_at(asked.at).legal_actions(), "that move is not legal here")
-    if asked.at < len(table.film.actions):
-        table, known = await asyncio.to_thread(call.tables.add, table.branch(asked.at, asked.action)), 0
-    else:
-        require(table.waits_for == "person", "it is a bot's move")
-        table.play(asked.action)
-        call.tables.save(table)
-    return table.view(known)
+    table = await call.seen(asked, exactly=True)
+    state = table.decision_at(asked.at)
+    require(asked.action in state.legal_actions(), "that move is not legal here")
+    if state is not table.state:
+        return (await asyncio.to_thread(call.tables.add, table.side_game(asked.at, asked.action))).view()
+    require(table.waits_for == "person", "it is a bot's move")
+    table.play([asked.action])
+    call.tables.save(table)
+    return table.view(asked.at + 1)
 
 
 @call
 async def advance(call: Call, asked: Seen) -> dict[str, Any]:
     record = (await call.seen(asked, exactly=True)).record
     actions = await call.run(jobs.bots_moves, record)
-    (table := await call.seen(asked, exactly=True)).play(*actions, by_bots=True)
+    table = await call.seen(asked, exactly=True)
+    table.play(actions, by_bots=True)
     call.tables.save(table)
     return table.view(len(record.replay.actions) + 1)
 
 
 @call
 async def undo(call: Call, asked: Undo) -> dict[str, Any]:
-    (table := await call.seen(asked)).undo(asked.whole_turn)
+    table = await call.seen(asked)
+    table.undo(asked.whole_turn)
     call.tables.save(table)
-    return table.view(len(table.film.log))
+    return table.view(len(table.lines))
+
+
+@call
+async def redo(call: Call, asked: Seen) -> dict[str, Any]:
+    table = await call.seen(asked, exactly=True)
+    known = len(table.lines)
+    table.redo()
+    call.tables.save(table)
+    return table.view(known)
 
 
 @call
 async def seat(call: Call, asked: Seating) -> dict[str, Any]:
-    (table := await call.seen(asked)).seat(asked.agents, asked.person_deals)
+    table = await call.seen(asked)
+    for agent in set(asked.agents) - {PERSON, *table.record.replay.agents}:
+        allowed.agent_of(agent, table.game.game, call.folder)
+    table.seat(asked.agents, asked.person_deals)
+    call.tables.save(table)
+    return table.view()
+
+
+@call
+async def reveal(call: Call, asked: Seen) -> dict[str, Any]:
+    table = await call.seen(asked)
+    table.reveal()
     call.tables.save(table)
     return table.view()
 
 
 @call
 async def hint(call: Call, asked: Question) -> Any:
-    (table := await call.seen(asked)).decision_at(asked.at)
-    return await call.run(jobs.hint, table.record.replay, asked.at, asked.agent, asked.rollouts)
+    """Rollouts are kept with the game, and answer for a bare hint from then on."""
+    table = await call.seen(asked)
+    table.decision_at(asked.at)
+    length = table.length_at(asked.at)
+    question = digest([table.log.actions[:length], asked.agent])
+    if (kept := table.record.hints.get(question)) and kept["rollouts"] >= asked.rollouts:
+        return kept
+    found = await call.run(jobs.hint, table.record.replay, length, asked.agent, asked.rollouts)
+    if asked.rollouts and (now := call.tables.current(asked.table)):
+        hints = now.record.hints | {question: found}
+        call.keep(now, hints=dict(list(hints.items())[-HINTS_KEPT:]))
+    return found
 
 
 @call
 async def review(call: Call, asked: Question) -> Review:
-    """It is kept with the game, as far as it got."""
+    """It is kept with the game. One that is cancelled is kept as far as it got, unless there is a finished one."""
     table = await call.seen(asked)
     require(not table.is_secret, HIDDEN)
-    require(table.film.actions, "no move has been made yet")
+    require(table.log.actions, "no move has been made yet")
     replay = table.record.replay
 
-    def keep(found: Review | None) -> None:
-        if found and (now := call.tables.current(asked.table)) and now.film.actions == replay.actions:
-            now.record = now.record.model_copy(update={"review": found})
-            call.tables.save(now)
+    def keep(found: Review) -> None:
+        now = call.tables.current(asked.table)
+        if now is None or now.log.actions != replay.actions:
+            return
+        if found.is_finished or not (now.record.review and now.record.review.is_finished):
+            call.keep(now, review=found)
 
     try:
-        keep(found := await call.run(jobs.review, replay, asked.agent, asked.rollouts))
+        found = await call.run(jobs.review, replay, asked.agent, asked.rollouts)
     except asyncio.CancelledError:
-        keep(call.news.get("early"))
+        if "early" in call.news:
+            keep(call.news["early"])
         raise
+    keep(found)
     return found
 
 

@@ -6,23 +6,21 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import pyspiel
-
 from durbar.agents.agent import Agent
-from durbar.engine.compiled import scramble
 from durbar.engine.games import AnyGame
 from durbar.experiments.progress import Show
 from durbar.experiments.replay.file import Replay
-from durbar.experiments.replay.film import marks_of
 from durbar.experiments.replay.finding import Wanted, find_games
+from durbar.experiments.replay.marks import marks_of
 from durbar.experiments.storage.files import inside
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.table.moves import Bots
+from durbar.experiments.table.record import Record, Review
 from durbar.experiments.web import allowed
 from durbar.experiments.web.library import REPORT
-from durbar.experiments.web.table import Record, Review, deal, people_at
 from durbar.experiments.web.workers import Tell
 
-SECONDS_OF_MOVES, SECONDS_BETWEEN_NEWS = 0.25, 0.1
+SECONDS_BETWEEN_NEWS = 0.1
 
 
 def _shown(tell: Tell, doing: str) -> Show:
@@ -47,40 +45,26 @@ def _agent(spec: str, game: AnyGame, folder: Path) -> Agent:
     return allowed.agent_of(spec, game.game, folder)
 
 
-def _state(replay: Replay, length: int) -> tuple[AnyGame, pyspiel.State]:
-    game = _game(replay.model_copy(update={"actions": []}).text)
-    return game, game.after(replay.actions[:length])
+def _game_of(replay: Replay) -> AnyGame:
+    return _game(replay.model_copy(update={"actions": []}).text)
 
 
 def bots_moves(tell: Tell, folder: Path, record: Record) -> list[int]:
-    """Up to a person's decision, or for a moment. Each move has a seed of its own, so the moment changes none."""
-    (game, state), actions = _state(record.replay, len(record.replay.actions)), list[int]()
-    until = time.monotonic() + SECONDS_OF_MOVES * (not game.draws_for_itself)  # there, search disturbs the next draw
-    while not state.is_terminal() and (not actions or time.monotonic() < until):
-        mover, legal, length = state.current_player(), state.legal_actions(), len(record.replay.actions) + len(actions)
-        if len(legal) == 1:
-            action = legal[0]
-        elif mover in people_at(record):
-            break
-        elif mover < 0:
-            action = deal(game, state, record.seed, length)
-        else:
-            agent = _agent(record.replay.agents[mover], game, folder)
-            action = agent.bot(mover, scramble(~record.seed, length) >> 32).step(state.clone())
-        state.apply_action(action)
-        actions.append(action)
-    return actions
+    game = _game_of(record.replay)
+    return Bots(game, lambda spec: _agent(spec, game, folder)).moves(record)
 
 
-def hint(tell: Tell, folder: Path, replay: Replay, at: int, agent: str, rollouts: int) -> dict[str, Any]:
+def hint(tell: Tell, folder: Path, replay: Replay, length: int, agent: str, rollouts: int) -> dict[str, Any]:
     from durbar.experiments.strategy.advising import advise
 
-    game, state = _state(replay, at)
+    game = _game_of(replay)
+    state = game.after(replay.actions[:length])
     table = advise(
         state, allowed.agent_of(agent, game.game, folder).spec, rollouts, show=_shown(tell, "Playing it out")
     )
     findings = [finding for finding in table.attrs["findings"] if finding != game.caveat]
-    return {"moves": json.loads(table.reset_index().to_json(orient="records")), "findings": findings}
+    moves = json.loads(table.reset_index().to_json(orient="records"))
+    return {"moves": moves, "findings": findings, "rollouts": rollouts}
 
 
 def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) -> Review:
@@ -88,19 +72,18 @@ def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) 
     from durbar.experiments.strategy import reviewing
     from durbar.experiments.strategy.advising import Request
 
-    game = _state(replay, 0)[0]
+    game = _game_of(replay)
     request = Request(agent=allowed.agent_of(judge, game.game, folder).spec, rollouts=rollouts, seed=0)
 
-    def marked(table: Any, rollouts: int) -> Review:
-        marks = marks_of(table, game.seat_names)
+    def marked(table: Any, is_finished: bool) -> Review:
+        marks = marks_of(table, game, replay.actions)
         marks["findings"] = [finding for finding in marks["findings"] if finding != game.caveat]
-        return Review(judge=judge, rollouts=rollouts, **marks)
+        return Review(judge=judge, rollouts=rollouts, is_finished=is_finished, **marks)
 
     looked = reviewing.first_look(game.game, replay.actions, request, _shown(tell, "Judging each move"))
-    tell({"early": marked(looked, 0)})
-    return marked(
-        reviewing.confirmed(looked, game.game, replay.actions, request, _shown(tell, "Confirming blunders")), rollouts
-    )
+    tell({"early": marked(looked, is_finished=False)})
+    confirmed = reviewing.confirmed(looked, game.game, replay.actions, request, _shown(tell, "Confirming blunders"))
+    return marked(confirmed, is_finished=True)
 
 
 def run_facts(tell: Tell, folder: Path, path: str) -> dict[str, Any]:

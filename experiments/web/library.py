@@ -14,7 +14,8 @@ from durbar.experiments.report.studies import BALANCE
 from durbar.experiments.storage.files import inside, write_whole
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.web.table import Record, Table
+from durbar.experiments.table.record import Record
+from durbar.experiments.web.stored_table import StoredTable
 
 TABLES, REPORT = "tables", "report.html"
 DEEPEST, MOST_FOLDERS, MOST_OPEN = 5, 5000, 20
@@ -25,7 +26,7 @@ class Tables:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._open: dict[str, tuple[Table, object]] = {}  # with the stamp of the file that each was read from
+        self._open: dict[str, tuple[StoredTable, object]] = {}  # with the stamp of the file that each was read from
 
     def path(self, name: str) -> Path:
         require(re.fullmatch(r"[\w-]{1,64}", name), f"there is no game {name!r:.80}")
@@ -40,7 +41,7 @@ class Tables:
     def has(self, name: str) -> bool:
         return name in self._open or self._stamp(name) is not None
 
-    def current(self, name: str) -> Table | None:
+    def current(self, name: str) -> StoredTable | None:
         table, stamp = self._open.get(name, (None, None))
         return table if stamp == self._stamp(name) else None
 
@@ -51,16 +52,17 @@ class Tables:
         except (json.JSONDecodeError, RecursionError):
             raise InputError(f"{path} is damaged; restore it, or delete it") from None
 
-    def load(self, name: str) -> Table:
+    def load(self, name: str) -> StoredTable:
         stamp = self._stamp(name)
-        return self._hold(Table(name, self.read(name), self.folder), stamp)
+        return self._hold(StoredTable(name, self.read(name), self.folder), stamp)
 
-    def add(self, record: Record, name: str = "") -> Table:
-        (table := Table(name or secrets.token_hex(6), record, self.folder)).change()
+    def add(self, record: Record, name: str = "") -> StoredTable:
+        table = StoredTable(name or secrets.token_hex(6), record, self.folder)
+        table.change()
         self.save(table)
         return table
 
-    def save(self, table: Table) -> None:
+    def save(self, table: StoredTable) -> None:
         """A game that cannot be written goes on in memory, and its page says so."""
         try:
             write_whole(self.path(table.name), table.record.model_dump_json(exclude_none=True).encode())
@@ -70,7 +72,7 @@ class Tables:
             table.unsaved = f"This game cannot be kept in {self.folder} ({cause}). Save a replay before you stop."
         self._hold(table, self._stamp(table.name))
 
-    def _hold(self, table: Table, stamp: object) -> Table:
+    def _hold(self, table: StoredTable, stamp: object) -> StoredTable:
         self._open.pop(table.name, None)
         self._open[table.name] = table, stamp
         for name in [name for name, (held, _) in list(self._open.items()) if not held.unsaved][:-MOST_OPEN]:

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import secrets
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,21 +12,23 @@ import pyspiel
 from pydantic import Field
 
 from durbar.engine import load_position
-from durbar.engine.compiled import scramble
 from durbar.engine.games import AnyGame, any_game, playable
-from durbar.engine.inputs import InputError, Schema, decode, fold, naming, parse_spec, parse_toml, require
+from durbar.engine.inputs import InputError, Schema, decode, fold, format_spec, naming, parse_spec, parse_toml, require
 from durbar.engine.inputs.components import INLINE
 from durbar.engine.loading.positions import position_text, table_of
 from durbar.engine.notation import AssumptionWarning
 from durbar.experiments.replay.file import PERSON, Replay
-from durbar.experiments.replay.film import Film
+from durbar.experiments.replay.log import GameLog
+from durbar.experiments.replay.pictures import picture_of
 from durbar.experiments.replay.recover import stored_game
 from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import inside
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.table.record import Record, new_record, new_seed
+from durbar.experiments.table.rivals import offered
+from durbar.experiments.table.table import Table
 from durbar.experiments.web import allowed
 from durbar.experiments.web.library import read_replay
-from durbar.experiments.web.table import Record, play_forced
 from durbar.experiments.web.workers import Tell
 
 
@@ -73,26 +74,22 @@ def describe(tell: Tell, folder: Path, choice: Choice) -> dict[str, Any]:
     has_editor = game.ruleset and game.ruleset.editor
     return {
         "seats": game.seat_names,
-        "offered": allowed.offered(game, folder),
+        "offered": offered(game),
         "caveat": game.caveat,
         "draft": table_of(game.after([])) if has_editor else None,
     }
 
 
 def new_game(tell: Tell, folder: Path, asked: NewGame) -> Record:
-    game, seed = asked.load(), _seed() if asked.seed is None else asked.seed
+    game = asked.load()
     require(len(asked.agents) == game.players, f"this game has {game.players} seats")
     notices = []
     for spec in sorted(set(asked.agents) - {PERSON}):
         if not allowed.agent_of(spec, game.game, folder).knows_variant:
             notices.append(f"{spec} learned another variant, and may play this one badly.")
-    replay = Replay.of(game.seeded(scramble(seed, -1)), [], asked.agents)
+    seed = new_seed() if asked.seed is None else asked.seed
     title = _title(game, asked.game) + (f" with {asked.components.name}" if asked.components else "")
-    return _tried(Record(title=title, replay=replay, seed=seed, notices=notices))
-
-
-def _seed() -> int:
-    return secrets.randbelow(2**53)
+    return _tried(new_record(game, asked.agents, seed, title).changed(notices=notices))
 
 
 def _title(game: AnyGame, spec: str) -> str:
@@ -102,17 +99,16 @@ def _title(game: AnyGame, spec: str) -> str:
 
 def _tried(record: Record) -> Record:
     """Whatever would fail or compile does so here, and not in the server."""
-    game = allowed.game_of(record.replay)
-    film = Film(game, record.replay.actions)
-    play_forced(film, record)
-    film.picture(film.state)
-    game.standings(film.state)
+    table = Table(record, allowed.game_of(record.replay))
+    table.change()
+    picture_of(table.game, table.state)
+    table.game.standings(table.state)
     return record
 
 
 def uploaded(tell: Tell, folder: Path, file: Upload) -> Record:
-    """A replay is JSON, and a position TOML."""
-    if (text := file.text).lstrip().startswith("{"):
+    """A replay is JSON, and a position TOML. A replay's page is neither, and is told so as a replay."""
+    if (text := file.text).lstrip().startswith(("{", "<")):
         return _of_replay(Replay.parse(text, file.name), file.name, folder)
     table = parse_toml(text, file.name)
     with naming(file.name):
@@ -130,10 +126,10 @@ def _of_replay(replay: Replay, title: str, folder: Path) -> Record:
     """A finished game is kept as it is. Any other goes on, with the strongest agent for those that cannot play here."""
     with naming(title):
         game = allowed.game_of(replay)
-        if Film(game, replay.actions).state.is_terminal():
-            return _tried(Record(title=title, replay=replay, seed=_seed(), is_kept=True))
-    agents = allowed.seated(replay.agents, game, folder)
-    return _tried(Record(title=title, replay=replay.model_copy(update={"agents": agents}), seed=_seed()))
+        if GameLog(game, replay.actions).state.is_terminal():
+            return _tried(Record(title=title, replay=replay, seed=new_seed(), is_kept=True))
+    replay, notices = allowed.playable_here(replay, game, folder)
+    return _tried(Record(title=title, replay=replay, seed=new_seed(), notices=notices))
 
 
 @contextmanager
@@ -159,13 +155,13 @@ def from_position(tell: Tell, folder: Path, table: dict[str, Any], title: str = 
     with assumptions() as notices:
         state = plain_position(table)
     game = any_game(state.get_game())
-    agents = [allowed.offered(game, folder)[0]] * game.players
+    agents = [offered(game)[0]] * game.players
     agents[max(state.current_player(), 0)] = PERSON
     return _tried(
         Record(
             title=title or f"{game.title}, from a position",
             replay=Replay.of(game.game, [], agents),
-            seed=_seed(),
+            seed=new_seed(),
             notices=notices,
         )
     )
@@ -180,7 +176,7 @@ def edited(tell: Tell, folder: Path, draft: dict[str, Any], edit: int | None) ->
     turn = turn if edit is None else editor.edit(turn, edit)
     picture, edits = editor.draw(turn)
     found = {"draft": about | turn, "picture": picture, "edits": edits}
-    rewound = ["This is the start of the turn. The moves since then are left out."] * bool(draft.get("then"))
+    rewound = ["This is the start of the turn. The moves since then are left out."] if draft.get("then") else []
     try:
         with assumptions() as notices:
             state = plain_position(about | turn)
@@ -197,5 +193,12 @@ def game_of_run(tell: Tell, folder: Path, path: str, game_id: int) -> Record:
     for spec in run.variants[variant].game, *needed:
         trust.check_plain(spec, run.files, mend)
     found = stored_game(run, game_id)
-    replay = Replay.of(found.game, found.actions, found.agents)
-    return _tried(Record(title=f"Game {game_id} of {run.folder.name}", replay=replay, seed=_seed(), is_kept=True))
+    replay = Replay.of(found.game, found.actions, found.agents, [_in_run(spec, path) for spec in found.specs or ()])
+    title = f"Game {game_id} of {run.folder.name if path == '.' else path}"
+    return _tried(Record(title=title, replay=replay, seed=new_seed(), is_kept=True))
+
+
+def _in_run(spec: str, run: str) -> str:
+    """A run's agent names its network from the run's folder, and a table's from the served one."""
+    name, given = parse_spec(spec)
+    return format_spec(name, given | {"path": f"{run}/{given['path']}"}) if "path" in given else spec

@@ -50,7 +50,7 @@ def make_app(folder: Path) -> Starlette:
 
     routes = [
         Route("/", file(PAGES / "index.html")),
-        *(Route(f"/{name}", file(PAGES.parents[1] / name)) for name in ("replay/film.js", "replay/film.css")),
+        *(Route(f"/{name}", file(PAGES.parents[1] / name)) for name in ("replay/log.js", "replay/log.css")),
         Mount("/web/pages", StaticFiles(directory=PAGES)),
         Route("/report", report),
         *(Route(f"/call/{name}", _answer, methods=["POST"]) for name in CALLS),

@@ -4,6 +4,7 @@ import errno
 import secrets
 import socket
 import sys
+import tempfile
 import threading
 import webbrowser
 from pathlib import Path
@@ -68,7 +69,7 @@ def serve(folder: Path | None, port: int | None, *, opens_browser: bool) -> None
     if folder and not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder; give one that holds runs, or an empty one")
     folder, token = (folder or USUAL_FOLDER).resolve(), secrets.token_urlsafe(24)
-    with _listen(port) as listener:
+    with _listen(port) as listener, tempfile.TemporaryDirectory(prefix="durbar-") as private:
         port = listener.getsockname()[1]
         app, address = Guard(make_app(folder), token, port), f"http://{LOOPBACK}:{port}/{token}/"
         print(
@@ -77,8 +78,8 @@ def serve(folder: Path | None, port: int | None, *, opens_browser: bool) -> None
             sep="\n",
             flush=True,
         )
-        if opens_browser:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if opens_browser:
+            _open_browser(address, Path(private))
         config = uvicorn.Config(
             app, log_level="warning", lifespan="on", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
         )
@@ -86,6 +87,13 @@ def serve(folder: Path | None, port: int | None, *, opens_browser: bool) -> None
             uvicorn.Server(config).run([listener])
         except KeyboardInterrupt:
             print("Stopped.", file=sys.stderr)
+
+
+def _open_browser(address: str, private: Path) -> None:
+    """Through a file that only this user can read, since every user of a machine can list a command line."""
+    page = private / "durbar.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0; url={address}"><a href="{address}">Open Durbar</a>')
+    threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()  # it may block until closed
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -1,5 +1,5 @@
 // Asking an agent: about the position on screen, and about the whole game.
-import { drawGraph } from "../../replay/film.js";
+import { drawGraph } from "../../replay/log.js";
 import { wasCancelled, Work } from "./calls.js";
 import { agentChoice, button, fill, grid, h, labelled, percent, select } from "./elements.js";
 

@@ -1,5 +1,5 @@
 // All that lies around the picture: the seats, the moves as buttons, the controls, the tabs and the aids.
-import { seatColour } from "../../replay/film.js";
+import { seatColour } from "../../replay/log.js";
 import { call } from "./calls.js";
 import { openEditor } from "./editor.js";
 import { agentChoice, button, dialog, download, fill, grid, h, labelled, percent, PERSON, select } from "./elements.js";
@@ -142,11 +142,11 @@ export class Panels {
       view.unsaved !== "" && h("p", { className: "problem" }, view.unsaved),
       unread.map((notice) => h("p", { className: "notice" }, button("OK", dismiss), notice)),
     );
-    if (this.seats.dataset.agents !== `${view.agents} ${view.viewer}`) this.showSeats();
-    const isShared = view.viewer !== null && view.agents.filter((agent) => agent === PERSON).length > 1;
-    const lift = () => ((this.viewer = view.viewer ?? -1), fill(this.curtain));
-    const words = `Hand the screen to ${view.seats[view.viewer ?? 0]}, then click here`;
-    fill(this.curtain, isShared && view.viewer !== this.viewer && button(words, lift, { className: "main" }));
+    if (this.seats.dataset.agents !== `${view.agents} ${view.viewers}`) this.showSeats();
+    const isShared = view.viewers.length === 1 && view.agents.filter((agent) => agent === PERSON).length > 1;
+    const lift = () => ((this.viewer = view.viewers[0]), fill(this.curtain));
+    const words = `Hand the screen to ${view.seats[view.viewers[0]]}, then click here`;
+    fill(this.curtain, isShared && view.viewers[0] !== this.viewer && button(words, lift, { className: "main" }));
     this.curtain.querySelector("button")?.focus();
   }
 
@@ -161,7 +161,7 @@ export class Panels {
           person_deals: table.view.person_deals,
         });
       };
-      const isFixed = view.is_kept || view.viewer !== null;
+      const isFixed = view.is_kept || view.viewers.length > 0;
       const agent = isFixed
         ? view.agents[seat]
         : agentChoice(name, [PERSON, ...view.offered], view.agents[seat], change);
@@ -169,7 +169,7 @@ export class Panels {
       key.style.setProperty("--colour", seatColour(name, seat));
       return h("tr", {}, key, h("td", {}, agent), h("td", { title: "Chance to win" }), h("td", { title: "Score" }));
     });
-    this.seats.dataset.agents = `${view.agents} ${view.viewer}`;
+    this.seats.dataset.agents = `${view.agents} ${view.viewers}`;
     fill(this.seats, rows);
     this.showScores();
   }

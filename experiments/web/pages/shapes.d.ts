@@ -1,7 +1,7 @@
-// What the server sends. `web/table.py` and `web/calls.py` make these.
+// What the server sends. `web/stored_table.py` and `web/calls.py` make these.
 
-type Line = import("../../replay/film.js").Line;
-type Review = import("../../replay/film.js").Marks & { judge: string; rollouts: number };
+type Line = import("../../replay/log.js").Line;
+type Review = import("../../replay/log.js").Marks & { judge: string; rollouts: number };
 
 interface Move {
   action: number;
@@ -35,8 +35,8 @@ interface View {
   notices: string[];
   unsaved: string;
   waits_for: "person" | "bot" | "nobody";
-  viewer: number | null;
-  can: Record<"undo" | "deal" | "roll_out" | "save_position" | "edit", boolean>;
+  viewers: number[];
+  can: Record<"undo" | "redo" | "deal" | "roll_out" | "save_position" | "edit", boolean>;
   since: number;
   log: Line[];
   position: Position;

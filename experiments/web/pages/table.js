@@ -1,5 +1,5 @@
 // A game at the table: which position is shown, and how it moves on. `panels.js` draws what lies around the picture.
-import { Log } from "../../replay/film.js";
+import { Log } from "../../replay/log.js";
 import { Hints, Reviewer } from "./analysis.js";
 import { Board } from "./board.js";
 import { call, Refusal, wasCancelled, Work } from "./calls.js";

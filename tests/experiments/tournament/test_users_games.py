@@ -1,5 +1,6 @@
 """A user's own game, from a file beside the config, through every command."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -75,7 +76,8 @@ def test_an_edited_game_does_not_extend_its_old_run(desk, edited):
 
 def test_a_person_sees_only_their_own_hand_and_can_save_the_game(desk):
     said = durbar("play", "tricks:Tricks(players=2,cards=2)", "--seed", "1", "--save", "g.json", typed="hint\n1\n1\n")
-    assert "seat 0 holds" in said and "seat 1 holds" not in said and "deal" not in said and "The game is over" in said
+    assert "seat 0 holds" in said and "seat 1 holds" not in said and "The game is over" in said
+    assert sorted(re.findall(r"deal (\w+)", said)) == sorted(re.search(r"seat 0 holds (.*?);", said)[1].split())
     durbar("replay", "g.json")
     edit(desk / "tricks.py", "max(card for", "min(card for")
     assert "have not run before" in str(CliRunner().invoke(app, ["replay", "g.json"]).exception)

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from durbar.engine import load_game, load_position
+from durbar.engine.version import VERSION
 from durbar.experiments import advise, run
 from durbar.experiments.replay.file import PERSON, Replay
 from tests.experiments.web.serving import DURBAR, Refused, upload
@@ -73,7 +74,7 @@ def test_a_stale_or_illegal_click_changes_nothing(server):
 
 def test_undo_takes_back_a_choice_or_a_turn_and_brings_no_new_luck(server):
     start = server.new_game("rajas(players=2)", TWO)
-    rerolling = server.move(server.move(server.move(start, "outer_terrace")))
+    rerolling = server.move(server.move(server.move(start, "outer terrace")))
     assert server.at(rerolling, "undo")["position"]["at"] == start["position"]["at"] + 2
     view = server.at(server.call("view", table=start["table"]), "undo", whole_turn=True)
     assert view["position"] == start["position"] and not view["can"]["undo"]
@@ -127,7 +128,9 @@ def test_a_saved_replay_holds_its_components_and_opens_again(server, tmp_path):
     assert replayed(replay.load_game(), replay.actions).scores() == view["position"]["scores"]
     opened = server.open_file("game.json", text)
     own_file = (server.folder / f"tables/{view['table']}.json").read_bytes()
-    assert opened["is_kept"] and server.open_file("again.json", own_file)["table"] == opened["table"]
+    assert opened["is_kept"] and server.open_file("game.json", own_file)["table"] == opened["table"]
+    assert server.open_file("again.json", own_file)["title"] == "again.json"
+    assert replay.durbar_version == json.loads(own_file)["replay"]["durbar_version"] == VERSION
     review = server.at(opened, "review", agent="net(simulations=8)", rollouts=0)
     assert len(review["wins"]) == len(opened["log"]) and sorted(review["wins"][-1]) == [0, 1]
     assert server.call("view", table=opened["table"])["review"] == review
@@ -244,18 +247,25 @@ def test_a_stored_bot_is_not_run_to_play_its_game_again(server):
         server.call("open_game_of_run", path="bot", game_id=1)
 
 
-def test_a_person_sees_only_their_own_cards_until_the_end(server):
+def test_a_person_sees_only_their_own_cards_until_they_ask_for_all(server):
     view = server.advance(server.new_game("kuhn_poker", ["random", PERSON], seed=2))
-    assert said(server, view) == ["Start", "", "", "Seat 0: has moved"]
-    earlier = server.at(view, "position", at=2)
+    stored = json.loads((server.folder / f"tables/{view['table']}.json").read_text())
+    theirs, own, bet = stored["replay"]["actions"]
+    seen = ["Start", f"Chance: Deal:{own}", f"Seat 0: {['Pass', 'Bet'][bet]}"]
+    assert said(server, view) == seen
+    earlier = server.at(view, "position", at=1)
     assert not earlier["moves"] and not earlier["scores"]
-    for name, asked in ("replay_file", {}), ("seat", {"agents": [PERSON] * 2}), ("hint", {"at": 2, "agent": "ismcts"}):
-        with pytest.raises(Refused, match="hides information"):
-            server.at(view, name, **asked)
-    assert len(server.at(view, "hint", at=3, agent="ismcts(simulations=10)")["moves"]) == 2
-    ended = server.advance(server.move(view, "Bet"))
-    own_card = json.loads(server.at(ended, "replay_file"))["actions"][1]
-    assert earlier["picture"] == f"<pre>{own_card}</pre>" and said(server, ended)[2] == f"Chance: Deal:{own_card}"
+    assert f"<dt>private card</dt><dd>{own}</dd>" in earlier["picture"]
+    with pytest.raises(Refused, match="hides information"):
+        server.at(view, "hint", at=1, agent="ismcts")
+    assert len(server.at(view, "hint", at=2, agent="ismcts(simulations=10)")["moves"]) == 2
+    ended = server.advance(server.move(view, "Pass"))
+    assert said(server, ended) == [*seen, "Seat 1: Pass"] and "Seat 0 sees" not in ended["position"]["picture"]
+    for name, asked in ("replay_file", {}), ("seat", {"agents": [PERSON] * 2}), ("undo", {}):
+        with pytest.raises(Refused, match=r"hides information|was hidden"):
+            server.at(ended, name, **asked)
+    shown = server.at(ended, "reveal")
+    assert said(server, shown)[1] == f"Chance: Deal:{theirs}" and not shown["can"]["undo"]
 
 
 @pytest.mark.parametrize(
@@ -267,13 +277,14 @@ def test_a_person_sees_only_their_own_cards_until_the_end(server):
     ],
     ids=["a plugin's", "simultaneous", "with a generator of its own"],
 )
-def test_other_games_play_with_their_text(server, game, rival):
+def test_other_games_play_with_their_view(server, game, rival):
     assert server.call("describe", game=game)["offered"][0] == rival.partition("(")[0]
     view = server.advance(server.new_game(game, [PERSON, rival]))
-    assert view["position"]["picture"].startswith("<pre>")
+    assert view["position"]["picture"].startswith('<div class="view">')
     view = server.at(server.advance(server.move(view)), "undo")
     while view["waits_for"] != "nobody":
         view = server.advance(server.move(view))
+    view = server.at(view, "reveal")
     assert server.open_file("game.json", server.at(view, "replay_file"))["position"] == view["position"]
 
 
