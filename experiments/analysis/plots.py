@@ -110,7 +110,7 @@ def _even_shares(table: pd.DataFrame, weight: str) -> list[float]:
 
 
 def seat_advantage(table: pd.DataFrame, names: Sequence[str] = ()) -> Figure:
-    named = table.rename(index=lambda seat: names[seat] if names else f"Seat {seat}", level="seat")
+    named = table.rename(index=lambda seat: names[seat] if seat < len(names) else f"Seat {seat}", level="seat")
     return _intervals(named, "win_rate", "Win rate (dashed: even)", _even_shares(table, "games"), percent=True)
 
 

@@ -67,9 +67,9 @@ def analyse(
         console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     if what == "seats":
-        display.say(console, *seats.seat_findings(table, names))
+        display.say(*seats.seat_findings(table, names))
     told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *forfeits.forfeit_findings(table)
-    display.say(console, *filter(None, (*told, game.caveat)))
+    display.say(*filter(None, (*told, game.caveat)))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:

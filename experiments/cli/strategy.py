@@ -27,7 +27,7 @@ def advise(
     from durbar.experiments.strategy import advising
     from durbar.experiments.wording import display
 
-    state, screen = load_position(position), display.Screen()
+    state = load_position(position)
     with show_progress("rollouts") as show:
         table = advising.advise(state, agent, rollouts, seed, show=show)
     order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
@@ -36,8 +36,8 @@ def advise(
     title = f"{any_game(state.get_game()).seat_names[state.current_player()]} to move" + " (95% intervals)" * bool(
         rollouts
     )
-    screen.console.print(display.terminal_table(shown, title, () if has_turns else ("turn",)))
-    screen.say(*table.attrs["findings"])
+    display.console().print(display.terminal_table(shown, title, () if has_turns else ("turn",)))
+    display.say(*table.attrs["findings"])
     if csv:
         display.write_csv(table, csv)
 
@@ -63,18 +63,18 @@ def review(
     from durbar.experiments.strategy import reviewing
     from durbar.experiments.wording import display
 
-    found, screen = open_game(source, game_id, consent(trust)), display.Screen()
+    found = open_game(source, game_id, consent(trust))
     table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
     names, result = pd.Index(any_game(found.game).seat_names, name="seat"), table.filter(regex=r"^win_\d").iloc[-1]
     seats = pd.DataFrame({"agent": found.agents, **table.attrs["seats"], "win": result.to_numpy()}, names)
-    screen.console.print(display.terminal_table(seats, "Chances to win, added up over the game"))
-    screen.say(*table.attrs["findings"])
+    display.console().print(display.terminal_table(seats, "Chances to win, added up over the game"))
+    display.say(*table.attrs["findings"])
     page = out or (
         source.with_name(f"{source.stem}-review.html") if game_id is None else source / f"review-{game_id}.html"
     )
     title = source.name if game_id is None else f"Game {game_id} of {found.variant}"
     write_for_user(page, replay_page(Replay.of(found.game, found.actions, found.agents), title, found.game, table))
-    screen.say(f"Wrote {page}")
+    display.say(f"Wrote {page}")
     if csv:
         display.write_csv(table, csv)
 
@@ -89,9 +89,8 @@ def worth(
     address: Address = None,
 ) -> None:
     """Measure what each thing and each option in a game is worth."""
+    from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import valuing
-    from durbar.experiments.wording import display
 
-    table, screen = valuing.worth(game, out, agent, games, workers, address, seed=seed), display.Screen()
-    screen.show(table.set_index(valuing.KEYS), "The change in a seat's chance to win, and in its lead")
-    screen.say(*table.attrs["findings"], f"Wrote {out / 'report.html'}")
+    valuing.worth(game, out, agent, games, workers, address, seed=seed)
+    show_study(out)

@@ -21,17 +21,14 @@ def assess(
     address: Address = None,
 ) -> None:
     """Say whether a game is fair, and whether that holds from weak play to strong."""
+    from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import assessment
     from durbar.experiments.wording import display
 
-    screen = display.Screen()
-    found = assessment.assess(
-        game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=screen.say
+    assessment.assess(
+        game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=display.say
     )
-    rates = found.seats[["games", "win_rate", "ci_low", "ci_high"]]
-    screen.show(display.with_seat_names(rates, found.seat_names), "Each agent against itself")
-    screen.say(*found.findings[1:], f"Wrote {out / 'report.html'}", "")
-    screen.console.print(display.plain(found.findings[0]), style="bold")
+    show_study(out)
 
 
 def balance(
@@ -52,6 +49,7 @@ def balance(
 ) -> None:
     """Find the change that evens the seats, and confirm it on fresh seeds."""
     from durbar.engine.inputs import InputError
+    from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import balancing
     from durbar.experiments.tournament.config import read_vary
     from durbar.experiments.wording import display
@@ -60,20 +58,15 @@ def balance(
         raise InputError("give a config, or --game GAME with --head-start or --vary PARAMETER=FIRST,SECOND,...")
     flags: dict[str, Any] = {"game": game, "agents": agent or None, "games": games, "seed": seed}
     flags["sweep"] = read_vary(vary) if vary else None
-    screen, hidden = display.Screen(), ("blocks", "confounded", "repeated", "p_value")
-    found = balancing.balance(
+    balancing.balance(
         config or {"agents": ["heuristic"], "games": 10_000},
         out,
         workers,
         address,
-        say=screen.say,
+        say=display.say,
         head_start=head_start,
         check=check,
         check_games=check_games,
         overrides={key: value for key, value in flags.items() if value is not None},
     )
-    titles = "The search, which flatters its winner", "On fresh seeds", f"As {check} plays"
-    for title, table in zip(titles, (found.search, found.seats, found.check), strict=True):
-        if table is not None:
-            screen.show(display.with_seat_names(table, found.seat_names), title, hidden)
-    screen.say(*found.findings)
+    show_study(out)

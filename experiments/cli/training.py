@@ -58,13 +58,13 @@ def exploit(
     address: Address = None,
 ) -> None:
     """Train a best response to an agent, to see how beatable it is."""
-    from durbar.engine.inputs import printable
+    from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import exploiting
 
-    found = exploiting.exploit(
+    exploiting.exploit(
         game, agent, out, rounds, workers, address, games=games, simulations=simulations, seed=seed
     )
-    print("\n".join(map(printable, found.findings)))
+    show_study(out)
 
 
 def self_play(

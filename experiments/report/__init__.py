@@ -1,38 +1,48 @@
-"""One HTML page about a run. It holds its own styles, charts and data, runs no script and fetches nothing."""
+"""One HTML page about a run or a study. It holds its own styles, charts and data, and runs and fetches nothing."""
 
-from dataclasses import replace
+import sys
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import tomli_w
 
-from durbar.experiments.report.sections import build_page
-from durbar.experiments.report.studies import study_page
+from durbar.engine.inputs import InputError
+from durbar.experiments.report.layouts import LAYOUTS
+from durbar.experiments.report.page import Page
+from durbar.experiments.report.result import Result, read_result
+from durbar.experiments.report.sections import run_page
 from durbar.experiments.storage.files import write_for_user
+from durbar.experiments.storage.folder import MANIFEST, read_json
 from durbar.experiments.storage.runs import Run
 
-__all__ = ["write_report"]
+__all__ = ["REPORT", "write_report"]
+REPORT = "report.html"
 
 
 def write_report(folder: Path | str, out: Path | str | None = None) -> Path:
     """Write the report on a study, or on a run that may still be going, to `out` or else to `folder/report.html`."""
-    if (page := study_page(Path(folder))) is None:
-        page = build_page(Run(Path(folder)))
-        page = replace(page, config=tomli_w.dumps(_given(page.manifest["config"])))
+    page = _page(Path(folder))
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    html = template.render(page=page, manifest=page.manifest)
-    path = Path(out or Path(folder, "report.html"))
-    write_for_user(path, html)
+    path = Path(out or Path(folder, REPORT))
+    write_for_user(path, template.render(page=page))
     return path
 
 
-def _given(value: Any) -> Any:
-    """TOML has no null."""
-    if isinstance(value, dict):
-        kept = {key: inner for key, inner in value.items() if inner not in (None, {}, [])}
-        return {key: inner if key == "variants" else _given(inner) for key, inner in kept.items()}  # one may be empty
-    return [_given(inner) for inner in value] if isinstance(value, list) else value
+def _page(folder: Path) -> Page:
+    if found := read_result(folder):
+        return _study_page(found)
+    kind = (read_json(folder / MANIFEST, sys.maxsize) or {}).get("kind")
+    if kind in LAYOUTS:
+        raise InputError(f"the {kind} in {folder} has not finished; run the same command again to go on")
+    return run_page(Run(folder))
+
+
+def _study_page(found: Result) -> Page:
+    layout = LAYOUTS[found.kind]
+    sections = [section for section in layout.sections(found) if section.exhibits]
+    subtitle = f"{layout.question} · {found.subject}"
+    return Page(
+        found.title, subtitle, found.notices, found.conclusions, sections, found.variants, found.versions, found.command
+    )

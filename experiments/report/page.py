@@ -11,6 +11,7 @@ from durbar.experiments.analysis import plots
 from durbar.experiments.wording import display
 
 MAX_ROWS = 200
+HIDDEN = "confounded", "repeated", "blocks"  # columns that the findings speak for
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Exhibit:
     figure: Figure | str | None = None  # a string is the game's own SVG
     folded: bool = False
     hide: tuple[str, ...] = ()
+    is_main: bool = False  # a study shows it on the terminal too
 
     @property
     def chart(self) -> str:
@@ -30,7 +32,7 @@ class Exhibit:
 
     @property
     def cells(self) -> pd.DataFrame:
-        return display.readable(self.table.iloc[:MAX_ROWS], ("confounded", "repeated", "blocks", *self.hide))
+        return display.readable(self.table.iloc[:MAX_ROWS], (*HIDDEN, *self.hide))
 
     @property
     def csv(self) -> str:
@@ -50,9 +52,10 @@ class Page:
     title: str
     subtitle: str
     notices: list[str]
-    verdicts: list[str]  # of the stopping rule
+    findings: list[str]  # those that belong to no section, which come first
     sections: list[Section]
-    manifest: dict[str, Any]  # of the run, or of one of a study's runs
+    variants: list[dict[str, Any]]  # as a run's manifest lists them
+    versions: dict[str, str]
     command: str = ""  # that repeats a study
     config: str = ""  # that repeats a run
-    has_runs: bool = True  # of a study, in its subfolders
+    run_id: str = ""

@@ -1,8 +1,10 @@
 """Which analyses a report holds. One that a run cannot support raises an `InputError`, and is left out."""
 
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
+import tomli_w
 
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
@@ -28,37 +30,78 @@ MAX_PAIRED = 16  # agents, for the tables that grow with their square
 MAX_DAMAGE = 12  # files that are named
 
 
-def build_page(run: Run) -> Page:
+def run_page(run: Run) -> Page:
     """The results are read shard by shard, once for each table."""
-    damage, results = run.survey(), Stored(run, quiet=True)
-    variants = list(results.agents)
-    shown = {v.label: run.names(v.label) for v in run.variants[:MAX_VARIANTS]}
-    sections: list[Section] = []
-    with suppress(InputError):
-        sections += [variants_section(results)] if len(variants) > 1 else []
-    for label in [label for label in shown if label in variants]:
-        sections += _of_one_variant(results.only(label), shown[label], label == variants[0])
-    sections += [_ladder(results), _forfeits(results)] if variants else []
-    sections = [section for section in sections if section.exhibits]
+    damage = run.survey()
+    results = Stored(run, quiet=True)
+    shown = {variant.label: run.names(variant.label) for variant in run.variants[:MAX_VARIANTS]}
+    sections = _sections(results, shown)
+    notices = [_damage(run, damage)] if damage else []
+    notices += _notices(results, sections, shown)
+    return Page(
+        title=next(iter(shown.values())).title,
+        subtitle=_subtitle(results),
+        notices=notices,
+        findings=_verdicts(run) if _is_finished(run) else [],
+        sections=sections,
+        variants=run.manifest["variants"],
+        versions=run.manifest["versions"],
+        config=tomli_w.dumps(_given(run.manifest["config"])),
+        run_id=run.run_id,
+    )
 
-    first, config = next(iter(shown.values())), run.manifest["config"]
-    scope = words.count(len(variants), "variant") if len(variants) > 1 else next(iter(shown))
+
+def _sections(results: Stored, shown: dict[str, AnyGame]) -> list[Section]:
+    if not (played := list(results.agents)):
+        return []
+    sections = []
+    if len(played) > 1:
+        with suppress(InputError):
+            sections.append(variants_section(results))
+    for label, game in shown.items():
+        if label in played:
+            sections += _of_one_variant(results.only(label), game, label == played[0])
+    sections += [_ladder(results), _forfeits(results)]
+    return [section for section in sections if section.exhibits]
+
+
+def _subtitle(results: Stored) -> str:
+    run, config = results.run, results.run.manifest["config"]
+    scope = words.count(len(results.agents), "variant") if len(results.agents) > 1 else run.variants[0].label
     names = [agent.name for agent in run.variants[0].agents]
-    field = (", ".join(names) if len(names) < 5 else f"{len(names)} agents") + f" · {config['schedule']}"
-    field = f"{names[0]} in every seat" if len(names) == 1 else field
-    subtitle = f"{words.count(run.games.total(), 'game')} · {scope} · {field} · seed {config['seed']}"
-    notices = [_damage(run, damage)] * bool(damage)
-    notices += dict.fromkeys(doubt for s in sections for e in s.exhibits for doubt in e.table.attrs.get("doubts", ()))
+    if len(names) == 1:
+        field = f"{names[0]} in every seat"
+    else:
+        listed = ", ".join(names) if len(names) < 5 else f"{len(names)} agents"
+        field = f"{listed} · {config['schedule']}"
+    return f"{words.count(run.games.total(), 'game')} · {scope} · {field} · seed {config['seed']}"
+
+
+def _is_finished(run: Run) -> bool:
+    return run.summary.get("status") == "finished" and run.summary.get("games", 0) >= run.games.total()
+
+
+def _notices(results: Stored, sections: list[Section], shown: dict[str, AnyGame]) -> list[str]:
+    run = results.run
+    exhibits = [exhibit for section in sections for exhibit in section.exhibits]
+    notices = [doubt for exhibit in exhibits for doubt in exhibit.table.attrs.get("doubts", ())]
     notices += [notice for variant in run.variants for notice in variant.notices(run.folder)][:MAX_VARIANTS]
-    notices += dict.fromkeys(game.caveat for game in shown.values() if game.caveat)
-    is_current = run.summary.get("status") == "finished" and run.summary.get("games", 0) >= run.games.total()
-    if not is_current:
+    notices += [game.caveat for game in shown.values() if game.caveat]
+    if not _is_finished(run):
         notices.append("This run has not finished. The report covers the games played so far.")
-    if not variants:
+    if not results.agents:
         notices.append("No game has finished yet, so there is nothing to analyse.")
-    if len(variants) > MAX_VARIANTS:
+    if len(results.agents) > MAX_VARIANTS:
         notices.append(f"Only the first {MAX_VARIANTS} variants have sections of their own; durbar analyse covers all.")
-    return Page(first.title, subtitle, notices, _verdicts(run) if is_current else [], sections, run.manifest)
+    return list(dict.fromkeys(notices))
+
+
+def _given(value: Any) -> Any:
+    """TOML has no null."""
+    if isinstance(value, dict):
+        kept = {key: inner for key, inner in value.items() if inner not in (None, {}, [])}
+        return {key: inner if key == "variants" else _given(inner) for key, inner in kept.items()}  # one may be empty
+    return [_given(inner) for inner in value] if isinstance(value, list) else value
 
 
 def _of_one_variant(results: Stored, game: AnyGame, is_baseline: bool) -> list[Section]:

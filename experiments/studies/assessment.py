@@ -20,7 +20,7 @@ from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage
 from durbar.experiments.analysis.win_rates import win_rates
 from durbar.experiments.report import write_report
-from durbar.experiments.report.studies import ASSESSMENT
+from durbar.experiments.report.result import ASSESSMENT, Result
 from durbar.experiments.storage.folder import read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import ladder as ladders
@@ -37,18 +37,6 @@ from durbar.experiments.wording.seats import seat_verdict
 
 PLAN = "plan.json"
 GAMES_FOR_A_ROUND = 20  # where the games are given, a small study adapts its network only briefly
-
-
-@dataclass(frozen=True)
-class Assessment:
-    verdict: Kind
-    findings: list[str]  # the verdict's sentence first
-    seats: pd.DataFrame  # `seat_advantage` by agent, weakest first
-    edges: pd.DataFrame  # by agent: the edge that the verdict is about
-    ratings: pd.DataFrame  # from the duels, with the first agent at zero
-    duels: pd.DataFrame  # each agent's win rate against a table of the one listed before it
-    more_games: int  # about how many more an undecided verdict needs
-    seat_names: list[str]
 
 
 class _Request(Schema):
@@ -77,7 +65,7 @@ def assess(
     *,
     minutes: float | None = None,
     say: Say = lambda message: None,
-) -> Assessment:
+) -> Result:
     """Judge whether a seat's edge in `game` holds across skill, and write `out/report.html`.
 
     `agents` are the rungs, and `games` is how many each plays against itself: one count for all, or one for each. What
@@ -90,7 +78,7 @@ def assess(
     described = _check(request)
     identity = {"the game": described.variants[0].game, "the agents": request.agents, "seed": request.seed}
     about = game_of(described)
-    with open_study(out, "assessment", identity, workers, address, PLAN, ASSESSMENT, "report.html") as study:
+    with open_study(out, ASSESSMENT, identity, workers, address, PLAN) as study:
         ladder, notes = _ladder(request, about, study, started, say)
         mirrors, duels = [], []
         for step, (agent, count) in enumerate(zip(ladder.agents, ladder.games, strict=True)):
@@ -102,15 +90,9 @@ def assess(
         runs = [Run(study.folder.path / f"rungs/{step}") for step in range(len(mirrors))]
         notes += [notice for run in runs for notice in run.variants[0].notices(run.folder)][-1:]
         with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # they join the findings
-            found, verdict = _conclude(mirrors, duels, about, notes)
-        details = {"title": about.title, "game": described.variants[0].label, "caveat": about.caveat}
-        details |= {"command": _command(request, ladder)}
-        manifest = runs[0].manifest
-        manifest["variants"][0]["agents"] = [run.manifest["variants"][0]["agents"][0] for run in runs]
-        saved = {"edge_seats": verdict.seats, "manifest": manifest}
-        study.save(ASSESSMENT, vars(found) | details | saved)
-        write_report(study.folder.path)
-    return found
+            conclusions, values = _conclude(mirrors, duels, about, notes)
+        label = described.variants[0].label
+        return study.conclude(about, label, conclusions, values, notes, _command(request, ladder))
 
 
 def _check(request: _Request) -> Experiment:
@@ -168,7 +150,7 @@ def _ladder(request: _Request, game: AnyGame, study: Study, started: float, say:
 
 def _conclude(
     mirrors: list[pd.DataFrame], duels: list[pd.DataFrame], game: AnyGame, notes: list[str]
-) -> tuple[Assessment, Verdict]:
+) -> tuple[list[str], dict[str, Any]]:
     played = {str(rows["agent"].iloc[0]): rows for rows in mirrors}
     names, even = list(played), 1 / game.players
     rated = ratings(pd.concat(duels, ignore_index=True), anchor=names[0]).reindex(names)
@@ -180,7 +162,7 @@ def _conclude(
     skills_differ = bool(is_apart.any() or (rated["ci_low"] > 0).any() or (rated["ci_high"] < 0).any())
 
     seats = {name: seat_advantage(played[name]) for name in rated.index}
-    notes = [f"With {name}: {doubt}" for name, table in seats.items() for doubt in table.attrs["doubts"]] + notes
+    notes += [f"With {name}: {doubt}" for name, table in seats.items() for doubt in table.attrs["doubts"]]
     rungs = [
         Rung(name, rating, played[name]["win"].to_numpy(float)[Chunk(played[name]).grid], seats[name]["p_value"][0])
         for name, rating in zip(rated.index, rated["rating"], strict=True)
@@ -189,10 +171,10 @@ def _conclude(
     findings = [verdict.sentence, f"With the strongest, {top}: {_lowered(seat_verdict(seats[top], game.seat_names))}"]
     if verdict.kind not in ("fair", "changes sides") and skills_differ:
         findings.append(verdict.course)
-    findings += [_distances(duelled, is_apart, even), *notes, *[game.caveat] * bool(game.caveat)]
+    findings += [_distances(duelled, is_apart, even)]
     table = pd.concat(seats, names=["agent"]).drop(columns=["confounded", "blocks"])
-    edges, more = verdict.edges, verdict.more_games
-    return Assessment(verdict.kind, findings, table, edges, rated, duelled, more, game.seat_names), verdict
+    values = {"verdict": verdict.kind, "seats": table, "edges": verdict.edges, "ratings": rated, "duels": duelled}
+    return findings, values | {"more_games": verdict.more_games, "edge_seats": verdict.seats}
 
 
 def _lowered(sentence: str) -> str:
@@ -207,7 +189,7 @@ def _distances(duels: pd.DataFrame, is_apart: pd.Series, even: float) -> str:
     return f"Where even is {even:.1%}, {words.listed(steps)}.{caution * bool(alike)}"
 
 
-def _command(request: _Request, ladder: Ladder) -> str:
+def _command(request: _Request, ladder: Ladder) -> list[str]:
     rungs = zip(ladder.agents, ladder.games, strict=True)
     flags = [word for agent, games in rungs for word in ("--agent", spec_of(agent, request.out), "--games", str(games))]
-    return shlex.join(["durbar", "assess", request.game, *flags, "--seed", str(request.seed), "--out", "DIR"])
+    return ["assess", request.game, *flags, "--seed", str(request.seed)]

@@ -19,7 +19,7 @@ from durbar.engine.ruleset import HEAD_START
 from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
 from durbar.experiments.analysis.seats import fairness, seat_advantage
-from durbar.experiments.report.studies import BALANCE, BALANCE_VERSION
+from durbar.experiments.report.result import BALANCE, Result
 from durbar.experiments.statistics.estimates import LEVEL
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import Variant
@@ -42,19 +42,6 @@ RAN_AWAY = (
 
 
 @dataclass(frozen=True)
-class Balance:
-    best: str  # the label of the variant that was chosen; for head starts, its game string
-    settings: dict[str, Any]  # its values for the sweep's keys
-    search: pd.DataFrame  # `fairness` of every setting when it was last played, finalists first
-    confirmation: pd.DataFrame  # `fairness` of the baseline and the best, on fresh seeds
-    seats: pd.DataFrame  # their seat tables, from the same games
-    findings: list[str]
-    seat_names: Sequence[str] = ()
-    fall: pd.DataFrame | None = None  # `fall_in_gap` on those games, and then on the check's
-    check: pd.DataFrame | None = None  # the two seat tables as the checking agent plays
-
-
-@dataclass(frozen=True)
 class _Choice:
     candidates: list[Experiment]  # of one variant each, the baseline first
     best: int
@@ -74,7 +61,7 @@ def balance(
     check: str | None = None,
     check_games: int | None = None,
     overrides: Mapping[str, Any] | None = None,
-) -> Balance:
+) -> Result:
     """Find the setting of `config`'s sweep, or else the `head_start`s, with the smallest gap between the seats.
 
     The confirmation plays the config's `games` for the baseline and for the choice. The agent `check` then plays
@@ -92,7 +79,7 @@ def balance(
     elif check_games is not None:
         raise InputError("the check's games need an agent to play them; add --check AGENT")
 
-    with open_study(out, "balance", {"head_start": head_start or None}, workers, address) as study:
+    with open_study(out, BALANCE, {"head_start": head_start or None}, workers, address, "search.csv") as study:
         choice = _fit(study, source, say) if head_start else _search(study, experiment, say)
         pair = {index: choice.candidates[index] for index in sorted({0, choice.best})}
         best = pair[choice.best].variants[0]
@@ -114,14 +101,12 @@ def balance(
             given = zip(game.seat_names, game.compiled().head_starts, strict=True)
             starts = words.listed([f"{points} for {name}" for name, points in given])
             findings.insert(0, f"The head starts, in points, are {starts}.")
-        findings += best.notices(study.folder.path / homes[choice.best])
-        findings += [game.caveat] if game.caveat else []
         fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
-        tables = choice.search, confirmation, _seats(fresh)
-        found = Balance(best.label, best.settings, *tables, findings, game.seat_names, fall, checked)
-        study.save(BALANCE, vars(found), BALANCE_VERSION)
-        study.folder.write("search.csv", display.csv_text(found.search).encode("utf-8-sig"))
-    return found
+        values = {"best": best.label, "settings": best.settings, "search": choice.search, "confirmation": confirmation}
+        values |= {"seats": _seats(fresh), "fall": fall, "check": checked}
+        study.folder.write("search.csv", display.csv_text(choice.search).encode("utf-8-sig"))
+        notices = best.notices(study.folder.path / homes[choice.best])
+        return study.conclude(game, f"{best.label} · {players}", findings, values, notices)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
-"""What the studies share: a claimed folder, one Ray for all of their runs, and a file of findings."""
+"""What the studies share: a claimed folder, one Ray for all of their runs, and one result."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from durbar.experiments.report import REPORT, write_report
+from durbar.experiments.report.result import FILES, FORMAT_VERSION, Result
+from durbar.experiments.tournament.writer import versions
 from durbar.engine.games import AnyGame, any_game
 from durbar.experiments.analysis import tables
 from durbar.experiments.cluster.workers import check_workers
@@ -30,24 +33,53 @@ class Study:
     workers: int | None
     address: str | None
     cores: int
+    played: dict[str, dict[str, Any]] = field(default_factory=dict)  # by label: each variant, with all who played it
 
     def play(self, experiment: Experiment, name: str) -> pd.DataFrame:
         """Play one variant as an ordinary run in the subfolder `name`, and give the games that its config asks for."""
         play(experiment, self.folder.path / name, self.workers, self.address)
+        run = Run(self.folder.path / name)
+        self.note(run.manifest["variants"][0])
         asked = Span(0, 0, experiment.schedule(0).whole_cycles(experiment.config.games))
-        return Run(self.folder.path / name).results(tables.COLUMNS, asked)
+        return run.results(tables.COLUMNS, asked)
+
+    def note(self, variant: Mapping[str, Any]) -> None:
+        """For the report's list of games and agents."""
+        empty = {key: variant[key] for key in ("label", "game", "rules_version")} | {"agents": []}
+        agents = self.played.setdefault(variant["label"], empty)["agents"]
+        for agent in variant["agents"]:
+            listed = {key: agent.get(key, "") for key in ("name", "spec", "source_hash")}
+            if listed not in agents:
+                agents.append(listed)
 
     def games_in(self, name: str) -> int:
         return sum(span.games for span in spans_in(self.folder.path / name))
 
-    def save(self, name: str, findings: Mapping[str, Any], version: int = 1) -> None:
-        """As JSON, in which a table is a list of rows."""
-
-        def plain(value: Any) -> Any:
-            is_table = isinstance(value, pd.DataFrame)
-            return json.loads(value.reset_index().to_json(orient="records", double_precision=15)) if is_table else value
-
-        self.folder.write_json(name, {key: plain(value) for key, value in findings.items()}, version)
+    def conclude(
+        self,
+        game: AnyGame,
+        subject: str,
+        conclusions: Sequence[str],
+        values: Mapping[str, Any],
+        notices: Sequence[str] = (),
+        command: Sequence[object] = (),
+    ) -> Result:
+        """Store the result, and write its report. `command` is what follows `durbar`, less `--out`."""
+        found = Result(
+            kind=self.folder.kind,
+            title=game.title,
+            subject=subject,
+            conclusions=list(conclusions),
+            notices=list(dict.fromkeys(filter(None, [*notices, game.caveat]))),
+            values=dict(values),
+            seat_names=game.seat_names,
+            command=shlex.join(["durbar", *map(str, command), "--out", "DIR"]) if command else "",
+            variants=list(self.played.values()),
+            versions=versions(),
+        )
+        self.folder.write_json(FILES[found.kind], found.stored(), FORMAT_VERSION)
+        write_report(self.folder.path)
+        return found
 
 
 @contextmanager
@@ -61,7 +93,7 @@ def open_study(
 ) -> Iterator[Study]:
     """`owns` are files that a folder must not have already, unless it holds this study."""
     check_workers(workers, address)
-    folder = Folder(Path(out), kind, identity, owns)
+    folder = Folder(Path(out), kind, identity, (*owns, FILES[kind], REPORT))
     with folder.claim(), nullcontext() if workers == 0 else launch(workers, address) as ray:
         available = int(ray.cluster_resources().get("CPU", 0)) if ray else 1
         yield Study(folder, workers, address, max(1, min(available, workers or available)))

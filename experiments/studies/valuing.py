@@ -4,6 +4,7 @@ import io
 import math
 import shlex
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -30,7 +31,7 @@ from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.workers import start_workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.report import write_report
-from durbar.experiments.report.studies import WORTH
+from durbar.experiments.report.result import WORTH
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.statistics.multiple import bonferroni
@@ -79,32 +80,23 @@ def worth(
         raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
     compiled(player)
     identity = {"the game": variant.game, "the agent": variant.agents[0].spec, "seed": request.seed}
-    with open_study(out, "study of worth", identity, workers, address) as study:
+    with open_study(out, WORTH, identity, workers, address, PAIRS) as study:
         batches = range(-(-(request.games or levers.games) // BATCH))
         _play_missing(study.folder, player, request.seed, batches, workers, address)
         table = _table(
             pd.concat(pq.read_table(study.folder.path / _file(batch)).to_pandas() for batch in batches), about.players
         )
-        findings, pairs = _findings(table, levers, about.period_name), BATCH * len(batches)
-        table.attrs["findings"] = findings + notices(player)
-        options = [
-            "--agent",
-            variant.agents[0].name,
-            "--games",
-            str(pairs),
-            "--seed",
-            str(request.seed),
-            "--out",
-            "DIR",
-        ]
-        details = {"title": about.title, "game": variant.label, "agent": variant.agents[0].name, "bans": levers.bans}
-        details |= {"period": about.period_name, "notices": notices(player), "findings": findings}
-        details |= {"command": shlex.join(["durbar", "worth", request.game, *options])}
-        study.save(
-            WORTH,
-            {"table": table.set_index(KEYS), "manifest": described.describe() | {"versions": versions()}, **details},
+        name = variant.agents[0].name
+        study.note(asdict(variant))
+        found = study.conclude(
+            about,
+            f"{variant.label} · {name}",
+            _findings(table, levers, about.period_name),
+            {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
+            notices(player),
+            ["worth", request.game, "--agent", name, "--games", BATCH * len(batches), "--seed", request.seed],
         )
-        write_report(study.folder.path)
+    table.attrs["findings"] = found.findings
     return table
 
 

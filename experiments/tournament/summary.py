@@ -55,7 +55,7 @@ class Summary:
                 if table is not None:
                     hidden = "p_value", "confounded", "repeated", "blocks"
                     console.print(terminal_table(table, f"Win rate by {title} (95% interval)", hidden))
-            say(console, *variant.findings)
+            say(*variant.findings)
 
 
 def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[str, Any]], has_rule: bool) -> Summary:

@@ -10,7 +10,7 @@ from typing import Any
 
 from durbar.engine.inputs import InputError, printable, read_text, require, validate
 from durbar.experiments.replay.file import Replay
-from durbar.experiments.report.studies import BALANCE
+from durbar.experiments.report.result import BALANCE, FILES
 from durbar.experiments.storage.files import inside, write_whole
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.runs import Run
@@ -107,7 +107,7 @@ def stored_work(folder: Path) -> dict[str, list[dict[str, Any]]]:
     for _, (here, inner, files) in zip(range(MOST_FOLDERS), os.walk(folder), strict=False):
         place = Path(here).relative_to(folder)
         inner[:] = sorted(name for name in inner if len(place.parts) < DEEPEST and not name.startswith("."))
-        if {MANIFEST, BALANCE} & {*files} and (run := _described(folder / place)):
+        if {MANIFEST, FILES[BALANCE]} & {*files} and (run := _described(folder / place)):
             runs.append(run | {"path": place.as_posix(), "has_report": REPORT in files})
         for name in sorted(files) if place != Path(TABLES) else ():
             with suppress(InputError):

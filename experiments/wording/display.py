@@ -87,10 +87,10 @@ def console() -> Console:
     return screen if screen.is_terminal or screen.is_jupyter else Console(width=400)
 
 
-def say(console: Console, *lines: str) -> None:
+def say(*lines: str) -> None:
     """The terminal does the wrapping, so that a command in a line can be copied whole."""
     for line in lines:
-        console.print(plain(line), soft_wrap=True)
+        console().print(plain(line), soft_wrap=True)
 
 
 def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] = ()) -> Table:
@@ -102,19 +102,6 @@ def terminal_table(table: pd.DataFrame, title: str = "", hide: tuple[str, ...] =
     for line in cells.itertuples(index=False):
         shown.add_row(*map(plain, line))
     return shown
-
-
-class Screen:
-    """What a study tells the terminal."""
-
-    def __init__(self) -> None:
-        self.console = console()
-
-    def say(self, *lines: str) -> None:
-        say(self.console, *lines)
-
-    def show(self, table: pd.DataFrame, title: str, hide: tuple[str, ...] = ()) -> None:
-        self.console.print(terminal_table(table, f"{title} (95% intervals)", hide))
 
 
 def csv_text(table: pd.DataFrame) -> str:

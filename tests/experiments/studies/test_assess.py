@@ -72,7 +72,7 @@ def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables
     command = [*shlex.split(saved["command"])[1:-1], str(tmp_path / "b"), "--workers", "0"]
     shown = CliRunner().invoke(app, command, catch_exceptions=False).output
     repeated = json.loads((tmp_path / "b/assessment.json").read_text())
-    assert shown.splitlines()[-1] == repeated["findings"][0]
+    assert repeated["findings"][0] in shown.splitlines()
     pd.testing.assert_frame_equal(
         *(pd.DataFrame(one["seats"]).set_index(["agent", "seat"]).sort_index() for one in (saved, repeated))
     )
