@@ -25,9 +25,7 @@ def assess(
     from durbar.experiments.studies import assessment
     from durbar.experiments.wording import display
 
-    assessment.assess(
-        game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=display.say
-    )
+    assessment.assess(game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=display.say)
     show_study(out)
 
 

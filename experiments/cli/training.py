@@ -61,9 +61,7 @@ def exploit(
     from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import exploiting
 
-    exploiting.exploit(
-        game, agent, out, rounds, workers, address, games=games, simulations=simulations, seed=seed
-    )
+    exploiting.exploit(game, agent, out, rounds, workers, address, games=games, simulations=simulations, seed=seed)
     show_study(out)
 
 

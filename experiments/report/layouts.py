@@ -66,7 +66,7 @@ def _worth(found: Result) -> Iterator[Section]:
         rows = rows.droplevel(["kind", "period"])
         named = rows.rename(index=tables.spoken)
         if kind == "gift":
-            title = f"Gifts in {found.period} {period}"
+            title = f"{found.period.capitalize()} {period}: gifts"
             gifts.exhibits.append(Exhibit(title, note, named, plots.worth(named), folded=True, is_main=True))
             note = ""
         else:

@@ -1,10 +1,9 @@
 """Is a game fair, and at what skill? Each agent of a ladder plays itself, and duels measure how far apart they are."""
 
-import shlex
 import time
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,6 @@ from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage
 from durbar.experiments.analysis.win_rates import win_rates
-from durbar.experiments.report import write_report
 from durbar.experiments.report.result import ASSESSMENT, Result
 from durbar.experiments.storage.folder import read_json
 from durbar.experiments.storage.runs import Run
@@ -27,7 +25,7 @@ from durbar.experiments.studies import ladder as ladders
 from durbar.experiments.studies.adapting import ADAPTED, network_for, spec_of
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
-from durbar.experiments.studies.verdict import Kind, Rung, Verdict, judge
+from durbar.experiments.studies.verdict import Rung, judge
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan

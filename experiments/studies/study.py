@@ -10,19 +10,19 @@ from typing import Any
 
 import pandas as pd
 
-from durbar.experiments.report import REPORT, write_report
-from durbar.experiments.report.result import FILES, FORMAT_VERSION, Result
-from durbar.experiments.tournament.writer import versions
 from durbar.engine.games import AnyGame, any_game
 from durbar.experiments.analysis import tables
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.launcher import launch
-from durbar.experiments.storage.folder import Folder
+from durbar.experiments.report import REPORT, write_report
+from durbar.experiments.report.result import BALANCE, FILES, FORMAT_VERSION, Result
+from durbar.experiments.storage.folder import MANIFEST, Folder
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span, spans_in
 from durbar.experiments.tournament.batch import unpack
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.runner import play
+from durbar.experiments.tournament.writer import versions
 
 Say = Callable[[str], None]  # is told of each stage
 
@@ -45,8 +45,8 @@ class Study:
 
     def note(self, variant: Mapping[str, Any]) -> None:
         """For the report's list of games and agents."""
-        empty = {key: variant[key] for key in ("label", "game", "rules_version")} | {"agents": []}
-        agents = self.played.setdefault(variant["label"], empty)["agents"]
+        game = {key: variant[key] for key in ("label", "game", "rules_version")}
+        agents = self.played.setdefault(variant["label"], game).setdefault("agents", [])
         for agent in variant["agents"]:
             listed = {key: agent.get(key, "") for key in ("name", "spec", "source_hash")}
             if listed not in agents:
@@ -93,7 +93,8 @@ def open_study(
 ) -> Iterator[Study]:
     """`owns` are files that a folder must not have already, unless it holds this study."""
     check_workers(workers, address)
-    folder = Folder(Path(out), kind, identity, (*owns, FILES[kind], REPORT))
+    is_unmarked = kind == BALANCE and Path(out, "search", "000", MANIFEST).is_file()  # as the first release left them
+    folder = Folder(Path(out), kind, identity, () if is_unmarked else (*owns, FILES[kind], REPORT))
     with folder.claim(), nullcontext() if workers == 0 else launch(workers, address) as ray:
         available = int(ray.cluster_resources().get("CPU", 0)) if ray else 1
         yield Study(folder, workers, address, max(1, min(available, workers or available)))

@@ -2,7 +2,6 @@
 
 import io
 import math
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import count
@@ -30,7 +29,6 @@ from durbar.engine.levers import Levers
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.workers import start_workers
 from durbar.experiments.progress import show_progress
-from durbar.experiments.report import write_report
 from durbar.experiments.report.result import WORTH
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
@@ -39,7 +37,6 @@ from durbar.experiments.storage.folder import Folder
 from durbar.experiments.strategy.advising import notices
 from durbar.experiments.studies.study import game_of, open_study
 from durbar.experiments.tournament.planning import plan
-from durbar.experiments.tournament.writer import versions
 from durbar.experiments.training.tasks import Entrant
 from durbar.experiments.wording import words
 
