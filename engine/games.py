@@ -4,7 +4,7 @@ import hashlib
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -19,13 +19,14 @@ from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
 from durbar.engine.inputs import InputError, format_spec
-from durbar.engine.loading.registry import describe, load_game
+from durbar.engine.loading.registry import describe, load_game, running
 from durbar.engine.loading.usercode import UserCode
 from durbar.engine.randomness import Random
-from durbar.engine.ruleset import Ruleset
+from durbar.engine.ruleset import HEAD_START, Ruleset
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
 TURN_BASED = "turn_based_simultaneous_game"
+_FEWEST_TRIALS, _MOST_TRIALS, _TRIAL_STEPS = 5, 100, 5000
 _FACTS = "name", "title", "players", "seat_names", "period_name", "caveat", "has_points", "hidden_information"
 
 
@@ -79,6 +80,40 @@ class AnyGame:
         """A user's Python game states none, so a hash of its files stands in."""
         files = [path.read_bytes().replace(b"\r\n", b"\n") for code in self.code for path in code.files().values()]
         return hashlib.sha256(b"".join(files)).hexdigest()[:12] if files else version("open_spiel")
+
+    @cached_property
+    def objective(self) -> str:
+        """What its players are after: `wins` if in some random games the returns say only who won, else `returns`."""
+        paid: dict[tuple[bool, int], float] = {}  # by whether a seat won, and how many did
+        with running(self.name):
+            for returns in self._random_returns():
+                best = max(returns)
+                for own in returns:
+                    if abs(paid.setdefault((own == best, returns.count(best)), own) - own) > 1e-9:
+                        return "returns"
+        return "wins"
+
+    def _random_returns(self) -> Iterator[list[float]]:
+        """Of at least a few games, and of many if they are short. One that outlasts its stated length is left out."""
+        generator, deal = random.Random(0), self.dealer(1)
+        steps = 0
+        for number in range(_MOST_TRIALS):
+            if steps > _TRIAL_STEPS and number >= _FEWEST_TRIALS:
+                return
+            state = self.seeded(number).new_initial_state()
+            decisions = 0
+            while not state.is_terminal() and decisions <= self.game.max_game_length():
+                steps += 1
+                decisions += not state.is_chance_node()
+                state.apply_action(deal(state) if state.is_chance_node() else generator.choice(state.legal_actions()))
+            if state.is_terminal():
+                yield list(state.returns())
+
+    @property
+    def head_starts(self) -> list[int]:
+        """The points that each seat is given by its parameter `head_start_N`; empty if the game takes none."""
+        names = [f"{HEAD_START}{seat}" for seat in range(self.players)]
+        return [self.parameters[name] for name in names] if set(names) <= set(self.parameters) else []
 
     def check_playable(self) -> None:
         kind, types = self.kind, pyspiel.GameType
@@ -209,6 +244,14 @@ class CompiledGame(AnyGame):
     def spec(self) -> str:
         """With the player count, and whatever differs from the defaults."""
         return self.reference + self.ruleset.spec.removeprefix(self.name)
+
+    @cached_property
+    def objective(self) -> str:
+        return self.ruleset.objective
+
+    @property
+    def head_starts(self) -> list[int]:
+        return self.ruleset.head_starts
 
     @property
     def rules_version(self) -> int:

@@ -72,6 +72,7 @@ class Ruleset(ABC, Generic[State, Rules]):
     version: ClassVar[int]  # raise it when results, action numbers or the observation could change
     player_counts: ClassVar[range]
     period_name: ClassVar[str]  # what the game calls a period: "epoch", "round", "turn"
+    objective: ClassVar[str] = "wins"  # or "returns", if the players are after their mean score
     table_names: ClassVar[tuple[str, ...]] = ()  # what `table` can make
     levers: ClassVar[Levers | None] = None  # what `worth` experiments with
     parameter_type: ClassVar[type[Parameters]]
