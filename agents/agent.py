@@ -1,13 +1,15 @@
 """An agent: one way to play one game, with its parameters checked. It makes bots and compiled players."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyspiel
 
-from durbar.agents.player import Player, Restriction, ask, restricted
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.player import Chooser, Player, Restriction, ask, restricted
+from durbar.agents.searches.search import Search
 from durbar.agents.searches.stock import even_policy
 from durbar.engine.compiled import address_of
 from durbar.engine.games import any_game, is_state_of
@@ -19,14 +21,18 @@ MAX_SIMULATIONS = 1_000_000
 
 
 class Agent:
-    """Subclasses give `compile` for Durbar's games, `python_bot` for the rest, or both.
+    """A value that says what it can do, so that callers need not know its kind or read its string.
 
-    A parameter called `path` names a file: runs copy it and send it to their workers.
+    Subclasses give `compile` for Durbar's games, `python_bot` for the rest, or both. A parameter called `path` names a
+    file: runs copy it and send it to their workers.
     """
 
     name: ClassVar[str]
     parameter_type: ClassVar[type[Schema]] = Schema
     takes_bans: ClassVar[bool] = False  # the parameter `ban`, which names one of the game's
+    runs_users_code: ClassVar[bool] = False  # so it is timed, can be at fault, and travels with its files
+    network: Checkpoint | None = None  # one that Durbar can train on
+    chooser: Chooser | None = None  # for an agent in Python that moves in many compiled games at once
 
     def __init__(self, game: pyspiel.Game, given: Mapping[str, Any]) -> None:
         self.game, self.about = game, any_game(game)
@@ -63,12 +69,57 @@ class Agent:
         """False for an agent that learned other rules or components than these."""
         return True
 
+    @property
+    def simulations(self) -> int:
+        """Of its search, for each decision; 0 if it makes none."""
+        return 0
+
+    @cached_property
+    def search(self) -> Search | None:
+        """Its compiled search, through which it can judge positions."""
+        return None
+
+    @property
+    def judges_positions(self) -> bool:
+        return "ban" not in self.parameters and self.search is not None
+
+    @property
+    def runs_compiled(self) -> bool:
+        """Whether the compiled match loop can seat it."""
+        return self.player is not None or (self.ruleset is not None and self.chooser is not None)
+
+    def changed(self, **parameters: Any) -> Self:
+        return type(self)(self.game, self.parameters | parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.game, self.parameters)
+
+    def with_simulations(self, simulations: int) -> Self:
+        """An agent that makes no search stays as it is."""
+        return self.changed(simulations=simulations) if self.simulations else self
+
+    def without_search(self) -> "Agent":
+        """The quick policy that guides its search."""
+        return self
+
+    def for_single_chances(self) -> Self:
+        """The agent as it best judges one outcome of chance against another."""
+        return self
+
     @cached_property
     def player(self) -> Player | None:
         if self.ruleset is None or (player := self.compile(self.ruleset)) is None:
             return None
         ban = self.takes_bans and self.parameters.get("ban")
-        return banned(player, self.ruleset, ban, self.keep) if ban else player
+        return self.banned(player, ban) if ban else player
+
+    def banned(self, player: Player, ban: str) -> Player:
+        """The player, doing without one of the game's `Levers.bans`."""
+        ruleset = self.about.compiled()
+        levers: Any = ruleset.levers
+        index = list(levers.bans).index(ban)
+        limit = Restriction(player=player, game=ruleset.kernel, forbids=levers.forbids.address, ban=index)
+        return Player(policy=restricted.address, knowledge=self.keep(limit), effort=player.effort)
 
     def bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
@@ -92,14 +143,6 @@ def compiled(agent: Agent) -> Player:
     if agent.player is None:
         raise InputError(f"{agent.spec} runs in Python, and this needs a compiled agent; use heuristic, mcts or net")
     return agent.player
-
-
-def banned(player: Player, ruleset: Ruleset[Any, Any], ban: str, keep: Callable[[Any], int]) -> Player:
-    levers: Any = ruleset.levers
-    limit = Restriction(
-        player=player, game=ruleset.kernel, forbids=levers.forbids.address, ban=list(levers.bans).index(ban)
-    )
-    return Player(policy=restricted.address, knowledge=keep(limit), effort=player.effort)
 
 
 class CompiledBot(pyspiel.Bot):

@@ -38,17 +38,15 @@ class Features:
 
     version: int
     table: type[Record]  # what all seats share, as a turn starts
-    part: type[Record]  # something that one seat has. Its first field, `stranger`, is left for the network to fill
+    part: type[Record]  # something that one seat has. Its first field is left to say if that is a fixed opponent
     context: type[Record]  # a decision
     option: type[Record]  # a legal action. Its first field, `hint`, is added to the action's logit
     extra_parts: int = 0  # the most that there are, beyond the one for each seat that comes first
 
     position: Entry[..., int]  # (state, rules, knowledge, table, parts, owners) -> how many parts
     choice: Entry[..., None]  # (state, rules, knowledge, actions, count, context, options)
-    # (state, rules) -> a mark. A turn starts at a decision whose mark is neither 0 nor that of the decision before.
-    turn: Entry[..., int]
-    # (state, rules) -> what a chance node decides. Playouts on the same luck meet the same n-th outcome of each.
-    subject: Entry[..., int]
+    # (state, rules) -> a number for what a chance node decides. Each is a stream of common random numbers.
+    stream: Entry[..., int]
 
 
 class Playbook:

@@ -1,8 +1,15 @@
 """A built-in agent as compiled code sees it: a policy, and the record that the policy works from."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from durbar.engine.compiled import Address, Array, Int64, Record, call, entry, ints, rule
 from durbar.engine.kernel import MAX_CHOICES, Kernel
 from durbar.engine.randomness import Random, below
+
+# A player outside compiled code. Given the addresses of many states and a seed for each, it gives their actions.
+Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Player(Record):

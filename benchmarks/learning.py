@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from durbar.agents import BatchedEnvironment
-from durbar.agents.networks.examples import make_turns
-from durbar.agents.networks.lookahead import FeatureNetwork, judge_turn
+from durbar.agents.networks.lookahead import FeatureNetwork, evaluate_turn
 from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Style, self_play
+from durbar.agents.playing.selfplay.examples import make_turns
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import Leaf
 from durbar.engine import load_game
@@ -22,10 +22,10 @@ Rate = Callable[[Callable[[], float]], float]  # units of work a second
 
 
 @entry
-def judge_all(network: FeatureNetwork, leaf: Leaf, states: int, count: int) -> None:
+def evaluate_all(network: FeatureNetwork, leaf: Leaf, states: int, count: int) -> None:
     for row in range(count):
         leaf.state = states + row * network.game.state_size
-        judge_turn(network, leaf)
+        evaluate_turn(network, leaf)
 
 
 def evaluations_per_second(spec: str, rate: Rate) -> tuple[float, dict[int, float]]:
@@ -37,18 +37,18 @@ def evaluations_per_second(spec: str, rate: Rate) -> tuple[float, dict[int, floa
     checkpoint = load_agent("net", game).network
     network, style = feature_network(game.ruleset, checkpoint, memory.keep), Style(simulations=0, keep=0, turns=1)
     positions, count = self_play(game.ruleset, checkpoint, style, 1, positions=max(BATCHES))[0], max(BATCHES)
-    ours = rate(lambda: judge_all(network, Leaf(), address_of(positions.states), count) or count)
+    ours = rate(lambda: evaluate_all(network, Leaf(), address_of(positions.states), count) or count)
     try:
         import jax
 
-        from durbar.experiments.training.learner import judge_turns
+        from durbar.experiments.training.features.losses import evaluate_turns
     except ImportError:
         return ours, {}
 
     def judge(turns: Any) -> int:
         return len(forward(layers, turns)[0].block_until_ready())
 
-    forward, layers = jax.jit(judge_turns), jax.device_put(checkpoint.layers)
+    forward, layers = jax.jit(evaluate_turns), jax.device_put(checkpoint.layers)
     batches = {size: jax.device_put(make_turns(network, positions, np.arange(size))) for size in BATCHES}
     return ours, {size: rate(partial(judge, turns)) for size, turns in batches.items()}
 

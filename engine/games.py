@@ -221,7 +221,11 @@ class AnyGame:
 
     def begins_turn(self, before: pyspiel.State, after: pyspiel.State) -> bool:
         """Whether a turn began during the action that led from one to the other."""
-        return bool(after.current_player() not in (kernel.CHANCE, before.current_player()))
+        return kernel.begins_turn(self.turn_mark(before), self.turn_mark(after))
+
+    def turn_mark(self, state: pyspiel.State) -> int:
+        """See `Ruleset.turn`."""
+        return state.current_player() - kernel.CHANCE
 
     def record(self, state: pyspiel.State) -> bytes:
         """The bytes of the state's record, from which a ruleset takes its measures."""
@@ -295,10 +299,8 @@ class CompiledGame(AnyGame):
     def aids(self, state: State) -> list[Aid]:
         return self.ruleset.aids(state.position.state)
 
-    def begins_turn(self, before: State, after: State) -> bool:
-        if (notation := self.ruleset.notation) is None:
-            return super().begins_turn(before, after)
-        return notation.begins_turn(before.position.state, after.position.state)
+    def turn_mark(self, state: State) -> int:
+        return state.position.turn_mark()
 
     def record(self, state: State) -> bytes:
         return bytes(state.position.state)

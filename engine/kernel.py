@@ -58,6 +58,7 @@ class Kernel(Record):
     apply: Address
     standings: Address
     period: Address
+    turn: Address
     observe: Address
     outcome_count: Int64
     room: Address  # 0 for a game that runs unchecked
@@ -112,6 +113,16 @@ def apply(game: Kernel, state: int, action: int) -> int:
 @rule
 def period(game: Kernel, state: int) -> int:
     return call(game.period, state, game.rules)
+
+
+@rule
+def turn_mark(game: Kernel, state: int) -> int:
+    return call(game.turn, state, game.rules) if game.turn else to_move(game, state) - CHANCE
+
+
+@rule
+def begins_turn(last_mark: int, mark: int) -> bool:
+    return mark != 0 and mark != last_mark
 
 
 @rule

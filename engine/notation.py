@@ -29,13 +29,16 @@ class Notation(ABC, Generic[State]):
     def write(self, state: State) -> dict[str, Any]:
         """What `read` needs, for the start of a turn."""
 
-    @abstractmethod
-    def begins_turn(self, before: State, after: State) -> bool:
-        """Whether a turn began during the action that led from one to the other."""
+    def turn_start(self, before: State, action: int, after: State) -> State | None:
+        """The moment at which a turn began during the action, or None if that cannot be written down.
 
-    def turn_start(self, before: State, action: int, after: State) -> State:
-        """The moment at which it began. It is `after`, unless the game plays on by itself from there."""
+        It is `after`, unless the game plays on by itself from there.
+        """
         return after
+
+    def is_turn_start(self, state: State) -> bool:
+        """Whether a state that has a turn's mark can be written as it is."""
+        return True
 
     def resume(self, state: State) -> None:
         """Play on from the start of a turn to its first decision or chance event."""

@@ -88,6 +88,9 @@ class Ruleset(ABC, Generic[State, Rules]):
     apply: Entry[..., int]  # (action or outcome) -> who moves next
     standings: Entry[..., None]  # (scores, ranks) by seat, at any time; rank 1 is best, ties share the better rank
     period: Entry[..., int]  # -> the epoch, round or turn, from 1
+    # Optional: -> a mark. A turn begins where the mark is neither 0 nor that of the state before. With none, a turn
+    # begins whenever a seat moves after chance or another seat.
+    turn: Entry[..., int] | None = None
     observe: Entry[..., None]  # (seat, observation), onto zeros, as seen from that seat
 
     # Set by the subclass, which reads `parameters` in its `__init__`.
@@ -243,7 +246,7 @@ class Ruleset(ABC, Generic[State, Rules]):
     @cached_property
     def kernel(self) -> Kernel:
         """This variant for compiled code, compiling it if need be. It is valid for as long as the ruleset lives."""
-        names = "to_move legal_actions chance_outcomes sample_chance apply standings period observe"
+        names = "to_move legal_actions chance_outcomes sample_chance apply standings period turn observe"
         points = {name: getattr(self, name) for name in names.split() if getattr(self, name)}
         return Kernel(
             players=self.players,

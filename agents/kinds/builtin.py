@@ -1,6 +1,7 @@
 """The built-in agents that need no network."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Literal
 
 import pyspiel
@@ -9,14 +10,16 @@ from pydantic import Field
 from durbar.agents.agent import MAX_SIMULATIONS, Agent
 from durbar.agents.playbook import Playbook, SearchDefaults, playbook_for
 from durbar.agents.player import Player, random_player
-from durbar.agents.searches.flat import flat_search
-from durbar.agents.searches.nodes import make_tree
-from durbar.agents.searches.playouts import Playouts, judge_by_playouts
-from durbar.agents.searches.search import Search, tree_search
+from durbar.agents.searches.flat import FlatSearch
+from durbar.agents.searches.leaf import Leaf, LeafEvaluator
+from durbar.agents.searches.mcts import MonteCarloTreeSearch
+from durbar.agents.searches.rollouts import Rollouts, evaluate_by_rollouts
+from durbar.agents.searches.search import Search
 from durbar.agents.searches.stock import FlatBot, RandomBot, stock_mcts
-from durbar.engine.compiled import Entry
 from durbar.engine.inputs import InputError, Schema
 from durbar.engine.ruleset import Ruleset
+
+EFFORT = 200  # of one rollout
 
 
 class RandomAgent(Agent):
@@ -117,24 +120,45 @@ class Searcher(Informed):
     def is_informed(self) -> bool:
         return bool(self.parameters["playouts"] == "informed")
 
-    def playouts(self, ruleset: Ruleset[Any, Any]) -> Playouts:
-        playouts, parameters = Playouts(game=ruleset.kernel, player=random_player()), self.parameters
-        if self.is_informed:
-            playbook, knowledge = self.playbook, self.knowledge(ruleset, {"version": parameters["version"]})
-            playouts.player = Player(policy=playbook.playout.address, knowledge=knowledge)
-            playouts.evaluate, playouts.heuristic = playbook.evaluate.address, playbook.heuristic.address
-            playouts.priors = playbook.priors.address if playbook.priors else 0
-            if playbook.clock:
-                playouts.game.period = playbook.clock.address
-            playouts.horizon, playouts.depth = parameters["horizon"], parameters["depth"]
-            playouts.trust = parameters.get("trust", 0)
-        return playouts
+    @property
+    def simulations(self) -> int:
+        return self.parameters["simulations"]
 
-    def searching(self, ruleset: Ruleset[Any, Any], policy: Entry[..., int]) -> Player:
-        settings = {name: self.parameters.get(name, 0) for name in ("simulations", "exploration", "expand_after")}
-        tree = make_tree(ruleset, self.keep(ruleset.state_type()), is_sampled=True, **settings)
-        search = Search(tree=tree, judge=judge_by_playouts.address, knowledge=self.keep(self.playouts(ruleset)))
-        return Player(policy=policy.address, knowledge=self.keep(search), effort=200 * tree.simulations)
+    def without_search(self) -> Agent:
+        if self.is_informed:
+            return Heuristic(self.game, {"version": self.parameters["version"]})
+        return RandomAgent(self.game, {})
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player | None:
+        return self.search.player(EFFORT * self.simulations) if self.search else None
+
+    def evaluator(self, ruleset: Ruleset[Any, Any]) -> LeafEvaluator:
+        return LeafEvaluator(
+            game=ruleset.kernel,
+            function=evaluate_by_rollouts.address,
+            knowledge=self.keep(self.rollouts(ruleset)),
+            lead_scale=1,
+            leaf=Leaf(state=self.keep(ruleset.state_type())),
+        )
+
+    def rollouts(self, ruleset: Ruleset[Any, Any]) -> Rollouts:
+        if not self.is_informed:
+            return Rollouts(game=ruleset.kernel, player=random_player())
+        playbook, parameters = self.playbook, self.parameters
+        knowledge = self.knowledge(ruleset, {"version": parameters["version"]})
+        rollouts = Rollouts(
+            game=ruleset.kernel,
+            player=Player(policy=playbook.playout.address, knowledge=knowledge),
+            horizon=parameters["horizon"],
+            depth=parameters["depth"],
+            trust=parameters.get("trust", 0),
+            evaluate=playbook.evaluate.address,
+            heuristic=playbook.heuristic.address,
+            priors=playbook.priors.address if playbook.priors else 0,
+        )
+        if playbook.clock:
+            rollouts.game.period = playbook.clock.address
+        return rollouts
 
 
 class FlatMonteCarlo(Searcher):
@@ -143,8 +167,9 @@ class FlatMonteCarlo(Searcher):
     name = "flat_mc"
     parameter_type = PlayoutParameters
 
-    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        return self.searching(ruleset, flat_search)
+    @cached_property
+    def search(self) -> Search | None:
+        return None if self.ruleset is None else FlatSearch(self.evaluator(self.ruleset), self.simulations)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return FlatBot(self.parameters["simulations"], seed)
@@ -162,8 +187,12 @@ class TreeSearcher(Searcher):
             stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
         return resolved
 
-    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        return self.searching(ruleset, tree_search)
+    @cached_property
+    def search(self) -> Search | None:
+        if self.ruleset is None:
+            return None
+        settings = {name: self.parameters[name] for name in ("simulations", "exploration", "expand_after")}
+        return MonteCarloTreeSearch(self.ruleset, self.evaluator(self.ruleset), **settings)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return stock_mcts(self.game, self.parameters["simulations"], seed)

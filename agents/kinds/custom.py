@@ -15,6 +15,7 @@ from durbar.engine.loading.usercode import load_code
 class UsersAgent(Agent):
     """An agent that runs a user's factory, so it is timed, can be at fault, and travels to workers with its files."""
 
+    runs_users_code = True
     leading: ClassVar[tuple[str, ...]]  # what the factory takes before the user's own parameters
 
     def __init__(self, reference: str, game: pyspiel.Game, given: Mapping[str, Any], folders: Sequence[Path]) -> None:

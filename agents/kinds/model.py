@@ -40,6 +40,7 @@ class ModelAgent(UsersAgent):
         if ":" not in self.settings.evaluator:
             raise InputError("model: name the function that loads your network, as in model(evaluator=my_net:load)")
         self.guard: Callable[[Callable[[], Any]], Any] = lambda code: code()  # a run times the user's code here
+        self.chooser = self.choose
         self._trees: BatchedSearch | None = None
         super().__init__(self.settings.evaluator, game, {key: given[key] for key in given if key not in ours}, folders)
 
@@ -61,32 +62,30 @@ class ModelAgent(UsersAgent):
             raise InputError(f"{self.reference} returned {made!r:.60}, and not an evaluator(observations, legal)")
         return made
 
-    def choose(self, states: np.ndarray, lucks: np.ndarray, rows: int = 0) -> np.ndarray:
+    def choose(self, states: np.ndarray, seeds: np.ndarray, rows: int = 0) -> np.ndarray:
         """An action for each state's address.
 
         Every call has the same number of rows, since a matrix product may round differently for another shape, and
         then a game would depend on which others were played with it.
         """
         ruleset, rows = self.about.compiled(), rows or self.settings.batch_rows
-        actions, size = (
-            np.empty(len(states), np.int64),
-            rows if self.settings.simulations else max(rows, 1024 // rows * rows),
-        )
+        actions = np.empty(len(states), np.int64)
+        size = rows if self.settings.simulations else max(rows, 1024 // rows * rows)
         for part in (slice(start, start + size) for start in range(0, len(states), size)):
             some = states[part]
             if self.settings.simulations:
-                actions[part] = self._search(len(some)).run(some, lucks[part], partial(self._padded, rows=rows)).actions
+                actions[part] = self._search(len(some)).run(some, seeds[part], partial(self._padded, rows=rows)).actions
             else:
                 observations, legal = blank_inputs(ruleset, len(some))
                 show_all.native(*map(address_of, (ruleset.kernel, some, len(some), observations, legal)))
-                actions[part] = self.pick(observations, legal, lucks[part], rows)
+                actions[part] = self.pick(observations, legal, seeds[part], rows)
         return actions
 
-    def pick(self, observations: np.ndarray, legal: np.ndarray, lucks: np.ndarray, rows: int) -> np.ndarray:
+    def pick(self, observations: np.ndarray, legal: np.ndarray, seeds: np.ndarray, rows: int) -> np.ndarray:
         logits, picked = np.empty(legal.shape, np.float32), np.empty(len(legal), np.int64)
         for part in (slice(start, start + rows) for start in range(0, len(legal), rows)):
             logits[part] = self._padded(observations[part], legal[part], rows)[0]
-        arguments = logits, legal, legal.shape[1], lucks, len(legal), self.settings.sample, picked
+        arguments = logits, legal, legal.shape[1], seeds, len(legal), self.settings.sample, picked
         pick_all.native(*map(address_of, arguments))
         return picked
 
@@ -120,9 +119,9 @@ class ModelBot(SeededBot):
         agent.check_turn(state)
         if len(actions) == 1:
             return actions[0]
-        luck = np.array([next_bits(self._stream)])
+        seeds = np.array([next_bits(self._stream)])
         if position := position_of(state):
-            return int(agent.choose(np.array([address_of(position.state)]), luck, rows=1)[0])
+            return int(agent.choose(np.array([address_of(position.state)]), seeds, rows=1)[0])
         recalls = agent.about.kind.provides_information_state_tensor
         seen = state.information_state_tensor() if recalls else state.observation_tensor()
-        return int(agent.pick(np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool), luck, 1)[0])
+        return int(agent.pick(np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool), seeds, 1)[0])

@@ -1,19 +1,23 @@
 """The `net` agent."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent
-from durbar.agents.networks.checkpoint import PLAYOUTS, SearchSettings, load_checkpoint
-from durbar.agents.networks.records import net_player
+from durbar.agents.networks.checkpoint import PLAYOUTS, Checkpoint, SearchSettings, load_checkpoint
+from durbar.agents.networks.records import EFFORT, make_search
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.player import Player
-from durbar.engine.inputs import InputError
+from durbar.agents.searches.search import Search
+from durbar.engine.inputs import InputError, Spec, validate
 from durbar.engine.ruleset import Ruleset
+
+SOURCE = "path", "version"  # the parameters that say which network it is
 
 
 class NetParameters(SearchSettings):
@@ -24,39 +28,73 @@ class NetParameters(SearchSettings):
 
 
 class NetAgent(Agent):
-    """A trained network, with the tree search that it guides."""
+    """A trained network, with the search that it guides."""
 
     name, takes_bans = "net", True
     parameter_type = NetParameters
+    network: Checkpoint
+
+    def __init__(self, game: pyspiel.Game, given: Mapping[str, Any], network: Checkpoint | None = None) -> None:
+        """A `network` that is in memory stands for the file that `given` names, if it names one."""
+        self._stored = network
+        super().__init__(game, given)
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        asked = validate(NetParameters, given, self.name).model_dump(exclude_unset=True, exclude_none=True)
+        source = {key: asked.pop(key) for key in SOURCE if key in asked}
+        if self._stored is None:
+            source, file = self._locate(**source)
+            self._stored = load_checkpoint(file, self.about.compiled())
+        description = self._stored.description
+        if description.features and "simulations" in asked:
+            asked = description.search.playouts_for(asked["simulations"]) | asked
+        settings = description.search.model_dump() | asked
+        for name, fixed in PLAYOUTS.items():
+            if not description.features and settings.pop(name) != fixed:
+                raise InputError(f"net: {name} has no effect on a network that reads the observation; leave it out")
+        self.network = self._stored.searching(**settings)
+        return source | settings
+
+    def _locate(self, path: str | None = None, version: int | None = None) -> tuple[dict[str, Any], Path]:
         if self.ruleset is None:
             raise InputError(f"there is no net for {self.about.name}; use mcts or a bot of your own")
-        chosen = super().resolve(given)
-        path, version = chosen["path"], chosen["version"]
         if path is None:
             version, file = shipped_network(self.ruleset, version)
-        elif version is None:
-            file = Path(path).expanduser()
-        else:
+            return {"version": version}, file
+        if version is not None:
             raise InputError("net: version picks a shipped network, and path one of your own; give only one")
-        stored = load_checkpoint(file, self.ruleset)
-        asked = {name: chosen[name] for name in NetParameters(**given).model_fields_set - {"path", "version"}}
-        own = stored.description.search
-        if stored.description.features and "simulations" in asked:
-            asked = own.playouts_for(asked["simulations"]) | asked
-        settings = own.model_dump() | asked
-        for name, fixed in () if stored.description.features else PLAYOUTS.items():
-            if settings.pop(name) != fixed:
-                raise InputError(f"net: {name} has no effect on a network that reads the observation; leave it out")
-        self.network = replace(
-            stored, description=stored.description.model_copy(update={"search": SearchSettings(**settings)})
-        )
-        return {**({"version": version} if path is None else {"path": path}), **settings}
+        return {"path": path}, Path(path).expanduser()
+
+    @property
+    def source(self) -> Spec:
+        """The agent with the file's own settings."""
+        return Spec(self.name, {key: self.parameters[key] for key in SOURCE if key in self.parameters})
 
     @property
     def knows_variant(self) -> bool:
         return self.network.knows(self.about.compiled())
 
-    def compile(self, ruleset: Ruleset[Any, Any]) -> Player:
-        return net_player(ruleset, self.network, self.parameters["simulations"], self.keep)
+    @property
+    def simulations(self) -> int:
+        return self.parameters["simulations"]
+
+    def changed(self, **parameters: Any) -> Self:
+        return type(self)(self.game, self.parameters | parameters, self._stored)
+
+    def without_search(self) -> Self:
+        return self.changed(simulations=0)
+
+    def for_single_chances(self) -> Self:
+        """Looking further only adds noise."""
+        return self.changed(horizon=1)
+
+    @cached_property
+    def search(self) -> Search | None:
+        return None if self.ruleset is None else make_search(self.ruleset, self.network, self.keep)
+
+    def compile(self, ruleset: Ruleset[Any, Any]) -> Player | None:
+        return self.search.player(EFFORT * (self.simulations + 1)) if self.search else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels with its network, so that workers need no shared disk."""
+        return type(self), (self.game, self.parameters, self._stored)

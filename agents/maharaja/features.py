@@ -16,7 +16,6 @@ from durbar.agents.maharaja.appraisal import (
     survey,
     take_stance,
 )
-from durbar.agents.maharaja.clock import clock
 from durbar.agents.maharaja.evaluation import factories_worth
 from durbar.agents.maharaja.heuristic import ACTIONS, rate
 from durbar.agents.maharaja.knowledge import Knowledge
@@ -25,6 +24,7 @@ from durbar.engine.compiled import Array, Float32, Record, array, bit_count, ent
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.board import armies_in, has, held_by
 from durbar.engine.maharaja.nations import income, surplus
+from durbar.engine.maharaja.rules import turn
 from durbar.engine.maharaja.state import (
     ARMY_COST,
     DONE,
@@ -55,7 +55,7 @@ class Table(Record):
 
 
 class Part(Record):
-    stranger: Float32
+    is_fixed: Float32
     colour: Array[Float32] = array(SEATS)
     # A seat's. Prospects are its score, with what its areas, armies and arrivals should add.
     is_seat: Float32
@@ -154,14 +154,10 @@ class Option(Record):
 
 
 @entry
-def turn(state: State, rules: Rules) -> int:
-    return 1 + clock(state, rules)
-
-
-@entry
-def subject(state: State, rules: Rules) -> int:
+def stream(state: State, rules: Rules) -> int:
     """Each side of each nation's battle for each place."""
-    return (clock(state, rules) * 2 + (state.stage == stages.DEFENDER_ROLL)) * (MAX_PLACES + 1) + state.place
+    side = (turn(state, rules) - 1) * 2 + (state.stage == stages.DEFENDER_ROLL)
+    return side * (MAX_PLACES + 1) + state.place
 
 
 @rule

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from durbar.agents.maharaja import baseline, clock, evaluation, features, heuristic, knowledge
+from durbar.agents.maharaja import baseline, evaluation, features, heuristic, knowledge
 from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.engine.compiled import Record
+from durbar.engine.maharaja.rules import turn
 from durbar.engine.ruleset import Ruleset
 
 
@@ -16,7 +17,7 @@ class MaharajaPlaybook(Playbook):
     priors = heuristic.priors
     heuristic = heuristic.heuristic
     baseline = baseline.baseline
-    clock = clock.clock
+    clock = turn  # a game turn is too long and too noisy to play out for every simulation
     evaluate = evaluation.evaluate
     features = Features(
         version=1,
@@ -27,8 +28,7 @@ class MaharajaPlaybook(Playbook):
         extra_parts=features.MAX_IN_PLAY,
         position=features.position,
         choice=features.choice,
-        turn=features.turn,
-        subject=features.subject,
+        stream=features.stream,
     )
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,9 @@ from durbar.engine.compiled import Record, size_of
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.ruleset import Ruleset
+from durbar.engine.version import VERSION
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
 PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
 PREFIXES = "", "policy."  # of each tower's tensors
@@ -30,7 +31,7 @@ Shapes = list[tuple[int, int]]  # of a tower's weights
 
 
 class SearchSettings(Schema):
-    """See `Tree`."""
+    """See `Puct`, `Halving` and `FeatureNetwork`."""
 
     simulations: int = Field(default=200, ge=0, le=MAX_SIMULATIONS, description="For each decision; 0 for no search")
     exploration: float = Field(default=0.25, ge=0, le=1000, description="PUCT's constant")
@@ -57,6 +58,7 @@ class Description(Schema):
     """A checkpoint's metadata, kept as JSON under the key `durbar`."""
 
     format_version: int = FORMAT_VERSION
+    durbar_version: str = ""  # of the Durbar that wrote the file
     game: str
     parameters: dict[str, Any]
     rules_version: int
@@ -79,6 +81,12 @@ class Checkpoint:
     def towers(self) -> list[Layers]:
         return [self.layers, self.policy] if self.policy else [self.layers]
 
+    def described(self, **changes: Any) -> "Checkpoint":
+        return replace(self, description=self.description.model_copy(update=changes))
+
+    def searching(self, **settings: Any) -> "Checkpoint":
+        return self.described(search=self.description.search.model_copy(update=settings))
+
     def to_bytes(self) -> bytes:
         tensors = {
             f"{prefix}{index}.{name}": np.ascontiguousarray(values, np.float32)
@@ -86,7 +94,9 @@ class Checkpoint:
             for index, layer in enumerate(layers)
             for name, values in zip(("weights", "biases"), layer, strict=True)
         }
-        return tensor_file(self.description.model_dump(mode="json", exclude={"format_version"}), tensors)
+        return tensor_file(
+            self.description.model_dump(mode="json", exclude={"format_version", "durbar_version"}), tensors
+        )
 
     def knows(self, ruleset: Ruleset[Any, Any]) -> bool:
         """Whether it was trained on these rules and components. Head starts and set-up positions do not count."""
@@ -102,7 +112,7 @@ def variant_hash(ruleset: Ruleset[Any, Any]) -> str:
 
 def describe(ruleset: Ruleset[Any, Any], **details: Any) -> Description:
     played = {"game": ruleset.name, "parameters": ruleset.parameters.model_dump(), "rules_version": ruleset.version}
-    return Description(**played, variant=variant_hash(ruleset), **details)
+    return Description(**played, durbar_version=VERSION, variant=variant_hash(ruleset), **details)
 
 
 def features_of(ruleset: Ruleset[Any, Any]) -> Features:
@@ -138,7 +148,7 @@ def head_size(ruleset: Ruleset[Any, Any]) -> int:
 
 
 def tensor_file(metadata: Mapping[str, Any], tensors: dict[str, np.ndarray]) -> bytes:
-    sealed = {"format_version": FORMAT_VERSION, **metadata, "checksum": BLANK}
+    sealed = {"format_version": FORMAT_VERSION, "durbar_version": VERSION, **metadata, "checksum": BLANK}
     return seal(safetensors.numpy.save(tensors, {"durbar": json.dumps(sealed)}))
 
 
@@ -179,16 +189,17 @@ def load_checkpoint(path: Path, ruleset: Ruleset[Any, Any]) -> Checkpoint:
     players = description.parameters.get("players")
     if (description.game, players) != (ruleset.name, ruleset.players):
         raise InputError(f"{path}: is a network for {description.game} with {players} players; {mend}")
-    if description.rules_version != ruleset.version:
-        raise InputError(
-            f"{path}: is for version {description.rules_version} of the rules, and these are {ruleset.version}; {mend}"
-        )
-    check_shapes(checkpoint, ruleset, path)
+    check_fit(checkpoint, ruleset, path)
     return checkpoint
 
 
-def check_shapes(checkpoint: Checkpoint, ruleset: Ruleset[Any, Any], path: Path) -> None:
+def check_fit(checkpoint: Checkpoint, ruleset: Ruleset[Any, Any], path: Path | None) -> None:
     description, playbook = checkpoint.description, playbook_for(ruleset)
+    if description.rules_version != ruleset.version:
+        raise InputError(
+            f"{path}: is for version {description.rules_version} of the rules, and these are {ruleset.version}; "
+            f"train one for {ruleset.spec} with `durbar train`"
+        )
     if description.advice and (playbook is None or description.advice not in playbook.versions()):
         raise InputError(
             f"{path}: needs version {description.advice} of the heuristic, which is not here; upgrade Durbar"
@@ -203,11 +214,12 @@ def check_shapes(checkpoint: Checkpoint, ruleset: Ruleset[Any, Any], path: Path)
                 f"{path}: has {sizes[0]} inputs and {sizes[1]} outputs, but this variant needs {shapes[0][0]} and "
                 f"{shapes[-1][1]}; train one for {ruleset.spec} with `durbar train`"
             )
-        for index in (index for index, shape in enumerate(shapes) if layers[index][0].shape != shape):
-            raise _misshapen(path, index)
+        for index, shape in enumerate(shapes):
+            if layers[index][0].shape != shape:
+                raise _misshapen(path, index)
 
 
-def _misshapen(path: Path, index: int) -> InputError:
+def _misshapen(path: Path | None, index: int) -> InputError:
     return InputError(f"{path}: layer {index} is missing or has the wrong shape; copy the file again")
 
 

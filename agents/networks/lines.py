@@ -1,7 +1,7 @@
 """What the policy chose on lines that it has played before.
 
-The playouts of one move repeat each other until chance parts them, and often beyond. A position is known by its *line*,
-a hash of where the playout started and of each action since, which costs far less than hashing every position.
+The rollouts of one move repeat each other until chance parts them, and often beyond. A position is known by its *line*,
+a hash of where the rollout started and of each action since, which costs far less than hashing every position.
 """
 
 from durbar.engine.compiled import Array, Int64, Record, UInt8, array, at, rule, scramble

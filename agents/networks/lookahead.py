@@ -1,4 +1,4 @@
-"""The judge of a network that reads its game's `Features`. It looks ahead with its policy, to where values hold.
+"""The leaf evaluator of a network that reads `Features`. It looks ahead with its policy, to where values hold.
 
 A half-made turn is hard to judge, so the value tower only ever sees the starts of turns. Its rows are the parts that
 the seats own, so that all seats share its weights, and so do all player counts. Its head gives each seat
@@ -14,7 +14,7 @@ import math
 from durbar.agents.networks.lines import Lines, choice_on, first_line, next_line
 from durbar.agents.networks.tower import Tower, climb, output
 from durbar.agents.player import Player, decide
-from durbar.agents.searches.chance import Dealer, deal, shuffle
+from durbar.agents.searches.chance import ChanceSampler, draw_outcome, restart
 from durbar.agents.searches.leaf import LEADS, Leaf, final_values, leads_now, softmax
 from durbar.engine.compiled import (
     Address,
@@ -31,7 +31,17 @@ from durbar.engine.compiled import (
     scramble,
     tail,
 )
-from durbar.engine.kernel import CHANCE, MAX_SEATS, TERMINAL, Kernel, apply, legal_actions, to_move
+from durbar.engine.kernel import (
+    CHANCE,
+    MAX_SEATS,
+    TERMINAL,
+    Kernel,
+    apply,
+    begins_turn,
+    legal_actions,
+    to_move,
+    turn_mark,
+)
 
 GROWTH, LOGIT, STEEPNESS = range(3)
 VALUE_OUTPUTS, MAX_STEEPNESS = 3, 5.0
@@ -42,7 +52,6 @@ class Reader(Record):
 
     position: Address
     choice: Address
-    turn: Address
     knowledge: Address
     part_size: Int64
     most_parts: Int64
@@ -55,12 +64,12 @@ class FeatureNetwork(Record):
     policy: Tower
     lead_scale: Float64
     horizon: Int64  # the starts of turns to play on to
-    temperature: Float64  # of the other seats' policy in playouts
-    # Seats that are played by some other agent, as a mask. Values allow for them, and playouts use `rivals` if given.
-    strangers: Int64
-    is_alone: Bool  # every seat but the one that searches is a stranger
+    temperature: Float64  # of the other seats' policy in rollouts
+    # Seats that fixed opponents play, as a mask. Values allow for them, and rollouts use `rivals` if given.
+    fixed_seats: Int64
+    is_alone: Bool  # every seat but the one that searches is fixed
     rivals: Array[Player] = array(MAX_SEATS)
-    dealer: Dealer
+    chance: ChanceSampler
     lines: Lines
 
 
@@ -70,28 +79,29 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
         rate_actions(network, leaf, leaf.count)
         softmax(leaf.priors, leaf.count)
         return
-    game, state, mover, turns = network.game, leaf.state, leaf.mover, 0
+    game, state = network.game, leaf.state
     if network.is_alone:
-        network.strangers = ~(1 << to_move(game, leaf.root))
-    last_mark, line = call(network.reader.turn, leaf.root, game.rules), first_line(state, game.state_size)
-    shuffle(network.dealer, leaf.luck, leaf.trial)
+        network.fixed_seats = ~(1 << to_move(game, leaf.root))
+    restart(network.chance, leaf.seed, leaf.trial)
+    mover = leaf.mover
+    line = first_line(state, game.state_size)
+    last_mark = turn_mark(game, leaf.root)
+    turns = 0
     while mover != TERMINAL:
         if mover == CHANCE:
-            action, leaf.chance.drawn = deal(network.dealer, game, state), 1  # search asks whether chance had a say
+            action = draw_outcome(network.chance, game, state)
+            leaf.chance.drawn = 1  # search asks whether chance had a say
         else:
-            mark = call(network.reader.turn, state, game.rules)
-            turns, last_mark = turns + starts_turn(mark, last_mark), mark
+            mark = turn_mark(game, state)
+            turns += begins_turn(last_mark, mark)
+            last_mark = mark
             if turns == network.horizon:
-                judge_turn(network, leaf)
+                evaluate_turn(network, leaf)
                 return
             action = choose(network, leaf, mover, line, turns)
-        mover, line = apply(game, state, action), next_line(line, action)
+        mover = apply(game, state, action)
+        line = next_line(line, action)
     final_values(game, state, network.lead_scale, leaf.values)
-
-
-@rule
-def starts_turn(mark: int, last_mark: int) -> bool:
-    return mark != 0 and mark != last_mark
 
 
 @rule
@@ -109,9 +119,10 @@ def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int, turn: int
 
 @rule
 def guess_reply(network: FeatureNetwork, leaf: Leaf, count: int, turn: int) -> int:
-    """A draw from the policy, by Gumbel noise. The noise goes by turn and action, so that a lap's playouts share it."""
+    """A draw from the policy, by Gumbel noise. It goes by turn and action, so that a round's rollouts share it."""
     rate_actions(network, leaf, count)
-    key, leaf.chance.drawn = scramble(scramble(leaf.luck, leaf.trial), turn), 1
+    key = scramble(scramble(leaf.seed, leaf.trial), turn)
+    leaf.chance.drawn = 1
     for index in range(count):
         uniform = ((scramble(key, leaf.actions[index]) >> 11) + 0.5) * 2.0**-52
         leaf.priors[index] -= network.temperature * math.log(-math.log(uniform))
@@ -152,12 +163,12 @@ def read_position(network: FeatureNetwork, state: int) -> int:
     clear_bytes(tower.rows, 4 * reader.part_size * reader.most_parts)
     parts = call(reader.position, state, network.game.rules, reader.knowledge, tower.shared, tower.rows, tower.owners)
     for part in range(parts):
-        tower.rows[part * reader.part_size] = network.strangers >> tower.owners[part] & 1
+        tower.rows[part * reader.part_size] = network.fixed_seats >> tower.owners[part] & 1
     return parts
 
 
 @entry
-def judge_turn(network: FeatureNetwork, leaf: Leaf) -> None:
+def evaluate_turn(network: FeatureNetwork, leaf: Leaf) -> None:
     """The values of a position at which a turn starts."""
     tower, players, leads, steepness = network.value, network.game.players, tail(leaf.values, LEADS), 0.0
     climb(tower, read_position(network, leaf.state), players)

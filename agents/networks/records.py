@@ -1,24 +1,23 @@
 """From a checkpoint to the records that compiled code plays it with."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-from durbar.agents.networks.checkpoint import PLAYOUTS, Checkpoint, features_of, width_of
-from durbar.agents.networks.dense import Advisor, DenseNetwork, judge_observation
+from durbar.agents.networks.checkpoint import Checkpoint, features_of, width_of
+from durbar.agents.networks.dense import Advisor, DenseNetwork, evaluate_observation
 from durbar.agents.networks.lookahead import FeatureNetwork, Reader, look_ahead
 from durbar.agents.networks.tower import make_tower
 from durbar.agents.playbook import playbook_for
-from durbar.agents.player import Player
-from durbar.agents.searches.chance import Dealer
-from durbar.agents.searches.nodes import make_tree
-from durbar.agents.searches.search import Search, tree_search
-from durbar.engine.compiled import address_of
+from durbar.agents.searches.chance import ChanceSampler
+from durbar.agents.searches.halving import SequentialHalving
+from durbar.agents.searches.leaf import Leaf, LeafEvaluator
+from durbar.agents.searches.puct import PuctSearch
+from durbar.agents.searches.search import Search
+from durbar.engine.compiled import Entry, Record, address_of
 from durbar.engine.kernel import MAX_CHOICES
 from durbar.engine.ruleset import Ruleset
 
-FIELD = 8  # the most actions in a race
-EFFORT = 100  # of one judgement
+EFFORT = 100  # of one evaluation
 Keep = Callable[[Any], int]  # keeps a record or an array alive, and gives its address
 
 
@@ -30,31 +29,35 @@ class Memory(list[object]):
         return address_of(value)
 
 
-def net_player(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Player:
-    search = make_search(ruleset, checkpoint, simulations, keep)
-    return Player(policy=tree_search.address, knowledge=keep(search), effort=EFFORT * (simulations + 1))
+def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) -> Search:
+    """The search that suits the network, with the settings in its description."""
+    description = checkpoint.description
+    settings = description.search
 
-
-def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, simulations: int, keep: Keep) -> Search:
-    description, room = checkpoint.description, keep(ruleset.state_type())
-    settings = description.search.model_dump(exclude={"simulations", *PLAYOUTS})
-    settings["lead_scale"] = description.lead_scale
-    if not description.features:
-        tree = make_tree(ruleset, room, simulations, one_view=True, **settings)
-        return Search(
-            tree=tree, judge=judge_observation.address, knowledge=keep(dense_network(ruleset, checkpoint, keep))
+    def evaluator(function: Entry[..., None], network: Record) -> LeafEvaluator:
+        return LeafEvaluator(
+            game=ruleset.kernel,
+            function=function.address,
+            knowledge=keep(network),
+            lead_scale=description.lead_scale,
+            lead_weight=settings.lead_weight,
+            leaf=Leaf(state=keep(ruleset.state_type())),
         )
-    # A runner drops out once the leader is as much likelier as an action that the policy is certain of.
-    certainty = max(description.search.certainty, 0.51)
-    window = math.log(certainty / (1 - certainty)) if certainty < 1 else 0.0
-    tree = make_tree(
-        ruleset, room, simulations, is_sampled=True, is_weighted=True, field=FIELD, window=window, **settings
-    )
-    return Search(tree=tree, judge=look_ahead.address, knowledge=keep(feature_network(ruleset, checkpoint, keep)))
+
+    if description.features:
+        ahead = evaluator(look_ahead, feature_network(ruleset, checkpoint, keep))
+        return SequentialHalving(ahead, settings.simulations, settings.sharpness, settings.certainty)
+    dense = evaluator(evaluate_observation, dense_network(ruleset, checkpoint, keep))
+    given = settings.model_dump(include={"simulations", "exploration", "sharpness", "certainty"})
+    return PuctSearch(ruleset, dense, one_view=True, **given)
 
 
 def dense_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) -> DenseNetwork:
-    network = DenseNetwork(game=ruleset.kernel, tower=make_tower(checkpoint.layers, len(checkpoint.layers[0][0]), 1))
+    tower = make_tower(checkpoint.layers, len(checkpoint.layers[0][0]), 1)
+    network = DenseNetwork(game=ruleset.kernel, lead_scale=checkpoint.description.lead_scale, tower=tower)
+    weights, biases = checkpoint.layers[-1]
+    if weights[:, 2 * ruleset.players].any() or biases[2 * ruleset.players]:
+        network.spare = keep(ruleset.state_type())
     if (version := checkpoint.description.advice) and (playbook := playbook_for(ruleset)):
         network.advisor = Advisor(
             knowledge=keep(_knowledge(ruleset, version)),
@@ -70,7 +73,6 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
     reader = Reader(
         position=features.position.address,
         choice=features.choice.address,
-        turn=features.turn.address,
         knowledge=keep(_knowledge(ruleset, 1)),
         part_size=width_of(features.part),
         most_parts=ruleset.players + features.extra_parts,
@@ -78,7 +80,7 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
     return FeatureNetwork(
         game=ruleset.kernel,
         reader=reader,
-        dealer=Dealer(subject=features.subject.address),
+        chance=ChanceSampler(stream=features.stream.address),
         value=make_tower(checkpoint.layers, reader.part_size, reader.most_parts),
         policy=make_tower(checkpoint.policy, width_of(features.option), min(ruleset.action_count, MAX_CHOICES)),
         lead_scale=description.lead_scale,

@@ -6,35 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durbar.agents.agent import Agent
-from durbar.agents.kinds.builtin import FlatMonteCarlo, Searcher
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.searches.chance import STRATA
-from durbar.agents.searches.leaf import LEADS, VALUES, final_values, set_luck
-from durbar.agents.searches.nodes import root_moves
-from durbar.agents.searches.search import Search, judge_leaf, plant, tree_search
+from durbar.agents.searches.leaf import LEADS, STAY, VALUES, LeafEvaluator, find_priors, mean_values
 from durbar.agents.searches.solving import make_solver, solved
 from durbar.engine.adapter.position import Position
-from durbar.engine.compiled import (
-    Array,
-    address_of,
-    at,
-    call,
-    clear_bytes,
-    copy_bytes,
-    entry,
-    floats,
-    ints,
-    rule,
-    scramble,
-    tail,
-)
+from durbar.engine.compiled import Array, address_of, entry, floats, ints, scramble, tail
 from durbar.engine.inputs import InputError
-from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, apply, chance_outcomes, sample_chance, to_move
-from durbar.engine.randomness import Random
+from durbar.engine.kernel import CHANCE, MAX_CHOICES, apply, chance_outcomes, to_move
+from durbar.engine.randomness import Random, next_bits
 
-STAY = -1  # in place of an action: appraise the position itself
-BUDGET = 2  # playouts for a position's moves in all, for each of the agent's simulations
-TRUST = 0.5  # the share of its full weight that a race would give so many playouts
+BUDGET = 2  # rollouts for a position's moves in all, for each of the agent's simulations
 SOLVABLE = 20_000  # positions
 
 
@@ -51,15 +32,12 @@ class Moves(NamedTuple):
 
 class Appraiser:
     def __init__(self, agent: Agent) -> None:
-        if not self.suits(agent):
+        if not agent.judges_positions or agent.search is None:
             raise InputError(f"{agent.spec} does not judge positions; use net, mcts or flat_mc on a compiled game")
-        self.agent, self.players, self.search = agent, agent.about.players, at(Search, agent.player.knowledge)  # type: ignore[union-attr]
+        self.agent, self.search = agent, agent.search
+        self.players = agent.about.players
+        self.lead_scale = self.search.evaluator.lead_scale if agent.network else np.nan
         self._solver = make_solver(agent.about.compiled(), agent.keep)
-        self.lead_scale = self.search.tree.lead_scale if isinstance(agent, NetAgent) else np.nan
-
-    @staticmethod
-    def suits(agent: Agent) -> bool:
-        return isinstance(agent, NetAgent | Searcher) and agent.player is not None and "ban" not in agent.parameters
 
     def solve(self, position: Position, moves: Moves, positions: int = SOLVABLE) -> Moves:
         """Near the end of a game, with exact values in place of these."""
@@ -70,18 +48,14 @@ class Appraiser:
         return Moves(moves.priors, moves.visits, wins, leads, int(best), is_solved=True)
 
     def moves(self, position: Position, seed: int, budget: float = BUDGET) -> Moves:
-        """Every move, played out equally often on the same luck."""
-        actions, tree = np.array([*position.choices(), 0]), self.search.tree
-        count = len(actions) - 1
-        values, trials = np.zeros((count, VALUES)), self._trials(budget / count)
-        find_priors(self.search, address_of(position.state), _array(actions), count)
-        priors = np.array(list(tree.leaf.priors)[:count])
-        for index in range(count):
-            appraise(self.search, address_of(position.state), actions[index], seed, trials, _array(values[index]))
-        # The best of several noisy means is flattered, so a network's policy has its say, as it has in play.
-        wins = values[:, position.mover]
-        scores = np.log(priors) + TRUST * tree.sharpness * wins if tree.field else wins
-        return Moves(priors, np.full(count, trials), *self._split(values), int(scores.argmax()))
+        """Every move, rolled out equally often on common random numbers."""
+        actions = position.choices()
+        trials = self._trials(budget / len(actions))
+        find_priors(self.search.evaluator, address_of(position.state))
+        priors = np.array(list(self.search.evaluator.leaf.priors)[: len(actions)])
+        wins, leads = self._split(np.array([self._mean(position, action, seed, trials) for action in actions]))
+        best = self.search.scores(priors, wins[:, position.mover]).argmax()
+        return Moves(priors, np.full(len(actions), trials), wins, leads, int(best))
 
     def compare(self, turn: Sequence[tuple[Position, int]], seed: int) -> list[Moves]:
         """As `moves`, for judging one seat's unbroken run of decisions, each with the place of the move played.
@@ -106,45 +80,40 @@ class Appraiser:
         return seen[::-1]
 
     def _look_again(self, position: Position, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        values, action = np.zeros(VALUES), position.choices()[index]
-        appraise(self.search, address_of(position.state), action, ~seed, self._trials(BUDGET), _array(values))
-        return self._split(values)
+        return self._split(self._mean(position, position.choices()[index], ~seed, self._trials(BUDGET)))
 
     def searched(self, position: Position, seed: int) -> Moves:
         """The moves as the agent's own search leaves them, even where it would have moved at once."""
-        if isinstance(self.agent, FlatMonteCarlo):  # it grows no tree, and plays every move out alike
+        if self.search.is_flat:
             return self.moves(position, seed)
-        choices, self.search.tree.certainty = position.choices(), 1
-        tree_search(
-            address_of(position.state), 0, self.search, _array(np.array(choices)), len(choices), Random(seed=seed)
-        )
-        priors, visits, values = (
-            np.zeros(len(choices)),
-            np.zeros(len(choices), int),
-            np.full((len(choices), VALUES), np.nan),
-        )
-        for move in root_moves(self.search.tree):
-            index = choices.index(move.action)
-            priors[index], visits[index] = move.prior, move.visits
-            values[index] = list(move.values) if move.visits else np.nan
+        choices = position.choices()
+        priors, visits = np.zeros(len(choices)), np.zeros(len(choices), int)
+        values = np.full((len(choices), VALUES), np.nan)
+        for move in self.search.root(address_of(position.state), next_bits(Random(seed=seed))).moves:
+            index = choices.index(move["action"])
+            priors[index] = move["prior"]
+            visits[index] = move["visits"]
+            values[index] = move["values"] if move["visits"] else np.nan
         return Moves(priors, visits, *self._split(values), int(visits.argmax()))
 
     def wins(self, position: Position, seed: int) -> np.ndarray:
         """Each seat's chance, where no seat has a move to make."""
-        values = np.zeros(VALUES)
-        appraise(self.search, address_of(position.state), STAY, seed, self._trials(0.5), _array(values))
-        return values[: self.players]
+        return self._mean(position, STAY, seed, self._trials(0.5))[: self.players]
 
     def luck(self, start: Any, actions: np.ndarray, seed: int) -> np.ndarray:
         """What chance added to each seat's chance to win over a whole game. Its mean is zero, however bad the judge."""
         totals, state = np.zeros(VALUES), type(start).from_buffer_copy(start)
-        add_up_luck(
-            self.search, address_of(state), _array(actions.astype(np.int64)), len(actions), seed, _array(totals)
-        )
+        played = actions.astype(np.int64)
+        add_up_luck(self.search.evaluator, address_of(state), _array(played), len(played), seed, _array(totals))
         return totals[: self.players]
 
+    def _mean(self, position: Position, action: int, seed: int, trials: int) -> np.ndarray:
+        values = np.zeros(VALUES)
+        mean_values(self.search.evaluator, address_of(position.state), action, seed, trials, _array(values))
+        return values
+
     def _trials(self, share: float) -> int:
-        return max(1, round(share * self.search.tree.simulations / STRATA)) * STRATA
+        return max(1, round(share * self.search.simulations / STRATA)) * STRATA
 
     def _split(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return values[..., : self.players], values[..., LEADS : LEADS + self.players] * self.lead_scale
@@ -160,47 +129,14 @@ def _array(values: np.ndarray) -> Any:
 
 
 @entry
-def find_priors(search: Search, root: int, actions: Array[int], count: int) -> None:
-    plant(search.tree, root, actions, count, 0)
-    judge_leaf(search)
-
-
-@entry
-def appraise(search: Search, root: int, action: int, luck: int, trials: int, values: Array[float]) -> None:
-    """The judge's mean values after `action`. A playout that meets no chance needs no repeating."""
-    tree, leaf = search.tree, search.tree.leaf
-    clear_bytes(values, 8 * VALUES)
-    for trial in range(trials):
-        copy_bytes(leaf.state, root, tree.game.state_size)
-        leaf.root, leaf.luck, leaf.trial = root, luck, trial
-        set_luck(leaf, scramble(luck, trial))
-        leaf.mover = to_move(tree.game, root) if action == STAY else apply(tree.game, leaf.state, action)
-        judge_values(search)
-        for index in range(VALUES):
-            values[index] += (leaf.values[index] - values[index]) / (trial + 1)
-        if leaf.chance.drawn == 0 and leaf.choices.drawn == 0:
-            return
-
-
-@rule
-def judge_values(search: Search) -> None:
-    tree, leaf = search.tree, search.tree.leaf
-    while leaf.mover == CHANCE and not tree.is_sampled:  # such a judge knows only decisions
-        leaf.mover = apply(tree.game, leaf.state, sample_chance(tree.game, leaf.state, leaf.chance))
-    if leaf.mover == TERMINAL:
-        final_values(tree.game, leaf.state, tree.lead_scale, leaf.values)
-    else:
-        leaf.observer, leaf.count, leaf.needs_values = max(to_move(tree.game, leaf.root), 0), 0, True
-        call(search.judge, search.knowledge, leaf)
-
-
-@entry
-def add_up_luck(search: Search, state: int, actions: Array[int], count: int, seed: int, totals: Array[float]) -> None:
+def add_up_luck(
+    evaluator: LeafEvaluator, state: int, actions: Array[int], count: int, seed: int, totals: Array[float]
+) -> None:
     """At each chance node, the worth of what came less the mean worth of all that could have, by their exact odds."""
-    game, outcomes, odds, values = search.tree.game, ints(MAX_CHOICES), floats(MAX_CHOICES), floats(VALUES)
+    game, outcomes, odds, values = evaluator.game, ints(MAX_CHOICES), floats(MAX_CHOICES), floats(VALUES)
     for move in range(count):
         for index in range(chance_outcomes(game, state, outcomes, odds) if to_move(game, state) == CHANCE else 0):
-            appraise(search, state, outcomes[index], scramble(seed, move), 1, tail(values, 0))
+            mean_values(evaluator, state, outcomes[index], scramble(seed, move), 1, tail(values, 0))
             for seat in range(game.players):
                 totals[seat] += ((outcomes[index] == actions[move]) - odds[index]) * values[seat]
         apply(game, state, actions[move])

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.kinds.model import ModelAgent
-from durbar.agents.player import Player, decide
+from durbar.agents.player import Chooser, Player, decide
 from durbar.agents.searches.batched import point
 from durbar.engine.compiled import (
     Address,
@@ -46,9 +45,6 @@ from durbar.engine.ruleset import Ruleset
 
 EFFORT_PER_CALL = 500_000  # a fraction of a second: Ctrl-C has to wait for compiled code to return
 NONE = -1
-
-# A player outside compiled code. Given the addresses of many states and a seed for each, it gives their actions.
-Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -94,7 +90,7 @@ class Match(Record):
     streams: Array[Streams] = pointer()
     streams_stride: Int64  # 0 if no game can wait, so that one will do for all
     waiting: Array[Int64] = pointer()  # by game: the seat that waits, or NONE
-    lucks: Array[Int64] = pointer()  # for that seat's decision
+    move_seeds: Array[Int64] = pointer()  # for that seat's decision
     moves: Array[Int64] = pointer()  # the chooser's answer, or NONE
 
 
@@ -140,7 +136,7 @@ def play(match: Match, row: int, state: int, streams: Streams, effort: int) -> i
             elif match.moves[row] != NONE:
                 action, match.moves[row] = match.moves[row], NONE
             else:
-                match.waiting[row], match.lucks[row] = mover, next_bits(streams.choices[mover])
+                match.waiting[row], match.move_seeds[row] = mover, next_bits(streams.choices[mover])
                 break
             effort -= max(player.effort, 1)
         if recording:
@@ -153,7 +149,7 @@ def play(match: Match, row: int, state: int, streams: Streams, effort: int) -> i
 
 
 def player_or_chooser(agent: Agent) -> Player | Chooser:
-    return agent.choose if isinstance(agent, ModelAgent) else compiled(agent)
+    return agent.chooser or compiled(agent)
 
 
 def addresses(records: np.ndarray) -> np.ndarray:
@@ -187,7 +183,7 @@ def play_games(
     choosers = {index: player for index, player in enumerate(players) if callable(player)}
     scores, ranks = np.empty(shape), np.empty(shape, np.int64)
     lengths, periods = np.zeros(games, np.int32), np.empty(games, np.int16)
-    waiting, lucks, moves = np.full((3, games), NONE)
+    waiting, move_seeds, moves = np.full((3, games), NONE)
     log, logged = np.empty(EFFORT_PER_CALL if record else 1, np.int64), [np.empty(0, np.int16)]
     table = [Player() if callable(player) else player for player in players]
     match = Match(
@@ -208,7 +204,7 @@ def play_games(
         streams=np.empty(games if choosers else 1, dtype_of(Streams)),
         streams_stride=int(bool(choosers)),
         waiting=waiting,
-        lucks=lucks,
+        move_seeds=move_seeds,
         moves=moves,
     )
     rows, where = np.arange(games), addresses(states)
@@ -223,7 +219,7 @@ def play_games(
         for index, choose in choosers.items():
             if len(theirs := rows[seatings[rows, waiting[rows]] == index]):
                 notify(int(waiting[theirs[0]]), int(lengths[theirs[0]]))
-                moves[theirs] = choose(where[theirs], lucks[theirs])
+                moves[theirs] = choose(where[theirs], move_seeds[theirs])
     entries = np.concatenate(logged)
     entries = entries[np.argsort(entries >> 16, kind="stable")] if choosers else entries
     actions = np.split(entries.astype(np.int16, copy=False), np.cumsum(lengths[:record]))[:-1]

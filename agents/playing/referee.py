@@ -12,7 +12,6 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.kinds.custom import UsersAgent
 from durbar.engine.loading.usercode import explain
 
 NOBODY = -1
@@ -86,7 +85,7 @@ def referee(
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
     users_bots, bots = dict[int, UsersBot](), dict[int, pyspiel.Bot]()
     for seat, agent in enumerate(agents):
-        if isinstance(agent, UsersAgent):
+        if agent.runs_users_code:
             users_bots[seat] = UsersBot(agent, seat, seat_seeds[seat], state, watch)
         else:
             bots[seat] = agent.bot(seat, seat_seeds[seat])

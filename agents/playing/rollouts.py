@@ -1,4 +1,4 @@
-"""Playing given positions on, on common luck, to compare what was done to them."""
+"""Playing given positions on, on common random numbers, to compare what was done to them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durbar.agents.agent import Agent
-from durbar.agents.kinds.builtin import Heuristic, RandomAgent, Searcher
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playbook import playbook_for
 from durbar.agents.player import Player, decide
 from durbar.agents.playing.match import EFFORT_PER_CALL
-from durbar.agents.searches.chance import Dealer, deal, shuffle
+from durbar.agents.searches.chance import ChanceSampler, draw_outcome, restart
 from durbar.agents.searches.leaf import LEADS, VALUES, final_values
 from durbar.engine.compiled import (
     Address,
@@ -38,7 +36,7 @@ LIGHT_SEARCH = 32  # simulations
 
 class Rollouts(Record):
     game: Kernel
-    dealer: Dealer
+    chance: ChanceSampler
     players: Array[Player] = pointer()
     seatings: Array[Int64] = pointer()  # by game and seat
     opener: Player  # makes the first choices of each game, whoever's they are
@@ -47,7 +45,7 @@ class Rollouts(Record):
     until_seats: Array[Int64] = pointer()  # by game: the seat whose decision that must be, or -1
     count: Int64
     states: Address
-    lucks: Array[Int64] = pointer()
+    seeds: Array[Int64] = pointer()
     values: Array[Float64] = pointer()
     is_over: Array[Bool] = pointer()
 
@@ -73,26 +71,23 @@ def roll_on(rollouts: Rollouts, first: int) -> int:
 
 @rule
 def roll_one(rollouts: Rollouts, row: int, state: int) -> int:
-    game, actions, random, effort, choices = rollouts.game, ints(MAX_CHOICES), Random(), 0, 0
-    shuffle(rollouts.dealer, rollouts.lucks[row], 0)
-    reseed(random, scramble(rollouts.lucks[row], -1))
+    game, actions, random = rollouts.game, ints(MAX_CHOICES), Random()
+    effort = choices = 0
+    restart(rollouts.chance, rollouts.seeds[row], 0)
+    reseed(random, scramble(rollouts.seeds[row], -1))
     mover = to_move(game, state)
     while mover != TERMINAL:
         if mover == CHANCE:
-            action = deal(rollouts.dealer, game, state)
+            action = draw_outcome(rollouts.chance, game, state)
         elif rollouts.until and period(game, state) >= rollouts.until and rollouts.until_seats[row] in (-1, mover):
             return effort
         else:
-            count, seated = (
-                legal_actions(game, state, actions),
-                rollouts.players[rollouts.seatings[row * game.players + mover]],
-            )
+            seated = rollouts.players[rollouts.seatings[row * game.players + mover]]
             player = rollouts.opener if choices < rollouts.opening else seated
-            action, effort, choices = (
-                decide(player, game, state, actions, count, random),
-                effort + player.effort,
-                choices + (count > 1),
-            )
+            count = legal_actions(game, state, actions)
+            action = decide(player, game, state, actions, count, random)
+            effort += player.effort
+            choices += count > 1
         mover = apply(game, state, action)
     final_values(game, state, 1.0, tail(rollouts.values, row * VALUES))
     rollouts.is_over[row] = True
@@ -102,7 +97,7 @@ def roll_one(rollouts: Rollouts, row: int, state: int) -> int:
 def roll_out(
     ruleset: Ruleset[Any, Any],
     states: np.ndarray,
-    lucks: np.ndarray,
+    seeds: np.ndarray,
     players: Sequence[Player],
     seatings: np.ndarray | int = 0,
     *,
@@ -112,7 +107,7 @@ def roll_out(
     until_seats: np.ndarray | int = -1,
     show: Callable[[int, int], None] = lambda done, count: None,
 ) -> Ends:
-    """Play each of `states` on, in place. Games with equal `lucks` meet the same luck, and others are independent.
+    """Play each of `states` on, in place. Games with equal `seeds` draw the same numbers, and others are independent.
 
     `seatings` (games, players) are indices into `players`. `show` is told how many games are done.
     """
@@ -120,7 +115,7 @@ def roll_out(
     values, is_over = np.zeros((count, VALUES)), np.zeros(count, bool)
     rollouts = Rollouts(
         game=ruleset.kernel,
-        dealer=Dealer(subject=playbook.features.subject.address if playbook and playbook.features else 0),
+        chance=ChanceSampler(stream=playbook.features.stream.address if playbook and playbook.features else 0),
         players=np.frombuffer(bytearray().join(map(bytes, players)), dtype_of(Player)),
         seatings=np.zeros((count, seats), np.int64) + seatings,
         opener=opener or Player(),
@@ -129,7 +124,7 @@ def roll_out(
         until_seats=np.zeros(count, np.int64) + until_seats,
         count=count,
         states=address_of(states),
-        lucks=lucks.astype(np.int64),
+        seeds=seeds.astype(np.int64),
         values=values,
         is_over=is_over,
     )
@@ -151,13 +146,4 @@ def copied(records: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.nd
 
 def quick_agents(agent: Agent) -> tuple[Agent, Agent]:
     """The agent without its search, and with a light one."""
-    if not isinstance(agent, NetAgent | Searcher):
-        return agent, agent
-    light = type(agent)(
-        agent.game, agent.parameters | {"simulations": min(agent.parameters["simulations"], LIGHT_SEARCH)}
-    )
-    if isinstance(agent, NetAgent):
-        return NetAgent(agent.game, agent.parameters | {"simulations": 0}), light
-    return Heuristic(agent.game, {"version": agent.parameters["version"]}) if agent.is_informed else RandomAgent(
-        agent.game, {}
-    ), light
+    return agent.without_search(), agent.with_simulations(min(agent.simulations, LIGHT_SEARCH))

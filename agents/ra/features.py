@@ -40,7 +40,7 @@ class Standing(Record):
 
 
 class Seat(Record):
-    stranger: Float32
+    is_fixed: Float32
     order: Array[Float32] = array(MAX_PLAYERS)  # among the active seats, from the one in turn
     standing: Standing
     suns: Array[Float32] = array(MAX_SUN)  # up or down
@@ -109,12 +109,7 @@ class Option(Record):
 
 
 @entry
-def turn(state: State, rules: Rules) -> int:
-    return 1 + 32 * state.bag_size + state.lot_size if state.phase == s.TURN else 0
-
-
-@entry
-def subject(state: State, rules: Rules) -> int:
+def stream(state: State, rules: Rules) -> int:
     """There is one bag."""
     return 0
 

@@ -24,8 +24,7 @@ class RaPlaybook(Playbook):
         option=features.Option,
         position=features.position,
         choice=features.choice,
-        turn=features.turn,
-        subject=features.subject,
+        stream=features.stream,
     )
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Any) -> Record:

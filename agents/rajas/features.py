@@ -39,7 +39,7 @@ class Table(Record):
 
 
 class Seat(Record):
-    stranger: Float32
+    is_fixed: Float32
     order: Array[Float32] = array(MAX_PLAYERS)  # from the seat in turn
     start_order: Array[Float32] = array(MAX_PLAYERS)
     next_start_order: Array[Float32] = array(MAX_PLAYERS)
@@ -133,12 +133,7 @@ class Option(Record):
 
 
 @entry
-def turn(state: State, rules: Rules) -> int:
-    return (state.round * 8 + state.stage) * MAX_PLAYERS + state.seat if state.phase == s.TURN else 0
-
-
-@entry
-def subject(state: State, rules: Rules) -> int:
+def stream(state: State, rules: Rules) -> int:
     """Each seat's dice of each colour, and each stack."""
     if state.phase != s.ROLLING:
         return state.phase * s.STACKS + state.stack * (state.phase == s.REVEALING)

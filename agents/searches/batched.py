@@ -6,10 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from durbar.agents.searches.improved import improved_policy
-from durbar.agents.searches.leaf import softmax
-from durbar.agents.searches.nodes import ROOT, Tree, make_tree, root_option
-from durbar.agents.searches.search import absorb, best_action, descend, plant
+from durbar.agents.searches.leaf import Leaf, LeafEvaluator, softmax
+from durbar.agents.searches.puct import (
+    Puct,
+    PuctSearch,
+    best_action,
+    descend,
+    expand_and_back_up,
+    improved_policy,
+    start,
+)
+from durbar.agents.searches.tree import ROOT, root_child
 from durbar.engine.compiled import (
     Array,
     Bool,
@@ -55,15 +62,15 @@ class SearchResult(NamedTuple):
 class Searches(Record):
     """Trees that grow side by side."""
 
-    trees: Array[Int64] = pointer()  # addresses
+    records: Array[Int64] = pointer()  # addresses of `Puct`
     size: Int64
     roots: Array[Int64] = pointer()
-    lucks: Array[Int64] = pointer()
+    seeds: Array[Int64] = pointer()
     growing: Array[Int64] = pointer()  # the trees whose leaves are in the batch
     observations: Array[Float32] = pointer()
     legal: Array[Bool] = pointer()
     logits: Array[Float32] = pointer()
-    judged: Array[Float32] = pointer()
+    wins: Array[Float32] = pointer()
     # The fields of `SearchResult`.
     actions: Array[Int64] = pointer()
     policies: Array[Float32] = pointer()
@@ -72,53 +79,54 @@ class Searches(Record):
 
 
 @entry
-def grow_all(searches: Searches, judged: int) -> int:
-    """Take the judgements of a batch, or plant the trees if `judged` is 0. Returns the size of the next batch."""
+def grow_all(searches: Searches, answered: int) -> int:
+    """Take the answers for a batch, or start the searches if there are none. Returns the size of the next batch."""
     waiting = 0
-    for row in range(judged if judged else searches.size):
-        index = searches.growing[row] if judged else row
-        tree = at(Tree, searches.trees[index])
-        if judged:
-            take_judgement(searches, row, tree)
+    for row in range(answered if answered else searches.size):
+        index = searches.growing[row] if answered else row
+        search = at(Puct, searches.records[index])
+        game, leaf = search.evaluator.game, search.evaluator.leaf
+        if answered:
+            take_answer(searches, row, game, leaf)
+            expand_and_back_up(search)
         else:
-            root, actions = searches.roots[index], tree.leaf.actions
-            plant(tree, root, actions, legal_actions(tree.game, root, actions), searches.lucks[index])
-        if judged and not descend(tree):
-            report(searches, index, tree)
+            root = searches.roots[index]
+            start(search, root, leaf.actions, legal_actions(game, root, leaf.actions), searches.seeds[index])
+        if answered and not descend(search):
+            report(searches, index, search)
         else:
             searches.growing[waiting] = index
-            show_leaf(searches, waiting, tree)
+            show_leaf(searches, waiting, game, leaf)
             waiting += 1
     return waiting
 
 
 @rule
-def show_leaf(searches: Searches, row: int, tree: Tree) -> None:
-    game, legal = tree.game, tail(searches.legal, row * tree.game.action_count)
-    observe(game, tree.leaf.state, tree.leaf.observer, tail(searches.observations, row * game.observation_size))
+def show_leaf(searches: Searches, row: int, game: Kernel, leaf: Leaf) -> None:
+    observe(game, leaf.state, leaf.observer, tail(searches.observations, row * game.observation_size))
+    legal = tail(searches.legal, row * game.action_count)
     clear_bytes(legal, game.action_count)
-    for index in range(tree.leaf.count):
-        legal[tree.leaf.actions[index]] = True
+    for index in range(leaf.count):
+        legal[leaf.actions[index]] = True
 
 
 @rule
-def take_judgement(searches: Searches, row: int, tree: Tree) -> None:
-    game, leaf = tree.game, tree.leaf
+def take_answer(searches: Searches, row: int, game: Kernel, leaf: Leaf) -> None:
     for place in range(game.players):
-        leaf.values[(leaf.mover + place) % game.players] = searches.judged[row * game.players + place]
+        leaf.values[(leaf.mover + place) % game.players] = searches.wins[row * game.players + place]
     for index in range(leaf.count):
         leaf.priors[index] = searches.logits[row * game.action_count + leaf.actions[index]]
     softmax(leaf.priors, leaf.count)
-    absorb(tree)
 
 
 @rule
-def report(searches: Searches, index: int, tree: Tree) -> None:
-    game, root, policy = tree.game, tree.nodes[ROOT], floats(MAX_CHOICES)
-    searches.actions[index] = best_action(tree)
-    improved_policy(tree, 1.0, policy)
+def report(searches: Searches, index: int, search: Puct) -> None:
+    game, root = search.evaluator.game, search.tree.nodes[ROOT]
+    policy = floats(MAX_CHOICES)
+    searches.actions[index] = best_action(search)
+    improved_policy(search, 1.0, policy)
     for choice in range(root.child):
-        option = root_option(tree, choice)
+        option = root_child(search.tree, choice)
         searches.policies[index * game.action_count + option.action] = policy[choice]
         searches.visits[index * game.action_count + option.action] = option.visits
     for place in range(game.players):
@@ -137,12 +145,14 @@ class BatchedSearch:
     def __init__(self, ruleset: Ruleset[Any, Any], size: int, **settings: Any) -> None:
         self.ruleset, self.size = ruleset, size
         self._spare = [ruleset.state_type() for _ in range(size)]
-        self._trees = [make_tree(ruleset, address_of(state), **settings) for state in self._spare]
+        leaves = [Leaf(state=address_of(state)) for state in self._spare]
+        evaluators = [LeafEvaluator(game=ruleset.kernel, lead_scale=1, leaf=leaf) for leaf in leaves]
+        self._records = [PuctSearch(ruleset, evaluator, **settings).record for evaluator in evaluators]
 
-    def run(self, roots: np.ndarray, lucks: np.ndarray, judge: Evaluator) -> SearchResult:
-        """`roots` are the addresses of states, and `lucks` their seeds. `judge` answers through `ask`."""
+    def run(self, roots: np.ndarray, seeds: np.ndarray, evaluator: Evaluator) -> SearchResult:
+        """`roots` are the addresses of states, with a seed for each. `evaluator` answers through `ask`."""
         size, result = len(roots), SearchResult.zeros(self.ruleset, len(roots))
-        searches = Searches(trees=np.array(list(map(address_of, self._trees))), size=size, roots=roots, lucks=lucks)
+        searches = Searches(records=np.array(list(map(address_of, self._records))), size=size, roots=roots, seeds=seeds)
         point(searches, growing=np.zeros(size, np.int64), **result._asdict())
         batch = 0
         while True:
@@ -150,7 +160,7 @@ class BatchedSearch:
             point(searches, observations=observations, legal=legal)
             if not (batch := grow_all(searches, batch)):
                 return result
-            logits, searches.judged = judge(observations[:batch], legal[:batch])
+            logits, searches.wins = evaluator(observations[:batch], legal[:batch])
             searches.logits = np.maximum(logits, np.float32(-1e30))
 
 
@@ -185,7 +195,7 @@ def pick_all(
     logits: Array[Float32],
     legal: Array[Bool],
     width: int,
-    lucks: Array[int],
+    seeds: Array[int],
     count: int,
     sample: int,
     picked: Array[int],
@@ -197,6 +207,6 @@ def pick_all(
             if legal[row * width + action]:
                 logit = float(logits[row * width + action])
                 if sample:
-                    logit -= math.log(-math.log(((scramble(lucks[row], action) >> 11) + 0.5) * 2.0**-52))
+                    logit -= math.log(-math.log(((scramble(seeds[row], action) >> 11) + 0.5) * 2.0**-52))
                 if picked[row] < 0 or logit > best:
                     picked[row], best = action, logit

@@ -1,40 +1,155 @@
-"""What search asks of a position, and what it is told.
+"""What every search asks of a position, and the leaf evaluator that answers.
 
-A *judge* is an entry point `(record, leaf)` that answers. Values are by seat: each one's chance to win, then from
-`LEADS` each one's final lead over the table's mean score, in units of the judge's typical lead.
+Values are by seat: each one's chance to win, then from `LEADS` each one's final lead over the table's mean score, in
+units of the evaluator's `lead_scale`.
 """
 
 import math
 
-from durbar.engine.compiled import Address, Array, Bool, Float64, Int64, Record, array, floats, ints, rule
-from durbar.engine.kernel import MAX_CHOICES, MAX_SEATS, Kernel, standings, win_shares
+from durbar.engine.compiled import (
+    Address,
+    Array,
+    Bool,
+    Float64,
+    Int64,
+    Record,
+    array,
+    call,
+    clear_bytes,
+    copy_bytes,
+    entry,
+    floats,
+    ints,
+    rule,
+    scramble,
+)
+from durbar.engine.kernel import (
+    MAX_CHOICES,
+    MAX_SEATS,
+    TERMINAL,
+    Kernel,
+    apply,
+    legal_actions,
+    standings,
+    to_move,
+    win_shares,
+)
 from durbar.engine.randomness import Random, reseed
 
 VALUES, LEADS = 2 * MAX_SEATS, MAX_SEATS
+STAY = -1  # in place of an action: the position itself
 
 
 class Leaf(Record):
     root: Address  # the position that is being searched
-    state: Address  # the position to judge; a judge that gives values may play on in it
+    state: Address  # the position to evaluate; an evaluator that gives values may play on in it
     mover: Int64
-    observer: Int64  # the seat to judge it from
+    observer: Int64  # the seat to see it from
     needs_values: Bool
     count: Int64  # of the actions that need priors; 0 if none do
     actions: Array[Int64] = array(MAX_CHOICES + 1)
     chance: Random  # to play on with
     choices: Random
-    luck: Int64  # of the whole search
+    seed: Int64  # of the whole search
     trial: Int64  # how often the root's action was tried before
     # The answer.
     values: Array[Float64] = array(VALUES)
     priors: Array[Float64] = array(MAX_CHOICES)  # they add up to 1, and search never tries an action with none
 
 
+class LeafEvaluator(Record):
+    game: Kernel
+    function: Address  # an entry point (knowledge, leaf); 0 where Python answers for many leaves at once
+    knowledge: Address
+    lead_scale: Float64  # points
+    lead_weight: Float64  # the share of a win that a lead of `lead_scale` is worth
+    leaf: Leaf
+
+
 @rule
-def set_luck(leaf: Leaf, luck: int) -> None:
-    """Playouts that begin with the same `luck` meet the same draws and rolls."""
-    reseed(leaf.chance, luck)
-    reseed(leaf.choices, ~luck)
+def evaluate(evaluator: LeafEvaluator) -> None:
+    leaf = evaluator.leaf
+    if leaf.mover == TERMINAL:
+        final_values(evaluator.game, leaf.state, evaluator.lead_scale, leaf.values)
+    else:
+        call(evaluator.function, evaluator.knowledge, leaf)
+
+
+@rule
+def q_value(evaluator: LeafEvaluator, values: Array[float], seat: int) -> float:
+    """What a seat plays for."""
+    return values[seat] + evaluator.lead_weight * values[LEADS + seat]
+
+
+@rule
+def request_root(evaluator: LeafEvaluator, root: int, actions: Array[int], count: int, seed: int) -> None:
+    """Make a decision the leaf, and ask for its priors alone."""
+    leaf = evaluator.leaf
+    copy_bytes(leaf.state, root, evaluator.game.state_size)
+    copy_bytes(leaf.actions, actions, 8 * count)
+    seed_streams(leaf, seed)
+    leaf.root = root
+    leaf.seed = seed
+    leaf.count = count
+    leaf.needs_values = False
+    leaf.observer = leaf.mover = to_move(evaluator.game, root)
+
+
+@rule
+def seed_streams(leaf: Leaf, seed: int) -> None:
+    reseed(leaf.chance, seed)
+    reseed(leaf.choices, ~seed)
+
+
+@rule
+def start_trial(leaf: Leaf, trial: int) -> None:
+    """Common random numbers: the n-th trials of all the root's actions meet the same draws and rolls."""
+    leaf.trial = trial
+    seed_streams(leaf, scramble(leaf.seed, trial))
+
+
+@rule
+def try_action(evaluator: LeafEvaluator, action: int, trial: int) -> None:
+    """Leave in the leaf the values after one of its root's actions, or after `STAY`."""
+    game, leaf = evaluator.game, evaluator.leaf
+    copy_bytes(leaf.state, leaf.root, game.state_size)
+    start_trial(leaf, trial)
+    leaf.mover = to_move(game, leaf.root) if action == STAY else apply(game, leaf.state, action)
+    leaf.count = 0
+    leaf.needs_values = True
+    evaluate(evaluator)
+
+
+@entry
+def find_priors(evaluator: LeafEvaluator, root: int) -> None:
+    actions = ints(MAX_CHOICES)
+    request_root(evaluator, root, actions, legal_actions(evaluator.game, root, actions), 0)
+    evaluate(evaluator)
+
+
+@entry
+def mean_values(evaluator: LeafEvaluator, root: int, action: int, seed: int, trials: int, values: Array[float]) -> None:
+    """The mean of `try_action`. A trial that draws no random number needs no repeating."""
+    leaf = evaluator.leaf
+    leaf.root = root
+    leaf.seed = seed
+    leaf.observer = max(to_move(evaluator.game, root), 0)
+    clear_bytes(values, 8 * VALUES)
+    for trial in range(trials):
+        try_action(evaluator, action, trial)
+        for index in range(VALUES):
+            values[index] += (leaf.values[index] - values[index]) / (trial + 1)
+        if leaf.chance.drawn == 0 and leaf.choices.drawn == 0:
+            return
+
+
+@rule
+def add_to_mean(mean: Array[float], earlier: int, values: Array[float]) -> None:
+    """Make the mean of `earlier` samples that of one more."""
+    share = 1 / (earlier + 1)
+    for index in range(VALUES):
+        old = mean[index] if earlier else 0.0
+        mean[index] = old + share * (values[index] - old)
 
 
 @rule

@@ -19,6 +19,7 @@ _SIGNATURES: dict[str, dict[str, Any]] = {
     "apply": {"action": int, "return": int},
     "standings": {"scores": Array[float], "ranks": Array[int], "return": Any},
     "period": {"return": int},
+    "turn": {"return": int},
     "observe": {"seat": int, "observation": Any, "return": Any},
 }
 
@@ -36,9 +37,11 @@ def check_limits(ruleset: Ruleset[Any, Any]) -> None:
     for size, (least, most) in limits.items():
         if not least <= getattr(ruleset, size) <= most:
             raise RulesError(f"{ruleset.name}: {size} must be from {least} to {most:,}, not {getattr(ruleset, size):,}")
+    if ruleset.turn is None and ruleset.notation is not None:
+        raise RulesError(f"{ruleset.name}: its notation writes the starts of turns, so it needs the entry point turn")
     for name, rest in _SIGNATURES.items():
         point = getattr(ruleset, name, None)
-        if not isinstance(point, Entry) and (point or name != "sample_chance"):
+        if not isinstance(point, Entry) and (point or name not in ("sample_chance", "turn")):
             raise RulesError(f"{ruleset.name}: {name} must be a function under @entry")
         if point and not point.is_built_in:
             _check_signature(point, f"{ruleset.name}: {name}", {"state": Any, "rules": Any} | rest)

@@ -23,7 +23,7 @@ def _entry(kernel_rule: Callable[..., Any]) -> Entry[..., Any]:
 
 _to_move, _apply, _period = _entry(kernel.to_move), _entry(kernel.apply), _entry(kernel.period)
 _legal_actions, _chance_outcomes = _entry(kernel.legal_actions), _entry(kernel.chance_outcomes)
-_standings, _observe = _entry(kernel.standings), _entry(kernel.observe)
+_standings, _observe, _turn_mark = _entry(kernel.standings), _entry(kernel.observe), _entry(kernel.turn_mark)
 
 
 class IllegalActionError(InputError):
@@ -96,6 +96,9 @@ class Position:
 
     def period(self) -> int:
         return _period.native(self._game, self._address)
+
+    def turn_mark(self) -> int:
+        return _turn_mark.native(self._game, self._address)
 
     def observe(self, seat: int) -> np.ndarray:
         if not 0 <= seat < self.ruleset.players:

@@ -3,12 +3,13 @@
 from durbar.engine.inputs.files import MAX_FILE_BYTES, decode, parse_toml, read_text, read_toml
 from durbar.engine.inputs.mistakes import InputError, find, fold, match_keys, naming, printable, require, unknown
 from durbar.engine.inputs.schema import Schema, one_of, validate
-from durbar.engine.inputs.specs import format_spec, parse_spec
+from durbar.engine.inputs.specs import Spec, format_spec, parse_spec
 
 __all__ = [
     "MAX_FILE_BYTES",
     "InputError",
     "Schema",
+    "Spec",
     "decode",
     "find",
     "fold",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from durbar.engine.inputs.mistakes import InputError, fold
 
@@ -11,7 +11,22 @@ _SPEC = re.compile(r"\s*([^\s()=,]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _PARAMETER = re.compile(r"""\s*(\w+)\s*=\s*("[^"]*"|'[^']*'|[^=]*?)\s*(?:,\s*$|,(?=\s*\w+\s*=)|$)""")
 
 
-def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
+class Spec(NamedTuple):
+    """A game or an agent as it is named, before it is loaded."""
+
+    name: str
+    parameters: dict[str, Any]
+
+    def __str__(self) -> str:
+        return format_spec(self.name, self.parameters)
+
+    def changed(self, **parameters: Any) -> "Spec":
+        """With these in place of any that differ from them only in letter case."""
+        kept = {key: value for key, value in self.parameters.items() if fold(key) not in parameters}
+        return Spec(self.name, kept | parameters)
+
+
+def parse_spec(spec: str) -> Spec:
     """Split `mcts(simulations=200)` into its name and parameters. Unquoted numbers and booleans are converted."""
     if not (whole := _SPEC.fullmatch(spec)):
         raise InputError(f"cannot read {spec!r}; write it as name or name(key=value,key=value)")
@@ -23,7 +38,7 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
         if found[1] in parameters:
             raise InputError(f"{found[1]!r} is given twice in {spec!r}; keep one")
         parameters[found[1]], rest = _parse_value(found[2]), rest[found.end() :]
-    return whole[1], parameters
+    return Spec(whole[1], parameters)
 
 
 def _nested(text: str) -> re.Match[str] | None:

@@ -18,7 +18,7 @@ from durbar.engine.adapter.position import Position
 from durbar.engine.adapter.start import notation_of, position_table, read_turn
 from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml, require
 from durbar.engine.inputs.components import ComponentSource
-from durbar.engine.kernel import TERMINAL
+from durbar.engine.kernel import TERMINAL, begins_turn
 from durbar.engine.loading.registry import load_game, register_installed_games
 from durbar.engine.ruleset import Ruleset
 
@@ -79,17 +79,21 @@ def table_of(state: pyspiel.State) -> dict[str, Any]:
 
 def _since_the_turn_began(ruleset: Ruleset[Any, Any], history: list[int], record: Any) -> dict[str, Any]:
     notation, table, position = notation_of(ruleset), position_table(ruleset), Position(ruleset)
-    then, began = table.pop("then", []), None
+    steps, beginnings = table.pop("then", []), []
     for action in history:
-        before = ruleset.state_type.from_buffer_copy(position.state)
-        then.append(position.string(action))
+        before = Position(ruleset, position.state)
+        steps.append(position.string(action))
         position.apply(action)
-        if notation.begins_turn(before, position.state):
-            then, began = [], (before, action, ruleset.state_type.from_buffer_copy(position.state))
+        if begins_turn(before.turn_mark(), position.turn_mark()):
+            beginnings.append((len(steps), before.state, action, Position(ruleset, position.state).state))
     if bytes(position.state) != bytes(record):  # a copy from the batched environment, say
-        require(notation.begins_turn(record, record), "this state has no history, so its turn's start cannot be found")
+        is_start = Position(ruleset, record).turn_mark() and notation.is_turn_start(record)
+        require(is_start, "this state has no history, so its turn's start cannot be found")
         return notation.write(record)
-    return (notation.write(notation.turn_start(*began)) if began else table) | {"then": then}
+    for done, *step in reversed(beginnings):
+        if (start := notation.turn_start(*step)) is not None:
+            return notation.write(start) | {"then": steps[done:]}
+    return table | {"then": steps}
 
 
 def is_position_file(given: str) -> bool:

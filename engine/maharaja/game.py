@@ -38,6 +38,7 @@ class Maharaja(Ruleset[State, Rules]):
     apply = rules.apply
     standings = scoring.standings
     period = rules.period
+    turn = rules.turn
     observe = observation.observe
 
     def __init__(self, given: Mapping[str, Any]) -> None:

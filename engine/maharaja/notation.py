@@ -59,13 +59,10 @@ class MaharajaNotation(Notation[s.State]):
         self.scenario, self.rules, self.narrator = scenario, packed, Narrator(scenario, packed)
         self.names, self.places = self.narrator.nations, [place.name for place in scenario.places]
 
-    def begins_turn(self, before: s.State, after: s.State) -> bool:
-        """Between two turns' nations come the successions and break-ups, which belong with the last nation's turn."""
-        is_event = stages.ANNEX <= after.stage <= stages.DISPLACE
-        return (before.turn, before.waiting) != (after.turn, after.waiting) and not is_event
-
-    def turn_start(self, before: s.State, action: int, after: s.State) -> s.State:
+    def turn_start(self, before: s.State, action: int, after: s.State) -> s.State | None:
         """`rules.advance` again, uncompiled, noting each time that a nation is about to play."""
+        if stages.ANNEX <= after.stage <= stages.DISPLACE:  # successions and break-ups come before any nation
+            return None
         state = found = s.State.from_buffer_copy(before)
         while True:
             rules.answer(state, self.rules, action)
@@ -77,6 +74,9 @@ class MaharajaNotation(Notation[s.State]):
             if state.words.bit_count() + state.places.bit_count() != 1:
                 return found
             action = (state.words or state.places << s.PLACE).bit_length() - 1
+
+    def is_turn_start(self, state: s.State) -> bool:
+        return False
 
     def resume(self, state: s.State) -> None:
         rules.advance(state, self.rules, rules.RESUME)

@@ -33,6 +33,12 @@ def period(state: State, rules: Rules) -> int:
 
 
 @entry
+def turn(state: State, rules: Rules) -> int:
+    """A nation's turn. The mark rises as each game turn starts, and at each place in the order of play."""
+    return 1 + state.turn * (rules.nation_count + 1) - bit_count(state.waiting)
+
+
+@entry
 def legal_actions(state: State, rules: Rules, actions: Array[int]) -> int:
     count = 0
     for first, members in ((0, state.words), (PLACE, state.places)):

@@ -36,6 +36,7 @@ class Ra(Ruleset[State, Rules]):
     apply = rules.apply
     standings = scoring.standings
     period = rules.period
+    turn = rules.turn
     observe = observation.observe
 
     def __init__(self, given: Mapping[str, Any]) -> None:

@@ -46,9 +46,6 @@ class RaNotation(Notation[s.State]):
     def __init__(self, rules: s.Rules) -> None:
         self.rules = rules
 
-    def begins_turn(self, before: s.State, after: s.State) -> bool:
-        return after.phase == s.TURN
-
     def write(self, state: s.State) -> dict[str, Any]:
         seen = view(state, self.rules)
         return written_down(

@@ -68,6 +68,12 @@ def period(state: State, rules: Rules) -> int:
     return state.epoch
 
 
+@entry
+def turn(state: State, rules: Rules) -> int:
+    """Every turn takes a tile from the bag or from the track, or else leads to an auction."""
+    return 1 + 32 * state.bag_size + state.lot_size if state.phase == TURN else 0
+
+
 # What may happen
 
 

@@ -62,6 +62,7 @@ class Rajas(Ruleset[State, Rules]):
     apply = rules.apply
     standings = scoring.standings
     period = rules.period
+    turn = rules.turn
     observe = observation.observe
 
     def __init__(self, given: Mapping[str, Any]) -> None:

@@ -96,9 +96,6 @@ class RajasNotation(Notation[s.State]):
         self.ids = [tile.id for tile in components.tiles.faces]
         self.yield_tiles = [f"{tile.colour} {tile.reward}" for tile in components.yield_tiles.faces]
 
-    def begins_turn(self, before: s.State, after: s.State) -> bool:
-        return after.phase == s.TURN
-
     def write(self, state: s.State) -> dict[str, Any]:
         seen = text.view(state, self.rules, self.components)
         shown = {*state.display, *(tile for player in state.players for tile in player.province.tiles)}

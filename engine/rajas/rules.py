@@ -31,6 +31,11 @@ def period(state: State, rules: Rules) -> int:
 
 
 @entry
+def turn(state: State, rules: Rules) -> int:
+    return (state.round * 8 + state.stage) * s.MAX_PLAYERS + state.seat if state.phase == s.TURN else 0
+
+
+@entry
 def apply(state: State, rules: Rules, action: int) -> int:
     phase, state.phase = state.phase, s.RESOLVING  # unless the action leads straight to another choice
     if phase >= s.ROLLING:

@@ -11,7 +11,7 @@ Seed = Annotated[int, Option(help="All randomness derives from it.")]
 
 
 def train(
-    config: Annotated[Path, Argument(help="A TOML file, such as configs/train_ra.toml.")],
+    config: Annotated[Path, Argument(help="A TOML file, such as configs/train/ra.toml.")],
     out: Annotated[
         Path, Option(help="The folder for the network and its curve. The same command resumes a run there.")
     ],

@@ -10,8 +10,6 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent, CompiledBot, compiled
-from durbar.agents.kinds.net import NetAgent
-from durbar.agents.playbook import playbook_for
 from durbar.agents.playing.appraiser import SOLVABLE, Appraiser
 from durbar.agents.playing.rollouts import Ends, copies, quick_agents, roll_out
 from durbar.agents.registry import load_agent
@@ -20,7 +18,7 @@ from durbar.engine import load_position
 from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError, Schema, validate
-from durbar.engine.kernel import CHANCE
+from durbar.engine.kernel import CHANCE, begins_turn
 from durbar.experiments.progress import Show, part_of, silent
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.estimates import Estimate
@@ -82,9 +80,9 @@ def advise(
 def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict[str, Any], bool]:
     """The columns, and whether they are exact."""
     seat, seed = state.current_player(), request.seed
-    if Appraiser.suits(agent):
-        appraiser, is_even = Appraiser(agent), isinstance(agent, NetAgent) and agent.network.description.features
-        moves = (appraiser.moves if is_even else appraiser.searched)(state.position, seed)
+    if agent.judges_positions:
+        appraiser = Appraiser(agent)
+        moves = appraiser.searched(state.position, seed)
         moves = appraiser.solve(state.position, moves, SOLVABLE + min(1000 * request.rollouts, 100 * SOLVABLE))
         columns = {
             "prior": moves.priors,
@@ -146,10 +144,10 @@ def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) 
 
 def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> str:
     """How the mover would go on, up to a rival's decision or the next turn. Chance's part is in brackets."""
-    seat, ruleset, playbook = state.current_player(), quick.about.compiled(), playbook_for(quick.ruleset)
-    bot, deal, said, shown = CompiledBot(quick, seed), quick.about.dealer(seed), list[str](), 0
-    state, features = state.clone(), playbook.features if playbook else None
-    mark = features.turn(state.position.state, ruleset.rules) if features else 0
+    seat, game, state = state.current_player(), quick.about, state.clone()
+    bot, deal = CompiledBot(quick, seed), game.dealer(seed)
+    said, shown = list[str](), 0
+    mark = game.turn_mark(state)
     while len(said) < LONGEST_TURN:
         is_chance = state.is_chance_node()
         said.append(f"[{state.action_to_string(action)}]" if is_chance else state.action_to_string(action))
@@ -158,8 +156,8 @@ def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> s
         if state.current_player() == CHANCE:
             action = deal(state)
             continue
-        last_mark, mark = mark, features.turn(state.position.state, ruleset.rules) if features else 0
-        if state.current_player() != seat or mark not in (0, last_mark):
+        last_mark, mark = mark, game.turn_mark(state)
+        if state.current_player() != seat or begins_turn(last_mark, mark):
             break
         action = bot.step(state)
     return ", ".join(said[:shown])

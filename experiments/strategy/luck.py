@@ -6,7 +6,6 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.playing.appraiser import Appraiser
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, find
@@ -65,9 +64,7 @@ def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) 
     with show_progress() as show:
         for stored in stored_games(run, game_ids, consent):
             if appraiser is None:
-                judge = load_agent(agent, stored.game)
-                if isinstance(judge, NetAgent) and judge.network.description.features:
-                    judge = NetAgent(stored.game, judge.parameters | {"horizon": 1})  # further only adds noise
+                judge = load_agent(agent, stored.game).for_single_chances()
                 appraiser = Appraiser(judge)
             brought.append(appraiser.luck(judge.about.compiled().initial_state, np.array(stored.actions), 0))
             show(len(brought), len(game_ids))

@@ -16,7 +16,6 @@ import platformdirs
 import pyspiel
 from pydantic import Field
 
-from durbar.agents.agent import compiled
 from durbar.agents.playbook import MAX_WEIGHT
 from durbar.agents.playing.environment import compiled_game
 from durbar.agents.registry import load_agent
@@ -191,4 +190,4 @@ def _duel(
     index: int, game: pyspiel.Game, candidate: Weights, rival: Weights, games: int, seed: list[int]
 ) -> tuple[int, Duel]:
     challenger, opponent = (load_agent(format_spec("heuristic", weights), game) for weights in (candidate, rival))
-    return index, duel(game.ruleset, compiled(challenger), compiled(opponent), games, seed)
+    return index, duel(challenger, opponent, games, seed)

@@ -13,12 +13,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pyspiel
 from pydantic import Field
 
-from durbar.agents.agent import Agent, banned, compiled
+from durbar.agents.agent import Agent, compiled
 from durbar.agents.kinds.net import NetAgent
-from durbar.agents.networks.records import Memory
 from durbar.agents.player import Player
 from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
 from durbar.agents.registry import load_agent
@@ -37,7 +35,6 @@ from durbar.experiments.storage.folder import Folder
 from durbar.experiments.strategy.advising import notices
 from durbar.experiments.studies.study import game_of, open_study
 from durbar.experiments.tournament.planning import plan
-from durbar.experiments.training.tasks import Entrant
 from durbar.experiments.wording import words
 
 PAIRS = "pairs"  # the subfolder
@@ -114,20 +111,20 @@ def _play_missing(
     paths = {batch: folder.path / _file(batch) for batch in batches}
     missing = [batch for batch, path in paths.items() if not (path.is_file() and is_intact(path.read_bytes()))]
     with start_workers(workers if missing else 0, address if missing else None) as pool, show_progress() as show:
-        game, entrant = pool.share(agent.game), pool.share(Entrant.of(agent))
+        shared = pool.share(agent)
         while missing or pool.pending:
             while missing and pool.has_room:
-                pool.submit(_play_batch, game, entrant, seed, missing.pop(0))
+                pool.submit(_play_batch, shared, seed, missing.pop(0))
             for batch, data in pool.collect():
                 folder.write(_file(batch), data)
             show(BATCH * (len(batches) - len(missing) - pool.pending), BATCH * len(batches))
 
 
-def _play_batch(game: pyspiel.Game, entrant: Entrant, seed: int, batch: int) -> tuple[int, bytes]:
+def _play_batch(agent: Agent, seed: int, batch: int) -> tuple[int, bytes]:
     """A row for each pair of games. The seat that is given something, or does without it, takes turns."""
-    ruleset, memory, random = game.ruleset, Memory(), np.random.default_rng([seed, batch])
-    player, seats = entrant.seated(game, memory).player, (batch * BATCH + np.arange(BATCH)) % ruleset.players
-    pairs = [*_bans(ruleset, player, seats, random, memory), *_gifts(ruleset, player, seats, random)]
+    ruleset, random = agent.about.compiled(), np.random.default_rng([seed, batch])
+    seats = (batch * BATCH + np.arange(BATCH)) % ruleset.players
+    pairs = [*_bans(ruleset, agent, seats, random), *_gifts(ruleset, compiled(agent), seats, random)]
     table, file = pa.Table.from_pandas(pd.concat(pairs), preserve_index=False), io.BytesIO()
     with pq.ParquetWriter(file, table.schema) as writer:
         writer.write_table(table)
@@ -161,13 +158,12 @@ def _results(ends: Ends) -> np.ndarray:
     return np.stack([ends.wins, ends.leads * players / (players - 1)], axis=2)
 
 
-def _bans(
-    ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Generator, memory: Memory
-) -> Iterator[pd.DataFrame]:
+def _bans(ruleset: Any, agent: Agent, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
     states, seatings = copies(ruleset, ruleset.initial_state, len(seats)), np.eye(ruleset.players, dtype=int)[seats]
+    player = compiled(agent)
     plain = _Plain(ruleset, player, states, len(ruleset.levers.bans), random)
     for ban in ruleset.levers.bans:
-        players = [player, banned(player, ruleset, ban, memory.keep)]
+        players = [player, agent.banned(player, ban)]
         changed = roll_out(ruleset, copied(states), plain.lucks, players, seatings)
         yield plain.pairs(("ban", ban, 0), seats, changed, slice(None))
 

@@ -1,15 +1,14 @@
-"""One compiled player against a table of another, in this process, for training and tuning."""
+"""One agent against a table of another, in this process, for training and tuning."""
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from durbar.agents.player import Player
-from durbar.agents.playing.match import play_games
+from durbar.agents.agent import Agent
+from durbar.agents.playing.tables import play_tables
 from durbar.engine.compiled import scramble
-from durbar.engine.ruleset import Ruleset
 from durbar.experiments.tournament.schedule import Schedule
 
 
@@ -27,12 +26,13 @@ class Duel(NamedTuple):
         return Clusters(np.arange(blocks).repeat(seats)).mean(self.wins.ravel()).clipped()
 
 
-def duel(ruleset: Ruleset[Any, Any], challenger: Player, opponent: Player, games: int, seed: Sequence[int]) -> Duel:
-    """At least `games` games: those of a gauntlet run, with nothing stored. `seed` is its seed, then any sub-keys."""
-    seats, schedule = ruleset.players, Schedule("gauntlet", [0, 1], ruleset.players, reduce(scramble, seed))
-    dealt = schedule.games(0, schedule.whole_cycles(games))
-    played = play_games(ruleset, [challenger, opponent], dealt.seatings, dealt.chance_seeds, dealt.seat_seeds)
-    first, mine = played.ranks == 1, dealt.seatings == 0
-    wins = (first / first.sum(axis=1, keepdims=True))[mine]
-    margins = played.scores[mine] - np.where(mine, -np.inf, played.scores).max(axis=1)
+def duel(challenger: Agent, opponent: Agent, games: int, seed: Sequence[int], first: int = 0) -> Duel:
+    """A gauntlet run's games from `first` to at least `games`, with nothing stored. `seed` may have sub-keys."""
+    seats = challenger.about.players
+    schedule = Schedule("gauntlet", [0, 1], seats, reduce(scramble, seed))
+    dealt = schedule.games(first, schedule.whole_cycles(games))
+    scores, ranks = play_tables([challenger, opponent], dealt.seatings, dealt.chance_seeds, dealt.seat_seeds)
+    winners, mine = ranks == 1, dealt.seatings == 0
+    wins = (winners / winners.sum(axis=1, keepdims=True))[mine]
+    margins = scores[mine] - np.where(mine, -np.inf, scores).max(axis=1)
     return Duel(wins.reshape(-1, seats), margins.reshape(-1, seats))

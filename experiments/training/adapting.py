@@ -10,11 +10,11 @@ import pyspiel
 from durbar.agents.kinds.net import NetAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.games import AnyGame, any_game, playable
-from durbar.engine.inputs import InputError, format_spec
+from durbar.engine.inputs import InputError
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.training import carry_out
 from durbar.experiments.training.config import read_config
-from durbar.experiments.training.folder import NETWORK
+from durbar.experiments.training.folder import agent_in
 
 ROUNDS = 400
 # A short run must keep what the network knows, and its moving average must keep up with what it learns.
@@ -41,10 +41,10 @@ def adapt(
     about = playable(game) if isinstance(game, str) else any_game(game)
     if not isinstance(net := load_agent(agent, about.game), NetAgent):
         raise InputError(f"only a net can be adapted, not {agent}")
-    before = format_spec("net", {**_source(net), "simulations": 0})
+    before = str(net.source.changed(simulations=0))
     config = further_training(about, net, rounds, seed, {"opponents": [before]})
     carry_out(read_config(config, about.game), out, workers, address)
-    return format_spec("net", {"path": str(Path(out) / NETWORK)})
+    return agent_in(Path(out))
 
 
 def further_training(
@@ -53,10 +53,6 @@ def further_training(
     """A training config. With no `net`, it starts from nothing."""
     config: dict[str, Any] = {"game": game.spec, "seed": seed, "rounds": ROUNDS if rounds is None else rounds}
     if net:
-        config["network"] = {"start_from": net.parameters.get("path") or format_spec("net", _source(net))}
+        config["network"] = {"start_from": net.parameters.get("path") or str(net.source)}
         config |= {"learner": dict(LEARNER), "self_play": dict(SELF_PLAY)}
     return config | {"evaluation": EVALUATION | dict(evaluation)}
-
-
-def _source(net: NetAgent) -> dict[str, Any]:
-    return {key: value for key, value in net.parameters.items() if key in ("path", "version")}

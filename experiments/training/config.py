@@ -14,12 +14,12 @@ from durbar.agents.networks.checkpoint import MAX_SIMULATIONS, SearchSettings, f
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH
 from durbar.agents.registry import load_agent
-from durbar.engine import load_game
-from durbar.engine.games import any_game
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
+from durbar.engine.games import AnyGame, any_game, playable
+from durbar.engine.inputs import InputError, Schema, Spec, fold, naming, parse_spec, read_toml, validate
 from durbar.engine.ruleset import MAX_HEAD_START, Ruleset
 from durbar.experiments.storage.files import locate
 
+Source = str | PathLike[str] | Mapping[str, Any]
 FILE_KEYS = "components", "path"
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]], Field(min_length=1, max_length=MAX_LAYERS)]
@@ -34,9 +34,9 @@ class NetworkConfig(Schema):
     start_from: str = ""
 
     @model_validator(mode="after")
-    def _check_advice(self) -> Self:
-        if self.features and self.advice:
-            raise InputError("a game's features hold whatever advice it has; set only one of features and advice")
+    def _refuse_advice(self) -> Self:
+        if self.advice:
+            raise InputError("advice: such networks still play, but are no longer trained; use features = true")
         return self
 
 
@@ -103,53 +103,68 @@ class Plan(NamedTuple):
     """A config with its names resolved."""
 
     config: TrainingConfig
-    game: pyspiel.Game
-    opponents: list[Agent]  # of the evaluation
+    game: AnyGame
+    opponents: dict[str, Agent]  # of the evaluation, by the names that the config gives them
     league: list[Agent]  # the fixed ones
     start_from: Path | None
 
 
-def read_config(source: str | PathLike[str] | Mapping[str, Any], game: pyspiel.Game | None = None) -> Plan:
-    """Files are looked for beside the config. A `game` that is loaded already stands for the config's."""
+def read_source(source: Source) -> tuple[Mapping[str, Any], str, Path]:
+    """A config's table, its name in messages, and the folder in which to look for its files."""
     if isinstance(source, Mapping):
-        place, folder, table = "config", Path(), source
-    else:
-        place, folder, table = str(source), Path(source).parent, read_toml(Path(source))
+        return source, "config", Path()
+    return read_toml(Path(source)), str(source), Path(source).parent
+
+
+def read_config(source: Source, game: pyspiel.Game | None = None) -> Plan:
+    return make_plan(*read_source(source), game)
+
+
+def make_plan(table: Mapping[str, Any], place: str, folder: Path, game: pyspiel.Game | None = None) -> Plan:
+    """A `game` that is loaded already stands for the config's."""
     config = validate(TrainingConfig, table, place)
-
-    def located(spec: str) -> str:
-        name, parameters = parse_spec(spec)
-        files = {key: str(locate(str(v), [folder])) for key, v in parameters.items() if v and fold(key) in FILE_KEYS}
-        return format_spec(name, parameters | files)
-
-    def agents(specs: list[str]) -> list[Agent]:
-        loaded = [load_agent(located(spec), game, [folder]) for spec in specs]
-        return [agent for agent in loaded if compiled(agent)]
-
     with naming(f"{place}: game"):
-        ruleset = any_game(game := game or load_game(located(config.game))).compiled()
+        about = any_game(game) if game else playable(_located(config.game, folder), folders=[folder])
+        about.compiled()
     with naming(f"{place}: network, start_from"):
-        given, earlier = config.network.start_from, None
-        if given:
-            earlier = _shipped(given, game) if re.fullmatch(SHIPPED, fold(given)) else locate(given, [folder])
-            config = _on_recipe_of(earlier, config)
-    with naming(f"{place}: {'warm_start' if config.warm_start else 'network'}"):
-        if config.warm_start or config.network.advice:
-            load_agent("heuristic", game)
-        if config.network.features:
-            features_of(ruleset)
-    if config.self_play.head_starts and type(ruleset).add_points is Ruleset.add_points:
-        raise InputError(
-            f"{place}: self_play, head_starts: {ruleset.name} has no add_points to give them; leave it out"
-        )
+        earlier = _earlier(config.network.start_from, about, folder)
+        config = _on_recipe_of(earlier, config) if earlier else config
+    with naming(place):
+        _check_against(about, config)
+
+    def load(spec: str) -> Agent:
+        return load_agent(_located(spec, folder), about.game, [folder])
+
     with naming(f"{place}: self_play, opponents"):
-        league = agents([spec for spec in config.self_play.opponents if fold(spec) != PAST])
+        league = [load(spec) for spec in config.self_play.opponents if fold(spec) != PAST]
+        for agent in league:
+            compiled(agent)
     with naming(f"{place}: evaluation, opponents"):
-        return Plan(config, game, agents(config.evaluation.opponents), league, earlier)
+        opponents = {spec: load(spec) for spec in config.evaluation.opponents if fold(spec) != PAST}
+    return Plan(config, about, opponents, league, earlier)
 
 
-def _shipped(spec: str, game: pyspiel.Game) -> Path:
-    return shipped_network(game.ruleset, parse_spec(fold(spec))[1].get("version"))[1]
+def _located(text: str, folder: Path) -> str:
+    spec = parse_spec(text)
+    files = {key: value for key, value in spec.parameters.items() if value and fold(key) in FILE_KEYS}
+    return str(Spec(spec.name, spec.parameters | {key: str(locate(str(files[key]), [folder])) for key in files}))
+
+
+def _earlier(given: str, game: AnyGame, folder: Path) -> Path | None:
+    if re.fullmatch(SHIPPED, fold(given)):
+        return shipped_network(game.compiled(), **parse_spec(fold(given)).parameters)[1]
+    return locate(given, [folder]) if given else None
+
+
+def _check_against(game: AnyGame, config: TrainingConfig) -> None:
+    if config.warm_start:
+        with naming("warm_start"):
+            load_agent("heuristic", game.game)
+    if config.network.features:
+        with naming("network"):
+            features_of(game.compiled())
+    if config.self_play.head_starts and (not game.ruleset or type(game.ruleset).add_points is Ruleset.add_points):
+        raise InputError(f"self_play, head_starts: {game.name} has no add_points to give them; leave it out")
 
 
 def _on_recipe_of(path: Path, config: TrainingConfig) -> TrainingConfig:

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pyspiel
 
 from durbar.agents.kinds.net import NetAgent
-from durbar.agents.networks.examples import ILLEGAL, make_examples
 from durbar.agents.playing.environment import check_seed, compiled_game
 from durbar.agents.playing.selfplay import Style
+from durbar.agents.playing.selfplay.examples import make_examples
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import LEADS
 from durbar.engine.inputs import InputError
@@ -47,7 +47,7 @@ def export_self_play(
     """
     check_workers(workers, address)
     loaded, path, random = compiled_game(game), Path(out), np.random.default_rng(check_seed(seed))
-    if not isinstance(net := load_agent(agent, loaded), NetAgent) or not net.parameters["simulations"]:
+    if not isinstance(net := load_agent(agent, loaded), NetAgent) or not net.simulations:
         raise InputError(f"self-play needs a net that searches, such as net(simulations=32), not {agent}")
     if games < 1:
         raise InputError(f"games must be at least 1, not {games}")
@@ -95,14 +95,14 @@ def _play(
 ) -> None:
     """Play and store the parts, which are given by their seeds."""
     style = Style(simulations=net.parameters["simulations"], noise=1.0, search_always=True)
-    network, waiting, done = pool.share(net.network), deque(missing), games - sum(map(len, missing.values()))
+    waiting, done = deque(missing), games - sum(map(len, missing.values()))
     with show_progress() as show:
         while waiting or pool.pending:
             show(done, games)
             pool.expect(len(waiting) + pool.pending)
             while waiting and pool.has_room:
                 seed = waiting.popleft()
-                pool.submit(tasks.play, game, network, style, False, 0, seed, len(missing[seed]))
+                pool.submit(tasks.play, tasks.Job(game, net.network, style, games=len(missing[seed])), seed)
             for played in pool.collect():
                 part, sink = missing[played.seed], pa.BufferOutputStream()
                 columns = _columns(game.ruleset, played, part.start, net.network.description.lead_scale)
@@ -148,18 +148,16 @@ def _schema(ruleset: Ruleset[Any, Any]) -> pa.Schema:
     )
 
 
-def _columns(
-    ruleset: Ruleset[Any, Any], played: tasks.PlayedPositions, first_game: int, lead_scale: float
-) -> dict[str, Any]:
-    samples = played.positions.samples
-    batch = make_examples(ruleset, played.positions, np.arange(len(samples)))
+def _columns(ruleset: Ruleset[Any, Any], played: tasks.Played, first_game: int, lead_scale: float) -> dict[str, Any]:
+    samples = played.rows.samples
+    batch = make_examples(ruleset, played.rows, np.arange(len(samples)))
     seats = (samples["mover"][:, None] + np.arange(ruleset.players)) % ruleset.players
     columns = {
         "game_id": samples["game"].astype(np.int64) + first_game,
         "move": samples["move"],
         "seat": samples["mover"],
         "observation": batch.inputs[:, : ruleset.observation_size],
-        "legal": batch.hints != ILLEGAL,
+        "legal": batch.legal,
         "policy": batch.policies,
         "action": samples["action"],
         "value": np.take_along_axis(samples["searched"], seats, axis=1),

@@ -10,11 +10,16 @@ import numpy as np
 import pandas as pd
 
 from durbar.agents.networks.checkpoint import read_tensors, tensor_file
+from durbar.engine.inputs import format_spec
 from durbar.experiments.storage.folder import SUMMARY, Folder
 from durbar.experiments.training.config import TrainingConfig
 
 STATE, NETWORK, CURVE, PLOT = "state.safetensors", "network.safetensors", "curve.csv", "curve.png"
 SNAPSHOTS, EVENTS = "networks", "tensorboard"
+
+
+def agent_in(folder: Path) -> str:
+    return format_spec("net", {"path": str(folder / NETWORK)})
 
 
 @dataclass

@@ -8,72 +8,65 @@ import numpy as np
 import pyarrow as pa
 import pyspiel
 
-from durbar.agents.agent import Agent, banned, compiled
-from durbar.agents.kinds.net import NetAgent
+from durbar.agents.agent import Agent, compiled
 from durbar.agents.networks.checkpoint import Checkpoint
-from durbar.agents.networks.positions import Positions
-from durbar.agents.networks.records import Memory, net_player
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
 
 
 class Entrant(NamedTuple):
-    """One of a league's opponents, as it travels."""
+    """One of a league's opponents."""
 
-    agent: str | Checkpoint
-    simulations: int = 0  # of a network
-    is_stranger: bool = True
-    ban: str = ""  # of a network
-
-    @classmethod
-    def of(cls, agent: Agent) -> "Entrant":
-        if isinstance(agent, NetAgent):
-            return cls(agent.network, agent.parameters["simulations"], ban=agent.parameters.get("ban", ""))
-        return cls(agent.spec)
-
-    def seated(self, game: pyspiel.Game, memory: Memory) -> Opponent:
-        if isinstance(self.agent, Checkpoint):
-            player = net_player(game.ruleset, self.agent, self.simulations, memory.keep)
-            return Opponent(
-                banned(player, game.ruleset, self.ban, memory.keep) if self.ban else player, self.is_stranger
-            )
-        memory.append(agent := load_agent(self.agent, game))
-        return Opponent(compiled(agent), self.is_stranger)
+    agent: Agent
+    is_fixed: bool = True  # and not an earlier self
 
 
-class PlayedPositions(NamedTuple):
+class Job(NamedTuple):
+    """What the tasks of one round have in common."""
+
+    game: pyspiel.Game
+    network: Checkpoint
+    style: Style
+    positions: int = 0  # to keep, in whole games
+    games: int = 0  # or to play
+    is_taught: bool = False  # the heuristic plays itself
+    league: Sequence[Entrant] = ()
+
+
+class Played(NamedTuple):
     seed: int
-    positions: Positions
+    rows: Any  # a named tuple of arrays
+    positions: int
     games: int
     cpu_seconds: float
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """States are mostly zeros. Sent whole, a round of Maharaja overflows Ray's store, and takes twice as long."""
-        states = self.positions.states
-        rest = self._replace(positions=self.positions._replace(states=states[:0]))
-        return _unpacked, (tuple(rest), pa.compress(states, "lz4", asbytes=True), states.shape)
+        """Rows are mostly zeros. Sent whole, a round of Maharaja overflows Ray's store, and takes twice as long."""
+        packed = [(pa.compress(one.view(np.uint8), "lz4", asbytes=True), one.dtype, one.shape) for one in self.rows]
+        return _unpacked, (tuple(self._replace(rows=type(self.rows))), packed)
 
 
-def _unpacked(fields: tuple[Any, ...], packed: bytes, shape: tuple[int, int]) -> PlayedPositions:
-    played, states = PlayedPositions(*fields), pa.decompress(packed, shape[0] * shape[1], "lz4")
-    return played._replace(positions=played.positions._replace(states=np.frombuffer(states, np.uint8).reshape(shape)))
+def _unpacked(fields: tuple[Any, ...], packed: list[tuple[bytes, np.dtype[Any], tuple[int, ...]]]) -> Played:
+    played, columns = Played(*fields), []
+    for data, dtype, shape in packed:
+        size = int(np.prod(shape)) * dtype.itemsize
+        columns.append(np.frombuffer(pa.decompress(data, size, "lz4"), dtype).reshape(shape))
+    return played._replace(rows=played.rows(*columns))
 
 
-def play(
-    game: pyspiel.Game,
-    network: Checkpoint,
-    style: Style,
-    taught: bool,
-    positions: int,
-    seed: int,
-    games: int = 0,
-    league: Sequence[Entrant] = (),
-) -> PlayedPositions:
-    """Games of the network against itself and the `league` or, if `taught`, of the heuristic against itself."""
-    started, memory = time.process_time(), Memory()
-    teacher = Entrant("heuristic").seated(game, memory).player if taught else None
-    opponents = [entrant.seated(game, memory) for entrant in league if not taught]
+def play(job: Job, seed: int) -> Played:
+    """Compiled self-play. The rows are `Positions`."""
+    started = time.process_time()
+    teacher = load_agent("heuristic", job.game) if job.is_taught else None
+    opponents = [] if teacher else [Opponent(compiled(one.agent), one.is_fixed) for one in job.league]
     kept, games = self_play(
-        game.ruleset, network, style, seed, positions=positions, games=games, teacher=teacher, opponents=opponents
+        job.game.ruleset,
+        job.network,
+        job.style,
+        seed,
+        positions=job.positions,
+        games=job.games,
+        teacher=teacher and compiled(teacher),
+        opponents=opponents,
     )
-    return PlayedPositions(seed, kept, games, time.process_time() - started)
+    return Played(seed, kept, len(kept.samples), games, time.process_time() - started)

@@ -10,6 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.stored import recording
+# Defaults that the changelog gives an upgrade step for.
+CHANGED = {
+    ("durbar.agents.search", "*exploration=0.25"): "*exploration=None",
+    ("durbar.agents.search", "*sharpness=12.0"): "*sharpness=None",
+}
 
 
 def recorded(name):
@@ -62,7 +67,8 @@ def test_a_public_name_stays(path, expected):
     found = recording.describe(getattr(import_module(module), name))
     assert set(found.get("members", ())) >= set(expected.get("members", ()))
     if expected.get("parameters"):
-        assert accepts_the_same_calls(found["parameters"], expected["parameters"]), found["parameters"]
+        then = [CHANGED.get((path, parameter), parameter) for parameter in expected["parameters"]]
+        assert accepts_the_same_calls(found["parameters"], then), found["parameters"]
 
 
 @pytest.mark.parametrize(("command", "expected"), recorded("commands").items(), ids=recorded("commands"))

@@ -80,7 +80,7 @@ def test_it_does_not_wander():
 def test_it_beats_the_greedy_player_from_every_colour():
     game = load_game("maharaja")
     heuristic, baseline = load_agent("heuristic", game), load_agent("baseline", game)
-    assert (duel(game.ruleset, heuristic.player, baseline.player, 80, [1]).wins.mean(axis=0) > 0.45).all()
+    assert (duel(heuristic, baseline, 80, [1]).wins.mean(axis=0) > 0.45).all()
 
 
 def test_the_evaluation_favours_the_better_board():

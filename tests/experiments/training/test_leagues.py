@@ -89,7 +89,7 @@ def test_a_wider_network_starts_as_the_one_that_it_grows_from(tmp_path):
             {"game": "vault", "warm_start": 0, "network": {}, "self_play": {"head_starts": 5}},
             "head_starts: vault has no add_points",
         ),
-        ({"network": {"features": True, "advice": True}}, "only one of features and advice"),
+        ({"network": {"features": True, "advice": True}}, "advice: such networks still play"),
         ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
         ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[\d+, \d+\], or"),
     ],
@@ -115,4 +115,4 @@ def test_an_adapted_network_knows_its_variant_and_beats_its_old_self(tmp_path):
     new = load_agent(adapt(game, tmp_path, rounds=40, workers=0).replace(")", ",simulations=0)"), game)
     old = load_agent("net(simulations=0)", game)
     assert new.knows_variant and not old.knows_variant
-    assert duel(game.ruleset, new.player, old.player, 2000, [5]).win_rate()[1] > 0.3
+    assert duel(new, old, 2000, [5]).win_rate()[1] > 0.3

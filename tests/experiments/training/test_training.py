@@ -2,12 +2,10 @@
 
 import json
 import pickle
-import shutil
 import signal
 import subprocess
 import sys
 import time
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +15,8 @@ from typer.testing import CliRunner
 
 from durbar.agents import make_agent
 from durbar.agents.networks.checkpoint import load_checkpoint, read_tensors
-from durbar.agents.networks.dense import judge_observation
+from durbar.agents.networks.dense import evaluate_observation
 from durbar.agents.networks.records import Memory, dense_network
-from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.playing.selfplay import Style, self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import Leaf
@@ -27,12 +24,12 @@ from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of, dtype_of
 from durbar.experiments import train
 from durbar.experiments.cli.main import app
-from durbar.experiments.training import start, tasks
-from durbar.experiments.training.buffer import ReplayBuffer
-from durbar.experiments.training.config import TrainingConfig, read_config
+from durbar.experiments.training import tasks
+from durbar.experiments.training.buffer import Ring
+from durbar.experiments.training.config import read_config
+from durbar.experiments.training.general.learner import GeneralLearner
 from tests.vault import GAMBLE, JAMMED, ODDS, dealt
 
-CONFIGS = sorted(Path(__file__).parents[3].glob("configs/train_*.toml"))
 VAULT = {
     "game": "vault",
     "rounds": 80,
@@ -45,7 +42,7 @@ TINY_RA = """
 game = "ra(players=2,components=tiles.toml)"
 rounds = {rounds}
 warm_start = 2
-network = {{ hidden = [8], advice = true }}
+network = {{ hidden = [8] }}
 self_play = {{ positions = 64, simulations = 2 }}
 learner = {{ batch = 32, buffer = 1000 }}
 evaluation = {{ every = {every}, games = 4, simulations = 0 }}
@@ -83,7 +80,7 @@ def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
         jammed = dealt(vault, thief, JAMMED)
         assert policy.step(jammed) == GAMBLE
         for observer in range(3):
-            judge_observation(network, judged := Leaf(state=address_of(jammed.position.state), observer=observer))
+            evaluate_observation(network, judged := Leaf(state=address_of(jammed.position.state), observer=observer))
             assert np.roll(judged.values[:3], -thief) == pytest.approx([ODDS, 1 - ODDS, 0], abs=0.08)
 
 
@@ -138,26 +135,25 @@ def test_self_play_draws_head_starts_on_top_of_the_games_own(network_for, most):
 
 def test_played_positions_travel_small_and_arrive_whole(network_for):
     game = load_game("maharaja(last_turn=3)")
-    played = tasks.play(game, network_for(game), Style(simulations=2), False, 200, 1)
+    played = tasks.play(tasks.Job(game, network_for(game), Style(simulations=2), positions=200), 1)
     arrived = pickle.loads(sent := pickle.dumps(played))
-    assert len(sent) < played.positions.states.nbytes / 5
-    assert arrived._replace(positions=None) == played._replace(positions=None)
-    assert all(map(np.array_equal, arrived.positions, played.positions))
+    assert len(sent) < played.rows.states.nbytes / 5
+    assert arrived._replace(rows=None) == played._replace(rows=None)
+    assert all(map(np.array_equal, arrived.rows, played.rows))
 
 
-def test_the_buffer_keeps_the_latest_positions(vault, network_for):
-    buffer, random = ReplayBuffer(vault.ruleset, 50, advised=False), np.random.default_rng(0)
-    for mark, count in (1, 70), (2, 30), (3, 30):
-        positions = self_play(vault.ruleset, network_for(vault), Style(simulations=2), 1, positions=count)[0]
-        positions.samples["target"] = mark
-        buffer.add(positions)
-    assert set(buffer.sample(500, random)[0].values.ravel()) == {2, 3}
+def test_the_buffer_keeps_the_latest_rows():
+    ring = Ring(50)
+    for first, last in (0, 70), (70, 100), (100, 130):
+        ring.add([np.arange(200)], np.arange(first, last))
+    assert set(ring.columns[0][ring.draw(2000, np.random.default_rng(0))]) == set(range(80, 130))
 
 
 def test_a_network_can_start_from_one_for_another_player_count(network_for, saved):
     four, three = load_game("ra(players=4)"), load_game("ra(players=3)").ruleset
-    earlier, config = network_for(four), TrainingConfig(game="ra", rounds=1, network={"hidden": [8]})
-    (inputs, _), (head, _) = start.inherited(saved(earlier), three, config).layers
+    earlier = network_for(four)
+    config = {"game": three.spec, "rounds": 1, "network": {"hidden": [8], "start_from": str(saved(earlier))}}
+    (inputs, _), (head, _) = GeneralLearner(read_config(config)).earlier.layers
     assert np.array_equal(inputs[:-3], earlier.layers[0][0][: three.observation_size])
     assert np.array_equal(head, earlier.layers[1][0][:, [0, 1, 2, 4, 5, 6, *range(8, 9 + three.action_count)]])
 
@@ -171,7 +167,6 @@ def test_a_network_can_start_from_one_for_another_player_count(network_for, save
         ({"learner": {"learnig_rate": 1}}, "did you mean 'learning_rate'"),
         ({"network": {"hidden": []}}, "network, hidden"),
         ({"network": {"start_from": "gone.safetensors"}}, "no file"),
-        ({"evaluation": {"opponents": ["openspiel_mcts"]}}, "opponents: .* runs in Python"),
     ],
 )
 def test_a_bad_config_is_refused_before_anything_is_written(vault, tmp_path, changes, message):
@@ -184,17 +179,6 @@ def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypat
     monkeypatch.setitem(sys.modules, "optax", None)
     with pytest.raises(InputError, match=r"pip install '\.\[train\]'"):
         train(VAULT, tmp_path / "out", workers=0)
-
-
-@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
-def test_the_configs_are_valid(path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    if (earlier := tomllib.loads(path.read_text()).get("network", {}).get("start_from", "")).startswith("runs/"):
-        Path(earlier).parent.mkdir(parents=True)  # the shipped network stands in for the one that another config makes
-        shutil.copy(shipped_network(load_game(tomllib.loads(path.read_text())["game"]).ruleset)[1], earlier)
-    config, game, *_, earlier = read_config(path)
-    assert game.get_type().short_name in path.name
-    assert earlier is None or start.inherited(earlier, game.ruleset, config)
 
 
 def test_ray_trains_the_same_network_as_one_process(tmp_path):

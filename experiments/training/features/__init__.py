@@ -1,0 +1,1 @@
+"""The learner for a game whose playbook has `Features`."""
