@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.stored import recording
+
 # Defaults that the changelog gives an upgrade step for.
 CHANGED = {
     ("durbar.agents.search", "*exploration=0.25"): "*exploration=None",

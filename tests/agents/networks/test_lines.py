@@ -3,9 +3,8 @@ import pytest
 
 from durbar.agents.networks.lines import first_line
 from durbar.agents.playing.appraiser import Appraiser
-from durbar.agents.searches.leaf import mean_values
 from durbar.agents.registry import load_agent
-from durbar.agents.searches.leaf import VALUES
+from durbar.agents.searches.leaf import VALUES, mean_values
 from durbar.engine import load_game
 from durbar.engine.compiled import address_of
 from tests.playing import decision_near
