@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-import math
 import os
 import secrets
 import signal
@@ -12,12 +11,13 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 import psutil
+from loky import cpu_count
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.errors import InterruptedRunError
@@ -28,23 +28,6 @@ _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
 _SET_BY_RAY = "RAY_CLIENT_MODE", "PYTHONBREAKPOINT"
 _OBJECT_STORE_BYTES = 100 * 2**20  # and 10 MB a worker: results pass through it, and nothing stays
 _private: list[Path] = []  # the folder of the Ray that this process started, while that runs
-
-
-def available_cores(root: Path = Path("/")) -> int:
-    """The cores that this process may run on, or fewer if a container or a scheduler limits its CPU time."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    groups = [Path()]
-    with suppress(OSError):
-        groups += [
-            Path(line.split(":", 2)[2].lstrip("/")) for line in (root / "proc/self/cgroup").read_text().splitlines()
-        ]
-    for group in {ancestor for own in groups for ancestor in (own, *own.parents)}:
-        first, second = root / "sys/fs/cgroup/cpu" / group, root / "sys/fs/cgroup" / group  # the versions of cgroups
-        for paths in [first / "cpu.cfs_quota_us", first / "cpu.cfs_period_us"], [second / "cpu.max"]:
-            with suppress(OSError, ValueError):  # no such group, or its quota is "max"
-                quota, period = (int(word) for path in paths for word in path.read_text().split())
-                cores = min(cores, math.ceil(quota / period)) if quota > 0 else cores
-    return cores
 
 
 def is_private() -> bool:
@@ -61,7 +44,7 @@ def launch(workers: int | None = None, address: str | None = None) -> Iterator[A
         return
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     with ExitStack() as stack:
-        yield _start(stack, workers or available_cores()) if address == "local" else _join(stack, address)
+        yield _start(stack, workers or cpu_count()) if address == "local" else _join(stack, address)
 
 
 @contextmanager

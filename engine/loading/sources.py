@@ -10,7 +10,8 @@ from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
-MODELS = ".ckpt .h5 .joblib .npy .npz .onnx .pickle .pkl .pt .pth .safetensors"  # suffixes of what bots only read
+# Of a bot's data only these are copied unasked, since its other files may be keys. `opened.py` knows them all.
+MODELS = ".ckpt .h5 .joblib .npy .npz .onnx .pickle .pkl .pt .pth .safetensors"
 _IMPORTS_BY_NAME = re.compile(rb"import_module|__import__|run_module|run_path|spec_from_file_location")
 
 
@@ -66,7 +67,10 @@ def reach(
             wanted += _imports(tree, name if file.name == "__init__.py" else name.rpartition(".")[0])
             if _IMPORTS_BY_NAME.search(file.read_bytes()):
                 wanted += (name for text in texts for name in _modules_named(text, root))
-            for text, data in _files_named(texts, [file.parent, root, Path.cwd()]):
+            for text, data in files_named(texts, [file.parent, root, Path.cwd()]):
+                if data.suffix == ".py":
+                    continue
+                data = data.resolve()
                 wanted += _pickled_modules(data, root)
                 if text not in mentions and (all_data or data.suffix in MODELS.split()):
                     found[data.relative_to(root).as_posix() if data.is_relative_to(root) else data.name] = data
@@ -110,12 +114,23 @@ def _modules_named(text: str, root: Path) -> list[str]:
     return [name] if holds(root, top(name)) else []
 
 
-def _files_named(texts: Iterable[str], folders: Sequence[Path]) -> Iterator[tuple[str, Path]]:
+def files_named(texts: Iterable[str], folders: Sequence[Path]) -> Iterator[tuple[str, Path]]:
     for text in dict.fromkeys(texts):
         with suppress(OSError, ValueError):  # most strings are no paths
             file = next((folder / text for folder in folders if (folder / text).is_file()), None)
-            if file and file.suffix != ".py" and is_input(file):
-                yield text, file.resolve()
+            if file and is_input(file):
+                yield text, file
+
+
+def texts_in(file: Path) -> list[str]:
+    """The strings in a module, apart from those that it uses only when it is run as a script."""
+    nodes: list[ast.AST] = [_parse(file)]
+    for node in nodes:
+        is_guard = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+        if not is_guard and not (isinstance(node, ast.FunctionDef) and node.name == "main"):
+            nodes += ast.iter_child_nodes(node)
+    constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return [text for text in constants if isinstance(text, str) and 0 < len(text) < 200]
 
 
 def is_input(file: Path) -> bool:

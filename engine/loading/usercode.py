@@ -15,6 +15,7 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from durbar.engine.inputs import InputError, unknown
+from durbar.engine.loading import opened
 from durbar.engine.loading.sources import file_of, holds, is_library, is_users, reach, top
 
 
@@ -61,18 +62,23 @@ def load_code(reference: str, folders: Sequence[Path], *, is_game: bool = False)
     home = None if name == "__main__" else next((folder for folder in resolved if holds(folder, top(name))), None)
     searched = tuple(dict.fromkeys([home, *resolved])) if home else ()
     files = UserCode(reference, None, searched, is_game).files() if home else {}
-    _forget_stale(files)
+    modules = [module for module in map(module_name, files) if module]
+    _forget_stale(files, modules if opened.forget_if_stale(name) else [])
+    opened.watch(name, home, modules)
     if home and top(name) in sys.modules and not is_users(top(name)) and file_of(top(name)):
         raise InputError(f"{name} in {home} has the name of a module that is already in use; rename it")
     stamps = {path: _stamp(path) for path in files.values()}
-    _imported.update({module: _Imported(searched, stamps) for module in map(_module_name, files) if module})
+    _imported.update({module: _Imported(searched, stamps) for module in modules})
     module = _import(name, searched)
     if home and not file_of(name):
         raise InputError(f"{name} in {home} has the name of a module that is already in use; rename it")
     if not callable(value := getattr(module, attribute, None)):
         known = [name for name, value in vars(module).items() if callable(value) and name[0] != "_"]
         raise InputError(f"{name}: {unknown(kind, attribute, known)}")
-    return UserCode(reference, value, searched, is_game)
+    code = UserCode(reference, value, searched, is_game)
+    if not home and name != "__main__":  # an installed module's parts are known only now
+        opened.watch(name, None, filter(None, map(module_name, code.files())))
+    return code
 
 
 def _import(name: str, searched: tuple[Path, ...]) -> Any:
@@ -116,6 +122,7 @@ class _Finder:
         if spec and type(spec.loader) is SourceFileLoader and spec.origin:
             spec.loader = _Loader(name, spec.origin)
         if spec:
+            opened.watch_import(name, frame.f_globals["__name__"])
             _imported.setdefault(name, _Imported(folders, {}))
             _imported[name].stamps.update({Path(spec.origin): _stamp(Path(spec.origin))} if spec.origin else {})
         return spec
@@ -134,12 +141,16 @@ class _Loader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def _forget_stale(files: dict[str, Path]) -> None:
-    """Drop modules that have been edited, and namesakes from other folders, with all that may have imported them."""
+def _forget_stale(files: dict[str, Path], misinformed: Iterable[str]) -> None:
+    """Drop modules that have been edited, and namesakes from other folders, with all that may have imported them.
+
+    The `misinformed` ones have read data that has been edited since.
+    """
     stale = {name for name, known in _imported.items() if any(_stamp(f) != old for f, old in known.stamps.items())}
+    stale.update(misinformed)
     for relative, file in files.items():
-        if is_users(name := _module_name(relative)) and (file_of(name) != file.resolve() or _was_edited(name, file)):
-            stale.update(filter(None, map(_module_name, files)))
+        if is_users(name := module_name(relative)) and (file_of(name) != file.resolve() or _was_edited(name, file)):
+            stale.update(filter(None, map(module_name, files)))
     tops = set(map(top, stale))
     for name in [name for name in {*sys.modules, *_imported} if top(name) in tops]:
         if is_users(name) or (name in _imported and not file_of(name)):
@@ -163,6 +174,8 @@ def _stamp(path: Path) -> object:
     return None
 
 
-def _module_name(relative: str) -> str:
+def module_name(relative: str) -> str:
     """Empty for a data file."""
-    return relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".") * relative.endswith(".py")
+    if not relative.endswith(".py"):
+        return ""
+    return relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from durbar.experiments.analysis import tables
-from durbar.experiments.storage import identity
+from durbar.experiments.storage import loaded_runs as identity
 
 
 def by_content(rows: pd.DataFrame, doubt: Callable[[str], None]) -> pd.DataFrame:

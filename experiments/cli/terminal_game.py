@@ -12,8 +12,8 @@ from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, fold, naming, printable, read_text
 from durbar.engine.loading.positions import game_or_position, is_position_file
 from durbar.experiments.cli.terminal import Terminal
+from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import PERSON, Replay
-from durbar.experiments.storage import trust
 from durbar.experiments.table.moves import Bots
 from durbar.experiments.table.record import Record, new_record, new_seed
 from durbar.experiments.table.rivals import SEARCHES, offered

@@ -19,9 +19,11 @@ def build() -> str:
 
 @cache
 def describe(package: str) -> str:
-    """This machine's copy of Durbar, or of the package that holds a plugin or an installed bot."""
+    """This machine's copy of Durbar, of OpenSpiel, or of the package that holds a plugin or an installed bot."""
     if package == "durbar":
         return f"Durbar {build()}"
+    if package == "open_spiel":
+        return f"OpenSpiel {metadata.version(package)}"
     return f"{package} with the hash {_hash(package)}" if find_spec(package) else f"no {package}"
 
 

@@ -1,6 +1,7 @@
 """Running pure tasks, in this process or on Ray, with a bounded number in flight."""
 
 import math
+import os
 import pickle
 import sys
 import time
@@ -12,14 +13,15 @@ from typing import Any
 
 from durbar.engine.adapter.openspiel import Game
 from durbar.engine.inputs import InputError
+from durbar.engine.loading import opened
 from durbar.experiments.cluster import code
 from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.launcher import is_private, launch
 
 MAX_WORKERS = 100_000
 RETRIES = 10  # of a task whose worker or node is lost, or is killed for memory
-FIRST_REQUEST = 64  # CPUs to ask an autoscaler for, while nothing is known of what tasks cost
-MAX_REQUEST = 10_000
+FIRST_REQUEST = 64  # CPUs to show an autoscaler work for, while nothing is known of what tasks cost
+MAX_REQUEST = 1000  # CPUs beyond those that it has, at one time
 
 
 class Workers:
@@ -68,6 +70,15 @@ class Workers:
             results += self.collect()
         return results
 
+    def results(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        """`function(*task)` for each task, in the order that they finish. A task is taken only once there is room."""
+        for task in tasks:
+            self.submit(function, *task)
+            while not self.has_room:
+                yield from self.collect()
+        while self.pending:
+            yield from self.collect()
+
 
 @dataclass
 class _Task:
@@ -80,9 +91,10 @@ class RayWorkers(Workers):
         self._ray, self._limit, self._patience, self._gpus = ray, limit, patience, gpus
         self._waiting: deque[_Task] = deque()  # held back by the limit
         self._running: dict[Any, _Task] = {}
-        self._places, self._counted, self._requested = 0, -math.inf, 0
+        self._places, self._counted = 0, -math.inf
+        self._wanted = 0  # CPUs
         self._deserted: float | None = None  # since when there has been no place for a task
-        self._code = {"durbar": code.describe("durbar")}
+        self._code = {package: code.describe(package) for package in ("durbar", "open_spiel")}
         # Ray would retry a task that is killed for memory without end, so retries are counted here.
         self._remote = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, max_calls=0)(_code_checked())
         if gpus and is_private() and not self._count_places():
@@ -111,18 +123,16 @@ class RayWorkers(Workers):
 
     @property
     def has_room(self) -> bool:
-        """A second task waits for each CPU, to keep it busy."""
-        return self.pending < min(2 * self.count, self._most_running)
+        """A second task waits for each CPU, to keep it busy, and one for each that the cluster should gain."""
+        return self.pending < min(max(2 * self.count, self._wanted), self._most_running)
 
     def expect(self, tasks: int, cpu_seconds: float | None = None) -> None:
-        """Without a limit, this asks for as many CPUs as would finish in a minute, about a node's time to start."""
-        unlimited = FIRST_REQUEST if cpu_seconds is None else math.ceil(cpu_seconds / 60)
-        wanted = min(tasks, self._limit or unlimited, MAX_REQUEST)
-        if not is_private() and abs(wanted - self._requested) > self._requested / 4:
-            from ray.autoscaler.sdk import request_resources
+        """Without a limit, it wants the CPUs that would finish in a minute, about a node's time to start.
 
-            request_resources(bundles=[{"CPU": 1} | ({"GPU": self._gpus} if self._gpus else {})] * wanted)
-            self._requested = wanted
+        An autoscaler adds nodes for waiting tasks, and those end with the driver. `request_resources` would outlive it.
+        """
+        unlimited = FIRST_REQUEST if cpu_seconds is None else math.ceil(cpu_seconds / 60)
+        self._wanted = 0 if is_private() else min(tasks, self._limit or unlimited, self.count + MAX_REQUEST)
 
     def require(self, packages: Iterable[str]) -> None:
         self._code |= {package: code.describe(package) for package in packages}
@@ -133,7 +143,9 @@ class RayWorkers(Workers):
     def submit(self, function: Callable[..., Any], *args: Any) -> None:
         """Arguments travel sealed, so that a node opens none of them before its code has been checked."""
         self.require(code.plugins(arg.ruleset.name for arg in args if isinstance(arg, Game)))
-        sealed = [arg if isinstance(arg, self._ray.ObjectRef) else pickle.dumps(arg) for arg in (function, *args)]
+        sealed = [
+            arg if isinstance(arg, self._ray.ObjectRef) else pickle.dumps(arg) for arg in (_perform, function, *args)
+        ]
         self._waiting.append(_Task(sealed))
         self._dispatch()
 
@@ -151,7 +163,7 @@ class RayWorkers(Workers):
         for finished in ray.wait(list(self._running), num_returns=len(self._running), timeout=0)[0]:
             task = self._running.pop(finished)
             try:
-                refusal, result = ray.get(finished)
+                refusal, reply = ray.get(finished)
             except ray.exceptions.RayTaskError as error:
                 raise error.cause if isinstance(error.cause, InputError | InterruptedRunError) else error from None
             except ray.exceptions.RayError as error:
@@ -159,6 +171,8 @@ class RayWorkers(Workers):
                 continue
             if refusal:
                 raise InputError(refusal)
+            result, news = reply
+            opened.hear(news)
             results.append(result)
         self._dispatch()
         return results
@@ -174,7 +188,6 @@ class RayWorkers(Workers):
     def cancel(self) -> None:
         for task in self._running:
             self._ray.cancel(task)
-        self.expect(0)
 
     def _watch_for_desertion(self) -> None:
         """Ray keeps tasks waiting for ever, in silence, when no CPU is left."""
@@ -188,6 +201,11 @@ class RayWorkers(Workers):
             raise InterruptedRunError(f"the cluster has {lack}")
 
 
+def _perform(function: Callable[..., Any], *args: Any) -> tuple[Any, dict[str, opened.Hashes]]:
+    """A task's result, and the files that users' code opened for it."""
+    return function(*args), opened.take_news()
+
+
 def _code_checked() -> Callable[..., tuple[str, Any]]:
     """A task's wrapper. Being nested, it travels as code, so it runs on a node with any version of Durbar, or none."""
 
@@ -196,6 +214,8 @@ def _code_checked() -> Callable[..., tuple[str, Any]]:
 
         import ray
 
+        # Or JAX takes three quarters of a GPU in each worker, whatever share Ray has given it.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         for package, needed in expected.items():
             try:
                 found = importlib.import_module("durbar.experiments.cluster.code").describe(package)

@@ -12,7 +12,7 @@ from durbar.engine import load_game
 from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_text, validate
 from durbar.engine.version import VERSION
-from durbar.experiments.storage import trust
+from durbar.experiments.hosting import trust
 from durbar.experiments.storage.files import write_for_user
 
 PERSON = "a person"  # among the agents

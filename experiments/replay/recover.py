@@ -8,8 +8,8 @@ from pathlib import Path
 import pyspiel
 
 from durbar.engine.inputs import InputError
+from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import Replay
-from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS, RESULTS

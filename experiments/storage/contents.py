@@ -13,8 +13,8 @@ from durbar.engine.inputs import InputError, read_toml
 from durbar.engine.inputs.checksums import checksum, is_intact
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.files import DamageError, digest, inside, read_inside
-from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.manifest import FILES, Variant
+from durbar.experiments.storage.records import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span, gaps, shard_path, spans_in
 
 FORMAT_VERSION = 2

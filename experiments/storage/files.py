@@ -1,8 +1,10 @@
 """Single files: finding one that a config names, and writing one whole."""
 
+import errno
 import hashlib
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +12,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from durbar.engine.inputs import InputError, printable
+from durbar.engine.version import VERSION
 
-TEMPORARY = ".*.tmp"
+TEMPORARY = f".{'[0-9a-f]' * 16}.tmp"  # as a pattern, which no file of a user's fits
+# How a page or a replay that Durbar wrote, in any release, is told from a user's own.
+_OUR_MARKS = {
+    ".html": rb"<!-- Written by Durbar |: Durbar (report|replay)</title>",
+    ".json": rb'"(format|rules)_version"',
+}
 
 
 class DamageError(InputError):
@@ -65,16 +73,37 @@ def read_inside(folder: Path, name: str) -> bytes:
 @contextmanager
 def writing_whole(path: Path, beside: Path | None = None) -> Iterator[BinaryIO]:
     """Readers see all of the file or none of it, whenever this process is killed. Until then it is `beside`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = (beside or path).with_name(TEMPORARY.replace("*", secrets.token_hex(8)))
+    _make_folder(path.parent)
+    temporary = (beside or path).with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
+        _sync(path.parent)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(folder: Path) -> None:
+    """A new name outlasts a power cut only once its folder is synced, which Windows and some network disks refuse."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EINVAL, errno.ENOTSUP):
+            raise
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -83,8 +112,13 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def write_for_user(path: Path, text: str) -> None:
-    """Write a page or a file that the user asked for by name."""
+    """Write a page or a replay for the user. It may replace an earlier one of Durbar's, and no other file."""
+    if path.suffix == ".html":
+        text += f"<!-- Written by Durbar {VERSION} -->\n"
     try:
+        old = path.read_bytes() if path.suffix in _OUR_MARKS and path.is_file() else b""
+        if old and not re.search(_OUR_MARKS[path.suffix], old):
+            raise InputError(f"{path} was not written by Durbar, and would be overwritten; move it, or name another")
         write_whole(path, text.encode())
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None

@@ -12,10 +12,10 @@ import pyarrow as pa
 from durbar.engine import load_game
 from durbar.engine.games import AnyGame, DescribedGame, any_game
 from durbar.engine.inputs import InputError, find, parse_spec
-from durbar.experiments.storage import identity, shards, trust
+from durbar.experiments.storage import loaded_runs, references, shards
 from durbar.experiments.storage.contents import Contents
 from durbar.experiments.storage.files import DamageError, DamageWarning
-from durbar.experiments.storage.folder import MANIFEST
+from durbar.experiments.storage.records import MANIFEST
 from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span
 
 if TYPE_CHECKING:
@@ -42,9 +42,9 @@ class Run(Contents):
         chosen = by_label[find("variant", variant, by_label)]
         if chosen.about:
             return DescribedGame(chosen.about)
-        if trust.modules(chosen.game):  # a run of a user's game has the facts
+        if references.modules(chosen.game):  # a run of a user's game has the facts
             raise InputError(f"{self.folder / MANIFEST} names code that a run would have described; it was edited")
-        trust.check_paths(chosen.game, self.files, self.folder)
+        references.check_paths(chosen.game, self.files, self.folder)
         for name in (name for name in self.files if name in chosen.game):
             self.file(name)
         return any_game(chosen.load_game(self.folder))
@@ -85,7 +85,7 @@ class Run(Contents):
         for name in columns or ():
             if self.parts and name != "moves_id":  # which only some games have
                 find("column", name, self.columns)
-        identity.remember(self.run_id, self.variants)
+        loaded_runs.remember(self.run_id, self.variants)
         return self._whole(RESULTS, columns, within)
 
     def table(self, name: str) -> "pd.DataFrame":

@@ -5,14 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.engine.inputs.checksums import BLANK, seal
+from durbar.experiments.storage.tables import label_of
 
 RESULTS, ACTIONS, FAULTS = "results", "actions", "faults"
-_LABEL = "durbar.shard"
-_NUMBERED = "game_id", "block", "chance_seed", "moves_id"  # too many values for a dictionary
 
 
 class Span(NamedTuple):
@@ -76,27 +73,7 @@ def label(run_id: str, table: str, span: Span) -> str:
 
 def origin(file: parquet.ParquetFile) -> tuple[str | None, str]:
     """The id of a shard's run, and its `label`. The first release wrote no labels, and ids only in some tables."""
-    if said := (file.metadata.metadata or {}).get(_LABEL.encode(), b"").decode():
+    if said := label_of(file):
         return said.partition(" ")[0], said
     ids = file.read(["run_id"])["run_id"] if "run_id" in file.schema_arrow.names else []
     return ids[0].as_py() if len(ids) else None, ""
-
-
-def encode(table: pa.Table, about: str) -> bytes:
-    """A sealed Parquet file, in the plain and dictionary encodings that every reader knows."""
-    names = [field.name + ".list.element" * pa.types.is_list(field.type) for field in table.schema]
-    sink = pa.BufferOutputStream()
-    with parquet.ParquetWriter(
-        sink,
-        table.schema,
-        use_dictionary=[name for name in names if name not in _NUMBERED],
-        # LZ4 is quicker, which shows with the fastest agents, but does little for rising numbers.
-        compression={name: "zstd" if name in _NUMBERED[:2] else "lz4" for name in names},
-        # Without a count of their blanks, fastparquet misreads whole numbers.
-        write_statistics=[field.name for field in table.schema if pa.types.is_integer(field.type)],
-        write_batch_size=2**16,
-        data_page_version="1.0",
-    ) as writer:
-        writer.write_table(table)
-        writer.add_key_value_metadata({_LABEL: about, "durbar.checksum": BLANK})
-    return seal(sink.getvalue().to_pybytes())

@@ -10,12 +10,12 @@ from durbar.agents.playing.appraiser import Appraiser
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import tables
+from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import show_progress
 from durbar.experiments.replay.recover import stored_games
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
-from durbar.experiments.storage.trust import Consent
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.wording import words
 

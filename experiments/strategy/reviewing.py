@@ -17,9 +17,9 @@ from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
+from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
-from durbar.experiments.storage.trust import Consent
 from durbar.experiments.strategy.advising import Request, notices, paired_wins, roll_moves
 from durbar.experiments.wording import words
 

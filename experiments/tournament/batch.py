@@ -3,20 +3,22 @@
 import threading
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
 from durbar.agents.playing.match import Played
 from durbar.agents.playing.referee import Fault, Outcome
 from durbar.engine.compiled import dtype_of
 from durbar.engine.compiled.cache import cache_root
+from durbar.experiments.hosting.sandbox import Sandbox
 from durbar.experiments.storage.files import write_whole
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.tournament import columns
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
-from durbar.experiments.tournament.sandbox import Sandbox
 from durbar.experiments.tournament.schedule import Games
 
 
@@ -40,14 +42,16 @@ _last = _Last()
 
 
 def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVariant:
-    key = experiment.run_id, experiment.config, variant, root
+    key = experiment.run_id, experiment.config, variant, root, experiment.has_users_code and experiment.token
     if _last.key != key:
         if _last.sandbox:
             _last.sandbox.close()
         _last.key, _last.sandbox = None, None
         _last.loaded = loaded = LoadedVariant(experiment, variant, root or unpack(experiment))
         if root is None and loaded.has_custom_bots:
-            _last.sandbox = Sandbox(loaded)
+            _last.sandbox = Sandbox(
+                partial(LoadedVariant, experiment, variant, loaded.root), experiment.config.move_seconds
+            )
         else:
             loaded.warm_up()
         _last.key = key
@@ -55,9 +59,14 @@ def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVari
 
 
 def unpack(experiment: Experiment) -> Path:
+    """A local folder with the experiment's files, each written once: Windows cannot replace one that is open."""
     root = cache_root() / "runs" / experiment.run_id
-    for name, data in experiment.files.items():
-        write_whole(root / name, data)
+    if experiment.files:
+        root.parent.mkdir(exist_ok=True)
+        with FileLock(root.with_suffix(".lock")):
+            for name, data in experiment.files.items():
+                if not (root / name).is_file() or (root / name).read_bytes() != data:
+                    write_whole(root / name, data)
     return root
 
 
@@ -74,7 +83,7 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
         played = play(games, record)
     if not isinstance(played, Played):  # after a model's fault too, to find the games that it spoils
         outcomes: list[Outcome] = []
-        for outcome in (play(games[index : index + 1]) for index in range(len(games))):
+        for outcome in (play(games[index : index + 1], None) for index in range(len(games))):
             if isinstance(outcome, Fault):
                 if experiment.config.on_fault == "stop":
                     message = _blame(loaded, games[len(outcomes) :], outcome)

@@ -12,6 +12,7 @@ from durbar.agents.playing.referee import Fault
 from durbar.engine.ruleset import Columns, Labelled
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span
+from durbar.experiments.storage.tables import encode as sealed
 from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.schedule import Games
 
@@ -44,7 +45,7 @@ def encode(loaded: LoadedVariant, games: Games, played: Played, faults: Mapping[
         keys = {"run_id": experiment.run_id, "variant": loaded.variant.label, "game_id": rows}
         tables[name] = _table(keys | table, rows.shape)
     span = Span(loaded.index, int(games.index[0]), int(games.index[-1]) + 1)
-    return {name: shards.encode(table, shards.label(experiment.run_id, name, span)) for name, table in tables.items()}
+    return {name: sealed(table, shards.label(experiment.run_id, name, span)) for name, table in tables.items()}
 
 
 def _results(loaded: LoadedVariant, games: Games, played: Played, forfeit: np.ndarray) -> Columns:
@@ -74,9 +75,13 @@ def _results(loaded: LoadedVariant, games: Games, played: Played, forfeit: np.nd
     }
 
 
+def has_moves_ids(loaded: LoadedVariant) -> bool:
+    return not (loaded.ruleset and loaded.ruleset.max_chance_events)
+
+
 def _moves_ids(loaded: LoadedVariant, games: Games, played: Played) -> Columns:
     """Equal for games that went alike, so that repeats can be noticed. Games on different chance seeds never count."""
-    if loaded.ruleset and loaded.ruleset.max_chance_events:
+    if not has_moves_ids(loaded):
         return {}
     courses = played.actions if played.states is None else played.states
     ids = np.array([zlib.crc32(course.tobytes()) for course in courses], np.int64)

@@ -1,5 +1,6 @@
 """An experiment: a config with every name, default and file resolved, so that any process can play its games."""
 
+import secrets
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from durbar.agents.registry import load_agent
 from durbar.engine.inputs import validate
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import MANIFEST
+from durbar.experiments.storage.identity import Identity
 from durbar.experiments.storage.manifest import Entrant, Variant, under
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.tournament.config import Config
@@ -24,6 +26,9 @@ class Experiment:
     config: Config
     variants: list[Variant]
     files: dict[str, bytes] = field(repr=False)  # by their paths in the run's folder
+    identities: list[Identity] = field(default_factory=list, repr=False)  # of its games and agents, if it is planned
+    # Tells one command from the next, so that no worker goes on with users' code that has read other data.
+    token: str = field(default_factory=secrets.token_hex, repr=False, compare=False)
 
     @classmethod
     def of(cls, run: Run) -> "Experiment":
@@ -32,7 +37,8 @@ class Experiment:
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        """All that decides what is stored for a game. Runs that agree on it can share a folder."""
+        """All that decides what is stored for a game. Runs that agree on it can share a folder, while the data files
+        in its ledger stay the same."""
         code = [[one.source_hash for one in variant.code] for variant in self.variants]
         return {
             "the variants": [variant.label for variant in self.variants],
@@ -46,7 +52,12 @@ class Experiment:
 
     @cached_property
     def run_id(self) -> str:
-        return digest(self.identity)[:12]
+        named = sorted(hashed for identity in self.identities for hashed in identity.named.values())
+        return digest([self.identity, named] if named else self.identity)[:12]
+
+    @property
+    def has_users_code(self) -> bool:
+        return any(one.source_hash for variant in self.variants for one in (*variant.code, *variant.agents))
 
     def schedule(self, variant: int) -> Schedule:
         chosen = self.variants[variant]

@@ -15,9 +15,9 @@ from durbar.agents.playing.match import Played, advance, play_games, player_or_c
 from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, referee
 from durbar.engine.games import any_game
 from durbar.engine.loading.registry import running
+from durbar.experiments.hosting.timing import timed
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.schedule import Games
-from durbar.experiments.tournament.timing import timed
 
 MAX_TRACED = 2000  # games of a variant, since tracing is at the speed of Python
 

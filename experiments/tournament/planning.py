@@ -10,7 +10,6 @@ from typing import Any
 import pyspiel
 import tomli_w
 
-from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.registry import agent_name, load_agent
 from durbar.engine.games import TURN_BASED, AnyGame, playable
 from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
@@ -18,12 +17,13 @@ from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.inputs.variants import with_values
 from durbar.engine.loading.registry import parameters_of
 from durbar.engine.loading.usercode import search_folders
-from durbar.experiments.storage.files import digest, locate
-from durbar.experiments.storage.manifest import FILES, Entrant, Variant
+from durbar.experiments.hosting.shipping import Shipment
+from durbar.experiments.storage.files import locate
+from durbar.experiments.storage.identity import Identity, agent_identity, components_name, game_identity, network_name
+from durbar.experiments.storage.manifest import Entrant, Variant
 from durbar.experiments.tournament import stopping
 from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, component_path, load_config
 from durbar.experiments.tournament.experiment import Experiment
-from durbar.experiments.tournament.shipping import Shipment
 
 
 def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experiment:
@@ -35,7 +35,8 @@ def plan(source: Source, overrides: Mapping[str, Any] | None = None) -> Experime
 class _Planner:
     def __init__(self, config: Config, folders: list[Path]) -> None:
         self.config, self.folders = config, [*folders, Path.cwd()]
-        self.shipment = Shipment(self.folders)
+        self.shipment = Shipment()
+        self.identities: dict[str, Identity] = {}  # by their specs
 
     def experiment(self) -> Experiment:
         config = self.config
@@ -49,7 +50,8 @@ class _Planner:
             raise InputError(f"sweep: it gives {repeated} twice; remove the repeated value")
         with naming("tables"):
             tables = {find("table", name, self.game({}, {})[0].table_names) for name in config.tables}
-        experiment = Experiment(config.model_copy(update={"tables": sorted(tables)}), variants, self.shipment.files)
+        config = config.model_copy(update={"tables": sorted(tables)})
+        experiment = Experiment(config, variants, self.shipment.files, list(self.identities.values()))
         for index, variant in enumerate(variants):
             with naming("schedule"):
                 experiment.schedule(index)
@@ -76,8 +78,9 @@ class _Planner:
             with naming(f"sweep: {key}"):
                 changes.setdefault(self.owner(owner), {})[parameter.strip()] = value
         with naming("game"):
-            game, label, spec = self.game(changes.pop("game", {}), values)
-            code = self.code(game)
+            game, label = self.game(changes.pop("game", {}), values)
+            identity = self.known(game_identity(game.game, self.folders))
+            code = [self.shipment.entrant(game.name, source.reference, source) for source in identity.sources]
         with naming("agents" + f" ({self.config.game} is not played in turns, so it is wrapped)" * self.wraps(game)):
             listed = [self.entrant(entry, game.game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
         agents = list(dict.fromkeys(listed))
@@ -87,8 +90,8 @@ class _Planner:
         swept = [f"{owner}.{fold(key)}={value}" for owner in changes for key, value in changes[owner].items()]
         return Variant(
             label=" ".join([label, *(f"components.{path}={value}" for path, value in values.items()), *swept]),
-            game=spec,
-            rules_version=game.rules_version,
+            game=identity.spec,
+            rules_version=identity.rules_version,
             players=game.players,
             agents=agents,
             listed=[agents.index(agent) for agent in listed],
@@ -106,8 +109,8 @@ class _Planner:
             raise InputError("a value in the component file is written game.components.PATH")
         return of_kind[0] if len(of_kind) == 1 else find("agent", name, names)
 
-    def game(self, changes: Mapping[str, Any], values: Mapping[str, Any]) -> tuple[AnyGame, str, str]:
-        """The game, its label and its full spec. `values` are by their paths in the component file."""
+    def game(self, changes: Mapping[str, Any], values: Mapping[str, Any]) -> tuple[AnyGame, str]:
+        """The game and its label. `values` are by their paths in the component file."""
         name, parameters = parse_spec(self.config.game)
         parameters = _folded(parameters) | _folded(changes)
         typed = str(parameters.get("components", ""))
@@ -119,29 +122,25 @@ class _Planner:
             game = playable(name, parameters | {"components": ComponentSource("components", table)}, self.folders)
         shown_name = game.name if game.code and ":" not in name else game.reference
         if game.ruleset is None:
-            full = format_spec(game.reference, game.parameters)
             if self.wraps(game):
-                return game, format_spec(TURN_BASED, {"game": format_spec(name, parameters)}), full
+                return game, format_spec(TURN_BASED, {"game": format_spec(name, parameters)})
             given = {key: value for key, value in game.parameters.items() if fold(key) in parameters}
             inner = {key: parameters[fold(key)] for key in given if isinstance(parameters_of(game.game)[key], dict)}
-            return game, format_spec(shown_name, given | inner), full
-        shown, stored = parse_spec(game.ruleset.spec)[1], game.ruleset.parameters.model_dump()
-        # A file is known by what it says, so that saving it again in another way changes nothing.
+            return game, format_spec(shown_name, given | inner)
+        shown = parse_spec(game.ruleset.spec)[1]
         if values:
-            stored["components"] = f"{FILES}/{digest(table)}.toml"
-            self.shipment.files[stored["components"]] = tomli_w.dumps(table).encode()
+            self.shipment.files[components_name(table)] = tomli_w.dumps(table).encode()
         elif typed:
             path = locate(typed, self.folders)
-            stored["components"] = self.shipment.copy(path, digest(read_toml(path)))
+            self.shipment.copy(path, components_name(read_toml(path)))
         shown = {key: typed if key == "components" else v for key, v in shown.items() if key != "components" or typed}
-        return game, format_spec(shown_name, shown), format_spec(game.reference, stored)
+        return game, format_spec(shown_name, shown)
 
     def wraps(self, game: AnyGame) -> bool:
         return game.name == TURN_BASED != fold(parse_spec(self.config.game)[0])
 
-    def code(self, game: AnyGame) -> list[Entrant]:
-        parameters = {key: value for key, value in game.parameters.items() if key != "components"}
-        return [self.shipment.entrant(game.name, code.reference, code, parameters) for code in game.code]
+    def known(self, identity: Identity) -> Identity:
+        return self.identities.setdefault(identity.spec, identity)
 
     def entrant(self, entry: AgentEntry, game: pyspiel.Game, changes: Mapping[str, Any]) -> Entrant:
         kind, parameters = _parse_agent(entry.spec)
@@ -150,15 +149,13 @@ class _Planner:
         if not _is_users(kind) and parameters.get("path"):
             parameters["path"] = str(locate(str(parameters["path"]), self.folders))
         agent = load_agent(format_spec(kind, parameters), game, search_folders(self.folders))
-        if isinstance(agent, UsersAgent):
-            return self.shipment.entrant(name, agent.spec, agent.code, agent.defaults | agent.given)
-        resolved = dict(agent.parameters)
-        if resolved.get("path"):
-            resolved["path"] = self.shipment.copy(Path(resolved["path"]))
-        unversioned = format_spec(kind, parameters) if "version" in resolved.keys() - parameters.keys() else ""
-        return Entrant(
-            name, format_spec(agent.name, resolved), knows_variant=agent.knows_variant, unversioned=unversioned
-        )
+        identity = self.known(agent_identity(agent, self.folders))
+        if identity.sources:
+            return self.shipment.entrant(name, identity.spec, *identity.sources)
+        if path := agent.parameters.get("path"):
+            self.shipment.copy(Path(path), network_name(Path(path)))
+        unversioned = format_spec(kind, parameters) if "version" in agent.parameters.keys() - parameters.keys() else ""
+        return Entrant(name, identity.spec, knows_variant=agent.knows_variant, unversioned=unversioned)
 
 
 def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:

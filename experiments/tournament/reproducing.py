@@ -19,25 +19,37 @@ from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.loaded import LoadedVariant
 
 _CHECKED_GAMES = 8
-GAME_COLUMNS = ["game_id", "status", "agent", "score"]
+GAME_COLUMNS = ["game_id", "status", "agent", "score", "length"]
 
 
-def check_reproducible(run: Run, experiment: Experiment, spans: list[Span]) -> None:
-    """Before another build of Durbar adds to a run, it must get the first games of these shards right."""
+def check_reproducible(run: Run, experiment: Experiment, spans: list[Span], unrecorded: list[Path]) -> None:
+    """The first games of these shards must come out as stored before another build of Durbar adds to a run, or users'
+    code does that names `unrecorded` files: those of which the run does not say what they held."""
     with unpacked(experiment) as root:
         for variant in range(min(len(run.variants), _CHECKED_GAMES)):
             loaded = LoadedVariant(experiment, variant, root)
             span = next((span for span in spans if span.variant == variant), None)
-            if span is None or loaded.has_custom_bots:  # their sources are compared instead
+            if span is None or (loaded.has_custom_bots and not unrecorded):  # their sources are compared instead
                 continue
             for index in range(span.start, span.stop)[: max(1, _CHECKED_GAMES // len(run.variants))]:
                 rows = game_rows(run.shard(RESULTS, span, GAME_COLUMNS), experiment.game_id(variant, index))
-                if final_scores(loaded.game_at(index), play_again(loaded, index)) != [row["score"] for row in rows]:
-                    maker = run.manifest.get("versions", {}).get("durbar", "of another version")
-                    raise InputError(
-                        f"{run.folder} was played with Durbar {maker}, and this one plays its games differently; use "
-                        "another folder"
-                    )
+                if rows[0]["status"] == "finished" and not _comes_out_as(loaded, index, rows):
+                    raise _refusal(run, unrecorded)
+
+
+def _comes_out_as(loaded: LoadedVariant, index: int, rows: list[dict[str, Any]]) -> bool:
+    actions = play_again(loaded, index)
+    scores = final_scores(loaded.game_at(index), actions)
+    return scores == [row["score"] for row in rows] and len(actions) == rows[0]["length"]
+
+
+def _refusal(run: Run, unrecorded: list[Path]) -> InputError:
+    if unrecorded:
+        cause = f"holds games that come out differently now, perhaps by a change in {unrecorded[0]}"
+    else:
+        maker = run.manifest.get("versions", {}).get("durbar", "of another version")
+        cause = f"was played with Durbar {maker}, and this one plays its games differently"
+    return InputError(f"{run.folder} {cause}; use another folder")
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from functools import cached_property
@@ -17,8 +17,8 @@ from durbar.engine.inputs import InputError, parse_spec, printable
 from durbar.experiments.cluster.code import plugins
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import BotError, InterruptedRunError
+from durbar.experiments.hosting import trust
 from durbar.experiments.progress import show_progress
-from durbar.experiments.storage import trust
 from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run, load_results
 from durbar.experiments.storage.shards import Span, gaps
@@ -152,28 +152,35 @@ class _Tournament:
                 if stop and (verdict := stopping.decide_on_run(stop, Run(self.writer.path), label, span.stop)):
                     verdicts[label] = {**asdict(verdict), "games": span.stop}
                     del looks[span.variant]
-        self.writer.describe(list(asked.values()))
+        self.writer.write_manifest(list(asked.values()))
         return verdicts
 
     def fill(self, missing: deque[Span]) -> None:
         if not missing:
             return
-        (workers, experiment, show), done, left = self.crew, self.writer.games, sum(span.games for span in missing)
-        total, root = done + left, self.writer.path.resolve() if self._workers == 0 else None
-        while missing or workers.pending:
+        workers, experiment, show = self.crew
+        root = self.writer.path.resolve() if self._workers == 0 else None
+        done = self.writer.games
+        total = done + sum(span.games for span in missing)
+        show(done, total)
+        workers.expect(total - done, self.seconds_for(total - done))
+        tasks = ((experiment, span, root) for span in self.batches(missing, workers))
+        for batch in workers.results(play_batch, tasks):
+            self.writer.add(batch)
+            if batch.fault:
+                raise BotError(batch.fault)
+            self.note_speed(batch)
+            done += batch.span.games
             show(done, total)
             workers.expect(total - done, self.seconds_for(total - done))
-            while missing and workers.has_room:
-                span = self.next_batch(missing, left, workers.count)
-                workers.submit(play_batch, experiment, span, root)
-                left -= span.games
-            batches: list[PlayedBatch] = workers.collect()
-            for batch in batches:
-                self.writer.add(batch)
-                self.note_speed(batch)
-                done += batch.span.games
-            if faulty := [batch for batch in batches if batch.fault]:
-                raise BotError(min(faulty, key=lambda batch: batch.span).fault)
+
+    def batches(self, missing: deque[Span], workers: Workers) -> Iterator[Span]:
+        """Each is sized when it is asked for, by the speed of those that have come back."""
+        left = sum(span.games for span in missing)
+        while missing:
+            span = self.next_batch(missing, left, workers.count)
+            left -= span.games
+            yield span
 
     def seconds_for(self, games: int) -> float | None:
         """Of CPU time, once a batch has been long enough to tell."""

@@ -1,7 +1,9 @@
 """Writing a run's folder: mending what an earlier attempt left, adding shards, and saying truly what it holds."""
 
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -9,17 +11,22 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from durbar.engine.inputs.checksums import checksum, is_intact
+from durbar.engine.inputs.checksums import checksum
 from durbar.experiments.cluster.code import build
 from durbar.experiments.storage import shards
 from durbar.experiments.storage.contents import FORMAT_VERSION
 from durbar.experiments.storage.files import TEMPORARY, DamageError, inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, Folder
+from durbar.experiments.storage.ledger import Ledger
 from durbar.experiments.storage.manifest import BOTS, FILES
+from durbar.experiments.storage.records import as_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span, shard_path, spans_in
-from durbar.experiments.tournament.batch import PlayedBatch
+from durbar.experiments.storage.tables import encode
+from durbar.experiments.tournament.batch import PlayedBatch, unpack
+from durbar.experiments.tournament.columns import has_moves_ids
 from durbar.experiments.tournament.experiment import Experiment
+from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.reproducing import check_reproducible
 
 _OURS = SUMMARY, RESULTS, "tables", FILES, BOTS, "report.html"
@@ -34,72 +41,81 @@ class Writer(Folder):
     def __init__(self, folder: Path, experiment: Experiment) -> None:
         super().__init__(folder, "run", experiment.identity, _OURS)
         self.experiment, self.tables = experiment, (RESULTS, ACTIONS, FAULTS, *experiment.config.tables)
+        self.ledger = Ledger(experiment.identities)
         self.spans: list[Span] = []
         self.mended: list[DamageError] = []  # what was found wrong
         self._earlier: Run | None = None
-        self._version, self._checksums = FORMAT_VERSION, {n: checksum(data) for n, data in experiment.files.items()}
+        self._checksums = {name: checksum(data) for name, data in experiment.files.items()}
+        self._has_moves_ids = cache(
+            lambda variant: has_moves_ids(LoadedVariant(experiment, variant, unpack(experiment)))
+        )
 
     @property
     def games(self) -> int:
         return sum(span.games for span in self.spans)
 
-    def stored_identity(self) -> dict[str, Any] | None:
-        """A lost manifest can be written again if the shards say that they are this experiment's."""
-        if not (self.path / MANIFEST).exists() and not spans_in(self.path):
-            return None
+    def holds_work(self) -> bool:
+        return bool(spans_in(self.path))
+
+    def check(self) -> None:
+        """A lost manifest can be written again if the shards say that they are this experiment's. They cannot say
+        which files users' code opened."""
+        if not (self.path / MANIFEST).exists() and not self.holds_work():
+            self.check_unused()
+            return
         try:
             self._earlier = Run(self.path)
         except DamageError as error:
-            if (version := self._version_of_own_shards()) is None:
+            if self.experiment.has_users_code or not self._has_own_shards():
                 raise DamageError(error.path, error.state, "restore it, or use another folder") from None
-            self._earlier, self._version, self.mended = None, version, [error]
-            return self.experiment.identity
-        return Experiment.of(self._earlier).identity
+            self._earlier, self.mended = None, [error]
+            return
+        self.compare(Experiment.of(self._earlier).identity, self.experiment.identity)
+        self.check_data(self._earlier.manifest)
 
-    def _version_of_own_shards(self) -> int | None:
-        labels = []
+    def _has_own_shards(self) -> bool:
         for span in spans_in(self.path):
             with suppress(OSError, ValueError, pa.ArrowException):
-                owner, label = shards.origin(parquet.ParquetFile(inside(self.path, shard_path(Path(), RESULTS, span))))
-                labels += [label] * (owner == self.experiment.run_id)
-        return None if not labels else FORMAT_VERSION if all(labels) else 1
+                file = parquet.ParquetFile(inside(self.path, shard_path(Path(), RESULTS, span)))
+                if shards.origin(file)[0] == self.experiment.run_id:
+                    return True
+        return False
 
     def open(self) -> None:
         """All that can refuse the folder comes before the first write."""
         earlier = self._earlier
-        if earlier:  # it keeps its id and its format, so that all of its shards are alike
-            self.experiment.run_id, self._version = earlier.run_id, earlier.version
-        stored = earlier or Run(self.path, {"format_version": self._version, **self.experiment.describe()})
+        if earlier:  # it keeps its id, which its shards carry
+            self.experiment.run_id = earlier.run_id
+        # With no manifest the format is unknown, and a reader of format 1 takes shards of either.
+        stored = earlier or Run(self.path, {"format_version": 1, **self.experiment.describe()})
         damaged = stored.damaged_shards()
         self.mended += [*damaged.values(), *stored.missing_games(), *(stored.damaged_files() if earlier else ())]
         whole = {*stored.spans} - {span for _, span in damaged}
-        if whole and stored.manifest.get("versions", {}).get("durbar") != build():
-            check_reproducible(stored, self.experiment, sorted(whole))
+        unrecorded = self.ledger.unrecorded
+        if whole and (unrecorded or stored.manifest.get("versions", {}).get("durbar") != build()):
+            check_reproducible(stored, self.experiment, sorted(whole), unrecorded)
 
         parts = shards.parts(whole)
         self.spans = [part for part in parts.values() if part.games]
-        self._adopt([span for span, part in parts.items() if span == part])
-        self.describe()
+        for span, part in parts.items():
+            if part.games and (part != span or stored.version < FORMAT_VERSION):
+                self._rewrite(stored, span, part)
+        self.write_manifest()  # only now does it say that every shard is sealed
         for name, data in self.experiment.files.items():
-            self.write(name, data)
-        for span, part in ((span, part) for span, part in parts.items() if part.games and part != span):
-            kept = {t: stored.shard(t, span, None, part) for t in self.tables if stored.should_have(t, span)}
-            self._store(
-                part,
-                {
-                    table: self._encode(table, part, rows)
-                    for table, rows in kept.items()
-                    if len(rows) or table != FAULTS
-                },
-            )
+            self.put(name, data)
         self._sweep()
 
-    def _adopt(self, spans: list[Span]) -> None:
-        """The first release's shards have no seal. They stay as they are, and the manifest takes their checksums."""
-        names = (shard_path(Path(), table, span) for span in spans for table in self.tables if self._version == 1)
-        for name in (name for name in names if (self.path / name).is_file()):
-            if is_intact(data := (self.path / name).read_bytes()) is None:
-                self._checksums[name.as_posix()] = checksum(data)
+    def _rewrite(self, stored: Run, span: Span, part: Span) -> None:
+        """Store a `part` of a shard's games, in today's format."""
+        files = {}
+        for table in (table for table in self.tables if stored.should_have(table, span)):
+            rows = stored.shard(table, span, None, part)
+            if table == RESULTS and "moves_id" not in rows.column_names and self._has_moves_ids(span.variant):
+                rows = rows.append_column("moves_id", pa.nulls(len(rows), pa.int64()))
+            if len(rows) or table != FAULTS:
+                files[table] = encode(rows, shards.label(self.experiment.run_id, table, part))
+        for table in _results_last(files):
+            self.put(shard_path(Path(), table, part), files[table])
 
     def _sweep(self) -> None:
         for table in self.tables:
@@ -111,28 +127,15 @@ class Writer(Folder):
     def add(self, batch: PlayedBatch) -> None:
         if not batch.span.games:
             return
-        files = batch.files
-        if self._version == 1:
-            files = files | {
-                RESULTS: self._encode(RESULTS, batch.span, parquet.read_table(pa.BufferReader(files[RESULTS])))
-            }
-        self._store(batch.span, files)
+        for table in _results_last(batch.files):
+            self.write(shard_path(Path(), table, batch.span), batch.files[table])
         self.spans.append(batch.span)
 
-    def _encode(self, table: str, span: Span, rows: pa.Table) -> bytes:
-        later = ["moves_id"] if self._version == 1 else ()
-        rows = rows.select([name for name in rows.column_names if name not in later]).replace_schema_metadata()
-        return shards.encode(rows, shards.label(self.experiment.run_id, table, span))
-
-    def _store(self, span: Span, files: dict[str, bytes]) -> None:
-        for table in sorted(files, key=RESULTS.__eq__):  # the results last, since they mark a shard as done
-            self.write(shard_path(Path(), table, span), files[table])
-
-    def describe(self, wanted: list[Span] | None = None) -> None:
-        """Write the manifest. `wanted` is what this command's config came to ask for, once it has all been played."""
+    def write_manifest(self, wanted: list[Span] | None = None) -> None:
+        """`wanted` is what this command's config came to ask for, once it has all been played."""
         manifest = self.experiment.describe()
         manifest |= {"config": self._true_config(manifest["config"], wanted), "versions": versions()}
-        self.write_json(MANIFEST, manifest | {"checksums": self._checksums}, self._version)
+        self.put(MANIFEST, as_json(manifest | {"checksums": self._checksums} | self.ledger.describe(), FORMAT_VERSION))
 
     def _true_config(self, config: dict[str, Any], wanted: list[Span] | None) -> dict[str, Any]:
         """A config that plays the games that the folder holds, even if this command's asks for fewer."""
@@ -153,4 +156,9 @@ class Writer(Folder):
 
     def summarise(self, status: str, details: dict[str, Any]) -> None:
         stored = {"run_id": self.experiment.run_id, "status": status, "games": self.games}
-        self.write_json(SUMMARY, stored | details | {"stored": shards.joined(self.spans)}, self._version)
+        self.put(SUMMARY, as_json(stored | details | {"stored": shards.joined(self.spans)}, FORMAT_VERSION))
+
+
+def _results_last(tables: Iterable[str]) -> list[str]:
+    """They mark a shard as done."""
+    return sorted(tables, key=RESULTS.__eq__)

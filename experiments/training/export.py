@@ -1,7 +1,7 @@
 """Self-play data as Parquet, for learners of your own."""
 
 import json
-from collections import deque
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,24 +11,26 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspiel
 
-from durbar.agents.kinds.net import NetAgent
+from durbar.agents.networks.checkpoint import Checkpoint
 from durbar.agents.playing.environment import check_seed, compiled_game
 from durbar.agents.playing.selfplay import Style
 from durbar.agents.playing.selfplay.examples import make_examples
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import LEADS
 from durbar.engine.inputs import InputError
-from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.ruleset import Ruleset
-from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
+from durbar.engine.version import VERSION
+from durbar.experiments.cluster.filling import Part, fill
+from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.errors import InterruptedRunError
-from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.files import digest, writing_whole
-from durbar.experiments.storage.folder import Folder
+from durbar.experiments.storage.folder import MANIFEST, Folder
+from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.training import tasks
 
 FORMAT_VERSION = 1
 GAMES_PER_TASK = 8
+PARTS = f"{'[0-9]' * 9}-{'[0-9]' * 9}.parquet"
 
 
 def export_self_play(
@@ -46,35 +48,45 @@ def export_self_play(
     Until they are all played, the games are kept in a folder beside `out`, so the same call resumes.
     """
     check_workers(workers, address)
-    loaded, path, random = compiled_game(game), Path(out), np.random.default_rng(check_seed(seed))
-    if not isinstance(net := load_agent(agent, loaded), NetAgent) or not net.simulations:
+    loaded, path = compiled_game(game), Path(out)
+    net = load_agent(agent, loaded)
+    if net.network is None or not net.simulations:
         raise InputError(f"self-play needs a net that searches, such as net(simulations=32), not {agent}")
     if games < 1:
         raise InputError(f"games must be at least 1, not {games}")
-    ruleset, starts = loaded.ruleset, range(0, games, GAMES_PER_TASK)
-    seeds = random.integers(2**62, size=len(starts)).tolist()
-    parts = {seed: range(start, min(start + GAMES_PER_TASK, games)) for seed, start in zip(seeds, starts, strict=True)}
+    ruleset, parts = loaded.ruleset, _parts(games, check_seed(seed))
     about = {"game": ruleset.spec, "rules_version": ruleset.version, "agent": net.spec, "seed": seed}
-    identity = {
+    about |= {"format_version": FORMAT_VERSION, "durbar_version": VERSION}
+    identity = {"the game": game_identity(loaded), "the agent": agent_identity(net), "the seed": seed}
+    released = {
         "the game": [ruleset.spec, ruleset.version, digest(bytes(ruleset.rules))],
         "the agent": [net.spec, digest(net.network.to_bytes())],
         "the seed": seed,
     }
     _check_free(path)
-    schema = _schema(ruleset).with_metadata({"durbar": json.dumps({"format_version": FORMAT_VERSION, **about})})
-    with Folder(path.with_name(f"{path.name}.parts"), "self-play export", identity).claim() as folder:
+    style = Style(simulations=net.simulations, noise=1.0, search_always=True)
+    folder = Folder(path.with_name(f"{path.name}.parts"), "self-play export", identity, [PARTS], released)
+    with folder.claim():
         try:
             _check_free(path)  # again, as another writer may have finished it
-            if missing := {seed: part for seed, part in parts.items() if not _is_stored(folder.path / _name(part))}:
-                with start_workers(workers, address) as pool:
-                    _play(pool, loaded, net, missing, folder, games)
-            rows = _join([folder.path / _name(part) for part in parts.values()], schema, path)
+            fill(folder, _play, [loaded, net.network, style], parts, workers, address)
+            rows = _join(folder, parts, _schema(ruleset).with_metadata({"durbar": json.dumps(about)}), path)
         except BaseException:
-            if not any(folder.path.glob("*.parquet")):
+            if not any(folder.path.glob(PARTS)):
                 folder.discard()
             raise
         folder.discard()
     return rows
+
+
+def _parts(games: int, seed: int) -> dict[str, Part]:
+    starts = range(0, games, GAMES_PER_TASK)
+    seeds = np.random.default_rng(seed).integers(2**62, size=len(starts)).tolist()
+    spans = [range(start, min(start + GAMES_PER_TASK, games)) for start in starts]
+    return {
+        f"{span.start:09}-{span.stop:09}.parquet": Part(len(span), (span, own))
+        for span, own in zip(spans, seeds, strict=True)
+    }
 
 
 def _check_free(path: Path) -> None:
@@ -82,49 +94,24 @@ def _check_free(path: Path) -> None:
         raise InputError(f"{path} exists already; remove it, or give another name")
 
 
-def _name(part: range) -> str:
-    return f"{part.start:09}-{part.stop:09}.parquet"
+def _play(game: pyspiel.Game, network: Checkpoint, style: Style, span: range, seed: int) -> pa.Table:
+    played = tasks.play(tasks.Job(game, network, style, games=len(span)), seed)
+    columns = _columns(game.ruleset, played, span.start, network.description.lead_scale)
+    return pa.table(columns, schema=_schema(game.ruleset))
 
 
-def _is_stored(path: Path) -> bool:
-    return path.is_file() and bool(is_intact(path.read_bytes()))
-
-
-def _play(
-    pool: Workers, game: pyspiel.Game, net: NetAgent, missing: dict[int, range], folder: Folder, games: int
-) -> None:
-    """Play and store the parts, which are given by their seeds."""
-    style = Style(simulations=net.parameters["simulations"], noise=1.0, search_always=True)
-    waiting, done = deque(missing), games - sum(map(len, missing.values()))
-    with show_progress() as show:
-        while waiting or pool.pending:
-            show(done, games)
-            pool.expect(len(waiting) + pool.pending)
-            while waiting and pool.has_room:
-                seed = waiting.popleft()
-                pool.submit(tasks.play, tasks.Job(game, net.network, style, games=len(missing[seed])), seed)
-            for played in pool.collect():
-                part, sink = missing[played.seed], pa.BufferOutputStream()
-                columns = _columns(game.ruleset, played, part.start, net.network.description.lead_scale)
-                with _writer(sink, _schema(game.ruleset)) as writer:
-                    writer.write_table(pa.table(columns, schema=writer.schema))
-                    writer.add_key_value_metadata({"durbar.checksum": BLANK})
-                folder.write(_name(part), seal(sink.getvalue().to_pybytes()))
-                done += len(part)
-
-
-def _writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
-    return pq.ParquetWriter(sink, schema, compression="zstd", data_page_version="1.0", write_page_checksum=True)
-
-
-def _join(parts: list[Path], schema: pa.Schema, path: Path) -> int:
+def _join(folder: Folder, parts: Iterable[str], schema: pa.Schema, path: Path) -> int:
     """Write the parts as one file, and count its rows."""
-    rows = 0
+    rows, options = 0, {"compression": "zstd", "data_page_version": "1.0", "write_page_checksum": True}
     try:
-        with writing_whole(path, beside=parts[0]) as file, _writer(file, schema) as writer:
-            for part in parts:
-                writer.write_table(table := pq.read_table(part).cast(schema))
+        with (
+            writing_whole(path, beside=folder.path / MANIFEST) as file,
+            pq.ParquetWriter(file, schema, **options) as out,
+        ):
+            for name in parts:
+                out.write_table(table := folder.read_table(name).cast(schema))
                 rows += len(table)
+            _check_free(path)  # once more, as the games may have taken hours
     except OSError as error:
         raise InterruptedRunError(f"cannot write {path} ({error.strerror or error})") from None
     return rows

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -41,18 +42,17 @@ class Progress:
 
 class TrainingFolder(Folder):
     def __init__(self, path: Path, identity: dict[str, Any]) -> None:
-        super().__init__(path, "training run", identity, (NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS))
+        super().__init__(path, "training run", identity, (STATE, NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS))
 
-    def stored_identity(self) -> dict[str, Any] | None:
-        """Keys that came later than the folder have their defaults."""
-        if not (self.path / STATE).exists():
+    def stored_manifest(self) -> Mapping[str, Any] | None:
+        """A released folder has its identity in the state. Keys that came later than it have their defaults."""
+        if (manifest := super().stored_manifest()) or not (self.path / STATE).exists():
+            return manifest
+        if not (stored := read_tensors(self.path / STATE)[0].get("identity")):
             return None
-        stored = read_tensors(self.path / STATE)[0].get("identity", {})
         defaults = TrainingConfig(game="", rounds=1).model_dump()
-        return {key: defaults[key] | part if isinstance(part, dict) else part for key, part in stored.items()}
-
-    def open(self) -> None:
-        """The state holds the identity, so there is no manifest to write."""
+        identity = {key: defaults[key] | part if isinstance(part, dict) else part for key, part in stored.items()}
+        return {"format_version": 1, "identity": identity}
 
     def load(self) -> tuple[Progress, dict[str, np.ndarray]]:
         """The progress and the learner's arrays; none for a new run."""
@@ -62,7 +62,7 @@ class TrainingFolder(Folder):
         return Progress(**metadata["progress"]), arrays
 
     def save_state(self, progress: Progress, arrays: dict[str, np.ndarray]) -> None:
-        self.write(STATE, tensor_file({"identity": self.identity, "progress": asdict(progress)}, arrays))
+        self.write(STATE, tensor_file({"progress": asdict(progress)}, arrays))
 
     def save_snapshot(self, number: int, network: bytes) -> None:
         self.write(f"{SNAPSHOTS}/round-{number:06}.safetensors", network)

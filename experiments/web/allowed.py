@@ -9,8 +9,8 @@ from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.registry import AGENTS, load_agent
 from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError, find, fold, format_spec, parse_spec
+from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import PERSON, Replay
-from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import inside
 from durbar.experiments.table.rivals import offered
 

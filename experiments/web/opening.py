@@ -17,11 +17,11 @@ from durbar.engine.inputs import InputError, Schema, decode, fold, format_spec, 
 from durbar.engine.inputs.components import INLINE
 from durbar.engine.loading.positions import position_text, table_of
 from durbar.engine.notation import AssumptionWarning
+from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.log import GameLog
 from durbar.experiments.replay.pictures import picture_of
 from durbar.experiments.replay.recover import stored_game
-from durbar.experiments.storage import trust
 from durbar.experiments.storage.files import inside
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.table.record import Record, new_record, new_seed

@@ -8,30 +8,7 @@ import pytest
 
 from durbar.engine import InputError
 from durbar.experiments import InterruptedRunError
-from durbar.experiments.launcher import available_cores, launch, precautions
-
-
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({}, 64),
-        ({"cpu.max": "max 100000"}, 64),
-        ({"cpu.max": "400000 100000"}, 4),
-        ({"cpu.max": "50000 100000"}, 1),
-        ({"jobs/cpu.max": "250000 100000", "jobs/mine/cpu.max": "max 100000"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 2),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
-    ],
-)
-def test_the_default_workers_keep_to_a_cpu_quota(tmp_path, monkeypatch, files, cores):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    for name, text in {
-        "proc/self/cgroup": "0::/jobs/mine",
-        **{f"sys/fs/cgroup/{k}": v for k, v in files.items()},
-    }.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    assert available_cores(tmp_path) == cores
+from durbar.experiments.launcher import launch, precautions
 
 
 def test_rays_switches_are_left_as_the_users_environment_has_them():

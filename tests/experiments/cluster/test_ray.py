@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import subprocess
 import sys
+import time
 from importlib import metadata
 from pathlib import Path
 
@@ -184,17 +186,34 @@ def test_a_node_with_another_copy_of_a_plugin_is_named(head, tmp_path, monkeypat
         del GAMES["hog"], sys.modules["hog"]
 
 
-def test_an_empty_cluster_is_asked_for_cpus_and_the_request_is_withdrawn(head, tmp_path, monkeypatch):
-    from ray.autoscaler import sdk
+def demand(cluster):
+    """What an autoscaler would see: the CPUs that tasks wait for, and those that have been requested outright."""
+    from ray._raylet import GcsClient
+    from ray.autoscaler.v2.sdk import get_cluster_resource_state
 
-    asked, request = [], sdk.request_resources
-    monkeypatch.setattr(
-        sdk, "request_resources", lambda bundles: (asked.append(len(bundles)), request(bundles=bundles))
-    )
-    for limit in 40, None:
-        with pytest.raises(InterruptedRunError, match="no workers left"):
-            run(TOES | {"agents": ["random"], "games": 1000, "wait_seconds": 0}, tmp_path, limit, head.address)
-    assert asked == [40, 0, 64, 0]
+    state = get_cluster_resource_state(GcsClient(cluster.address))
+    requested = [request for asked in state.cluster_resource_constraints for request in asked.resource_requests]
+    return [sum(request.count for request in requests) for requests in (state.pending_resource_requests, requested)]
+
+
+def comes_true(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return condition()
+
+
+@pytest.mark.parametrize(("flags", "cpus"), [pytest.param(["--workers", "40"], 40, marks=pytest.mark.long), ([], 64)])
+def test_the_demand_for_cpus_ends_with_a_driver_that_is_killed(head, tmp_path, flags, cpus):
+    while head.nodes:
+        head.lose()
+    words = ["run", "--game", "tic_tac_toe", "--agent", "random", "--games", "1000", "--out", tmp_path, *flags]
+    with subprocess.Popen([Path(sys.executable).with_name("durbar"), *words, "--address", head.address]) as driver:
+        try:
+            assert comes_true(lambda: demand(head) == [cpus, 0]), demand(head)
+        finally:
+            driver.kill()
+    assert comes_true(lambda: demand(head) == [0, 0]), demand(head)
 
 
 @pytest.mark.parametrize(("limit", "gpus"), [(2, 0), pytest.param(None, 0.5, marks=pytest.mark.long)])

@@ -13,8 +13,8 @@ import pytest
 from durbar.engine import InputError
 from durbar.engine.ra.game import Ra
 from durbar.experiments import analyse, load_results, load_table, run, write_report
+from durbar.experiments.storage import folder
 from durbar.experiments.storage.files import DamageWarning
-from durbar.experiments.storage.folder import Folder
 from durbar.experiments.tournament import runner
 
 FIRST = Path(__file__).parents[2] / "stored/format-1"
@@ -85,16 +85,29 @@ def test_missing_shards_are_never_passed_over_in_silence():
             read("out")
 
 
-def test_a_released_folder_stays_as_it_is_and_gains_checksums_when_it_goes_on():
+def test_a_folder_of_format_1_is_converted_when_it_is_written_to():
     shutil.copytree(FIRST, "stored")
-    shards = {path: path.read_bytes() for path in Path("stored/bot").rglob("*.parquet")}
+    results, actions = load_results("stored/bot"), load_table("stored/bot", "actions")
     run("stored/bot.toml", "stored/bot", workers=0)
-    assert {path: path.read_bytes() for path in shards} == shards and stored("manifest", "stored/bot")[
-        "format_version"
-    ] == 1
-    flip(max(Path("stored/bot/results").iterdir()), 8 * 40)
+    assert stored("manifest", "stored/bot")["format_version"] == stored("summary", "stored/bot")["format_version"] == 2
+    assert stored("summary", "stored/bot")["played"] == 0
+    pd.testing.assert_frame_equal(load_results("stored/bot"), results)
+    pd.testing.assert_frame_equal(load_table("stored/bot", "actions"), actions)
+    shard = max(Path("stored/bot/results").iterdir())
+    assert pd.read_parquet(shard, engine="fastparquet")["game_id"].tolist() == [2, 2, 3, 3]
+    flip(shard, 8 * 40)
     with pytest.raises(InputError, match="damaged"):
         load_results("stored/bot", ["win"])
+
+
+def test_a_conversion_that_is_cut_short_loses_nothing(monkeypatch):
+    shutil.copytree(FIRST, "stored")
+    results, write, room = load_results("stored/bot"), folder.write_whole, iter(range(2))
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(folder, "write_whole", lambda *file: (next(room), write(*file)))
+        run("stored/bot.toml", "stored/bot", workers=0)
+    pd.testing.assert_frame_equal(load_results("stored/bot"), results)
+    pd.testing.assert_frame_equal(run("stored/bot.toml", "stored/bot", workers=0), results)
 
 
 def test_overlapping_shards_count_once_and_are_trimmed_without_playing(monkeypatch):
@@ -160,13 +173,3 @@ def test_every_parquet_reader_reads_the_same(read):
         for name, table in expected.items():
             found = pd.concat(pd.DataFrame(plain(read(path))) for path in sorted(Path(out, name).iterdir()))
             assert found.to_dict("list") == plain(table.to_dict("list"))
-
-
-def test_a_studys_spoilt_manifest_is_mended_only_by_the_same_work():
-    with Folder(Path("study"), "study", {"the seed": 1}).claim():
-        manifest = Path("study/manifest.json").read_bytes()
-    flip(Path("study/manifest.json"))
-    with pytest.raises(InputError, match="damaged"), Folder(Path("study"), "study", {"the seed": 2}).claim():
-        pass
-    with Folder(Path("study"), "study", {"the seed": 1}).claim():
-        assert Path("study/manifest.json").read_bytes() == manifest

@@ -98,7 +98,7 @@ def test_cut_off_and_missing_shards_are_played_again(unbroken, tmp_path, monkeyp
         load_results(tmp_path)
     results[2].write_bytes(results[2].read_bytes()[:-10])
     actions[3].write_bytes(b"")
-    (tmp_path / "results" / ".left.tmp").write_text("half a shard")
+    (tmp_path / "results" / ".0123456789abcdef.tmp").write_text("half a shard")
     with pytest.raises(InputError, match="cut off"), pytest.warns(UserWarning):
         load_results(tmp_path)
     pd.testing.assert_frame_equal(play(RA, tmp_path), unbroken)
@@ -138,7 +138,7 @@ def test_another_experiments_folder_is_refused_untouched(tmp_path, change, part)
 
 
 def test_a_folder_in_use_or_with_a_users_files_is_refused(tmp_path):
-    with FileLock(tmp_path / ".lock"), pytest.raises(InputError, match="another run is writing"):
+    with FileLock(tmp_path / ".durbar.lock"), pytest.raises(InputError, match="another run is writing"):
         play(RA, tmp_path)
     (tmp_path / "summary.json").write_text("mine")
     with pytest.raises(InputError, match="holds no run"):

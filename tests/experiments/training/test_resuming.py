@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import fastparquet
 import pyarrow.parquet as pq
@@ -9,7 +10,6 @@ import pytest
 
 from durbar.engine import InputError
 from durbar.experiments import InterruptedRunError, export_self_play, tune
-from durbar.experiments.storage import files
 from durbar.experiments.studies import tuning
 from durbar.experiments.training import tasks
 
@@ -49,8 +49,8 @@ def export(vault, network_for, saved, tmp_path):
     ("owner", "name", "at", "trouble", "error", "left"),
     [
         (tasks, "play", 4, terminate, KeyboardInterrupt, 2),
-        (files.os, "fsync", 4, fill_the_disk, InterruptedRunError, 3),  # after the manifest and two parts
-        (files.os, "fsync", 7, fill_the_disk, InterruptedRunError, 0),  # while the five are joined
+        (Path, "replace", 4, fill_the_disk, InterruptedRunError, 3),  # after the manifest and two parts
+        (Path, "replace", 7, fill_the_disk, InterruptedRunError, 0),  # while the five are joined
     ],
 )
 def test_self_play_resumes(export, tmp_path, monkeypatch, owner, name, at, trouble, error, left):

@@ -1,59 +1,42 @@
 """Looking at someone else's folder or replay: which of the code and the paths that it names may be followed.
 
-Code is trusted if this user has run the same bytes before, or has them at hand outside the folder. What they have run
-is noted in their own state folder, which no received file can reach.
+Code is trusted if this user has run the same bytes before, or has them at hand outside the folder.
 """
 
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-import platformdirs
-
-from durbar.engine.inputs import InputError, fold, parse_spec
-from durbar.engine.inputs.components import INLINE
+from durbar.engine.inputs import InputError
 from durbar.engine.loading.sources import holds, top
 from durbar.engine.loading.usercode import UserCode, search_folders
-from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
+from durbar.experiments.storage.references import (
+    check_paths,
+    is_known,
+    modules,
+    outside_paths,
+    remember,
+    text_parameters,
+    token,
+)
+
+__all__ = ["Consent", "check_paths", "check_plain", "check_replay", "modules", "remember", "remember_run", "vouch"]
 
 Consent = bool | Callable[[str], bool]  # or a function that puts a question to the user
 _IMPORTABLE = ".py", ".pyc", ".so", ".pyd"
-_PATH_KEYS = re.compile("components|position|path|.*file.*|.*_root")
-
-
-def remember(contents: Iterable[bytes | str]) -> None:
-    """Note files, or game strings, as this user's own."""
-    with suppress(OSError):  # without a home to write to, they will be asked
-        _notes().mkdir(parents=True, exist_ok=True)
-        for content in contents:
-            (_notes() / _token(content)).touch()
 
 
 def remember_run(variants: Sequence[Variant], files: Mapping[str, bytes]) -> None:
-    named = [variant.game for variant in variants if any(_outside_paths(variant.game, files))]
+    named = [variant.game for variant in variants if any(outside_paths(variant.game, files))]
     contents: list[bytes | str] = [*named, *(data for name, data in files.items() if _may_run(name))]
     if contents:
         remember(contents)
-
-
-def _notes() -> Path:
-    return platformdirs.user_state_path("durbar", appauthor=False) / "trusted"
-
-
-def _token(content: bytes | str) -> str:
-    return digest(content.replace(b"\r\n", b"\n") if isinstance(content, bytes) else content)
-
-
-def _is_known(content: bytes | str) -> bool:
-    with suppress(OSError):
-        return (_notes() / _token(content)).exists()
-    return False
 
 
 def _may_run(name: str) -> bool:
@@ -61,40 +44,11 @@ def _may_run(name: str) -> bool:
     return not re.fullmatch(rf"{FILES}/\w+\.(toml|safetensors)", name)
 
 
-def _parameters(spec: str, nested: bool = False) -> Iterator[tuple[str, str, bool]]:
-    """Those with text for a value, including a wrapped game's."""
-    for key, value in parse_spec(spec)[1].items():
-        is_text = isinstance(value, str) or _PATH_KEYS.fullmatch(fold(key))  # a file may be called 7
-        if is_text and (text := str(value)) and not text.startswith(INLINE):
-            yield key, text, nested
-            with suppress(InputError):  # most values are no specs
-                yield from _parameters(text, nested=True)
-
-
-def _outside_paths(spec: str, copies: Iterable[str]) -> Iterator[str]:
-    for key, value, nested in _parameters(spec):
-        is_copy = not nested and key in ("components", "path") and value.startswith(f"{FILES}/") and value in copies
-        if _PATH_KEYS.fullmatch(fold(key)) and not is_copy:
-            yield value
-
-
-def modules(spec: str) -> list[str]:
-    """Those that loading this game or agent would import."""
-    texts = [spec, *(value for key, value, _ in _parameters(spec) if fold(key) in ("game", "evaluator"))]
-    return [name.partition(":")[0].strip() for text in texts if ":" in (name := text.partition("(")[0])]
-
-
-def check_paths(spec: str, copies: Iterable[str], place: Path | str) -> None:
-    """Refuse a game or a built-in agent that would read a file other than these copies."""
-    for path in () if _is_known(spec) else _outside_paths(spec, list(copies)):
-        raise InputError(f"{place} names the file {path!r}, which is not one of its own, and is not read")
-
-
 def check_plain(spec: str, copies: Iterable[str], mend: str) -> None:
     """Refuse a game or an agent that names any code, or any file but these copies, however well the user knows it."""
-    for module in modules(spec):
-        raise InputError(f"{spec!r:.80} would run the module {module!r}; {mend}")
-    for path in _outside_paths(spec, list(copies)):
+    if named := modules(spec):
+        raise InputError(f"{spec!r:.80} would run the module {named[0]!r}; {mend}")
+    if path := next(outside_paths(spec, list(copies)), None):
         raise InputError(f"{spec!r:.80} would read the file {path!r}; {mend}")
 
 
@@ -104,7 +58,7 @@ def check_replay(game: str, path: Path, consent: Consent) -> None:
     for module in modules(game):
         folders = [folder for folder in search_folders() if holds(folder, top(module))][:1]
         files = UserCode(f"{module}:", None, tuple(folders), is_game=True).files().values() if folders else ()
-        strange += [file.name for file in files if _within(file, path.parent) and not _is_known(file.read_bytes())]
+        strange += [file.name for file in files if _within(file, path.parent) and not is_known(file.read_bytes())]
         strange += [module] * (not folders and not _is_installed(module, path.parent))
     _ask(strange, path, consent)
 
@@ -124,15 +78,17 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
         for name in (name for name in files if copy and name.startswith(copy) and _is_ours(origin, folder)):
             at_hand[name].append(Path(origin + name.removeprefix(copy)))
     strange = [
-        n for n, data in files.items() if _may_run(n) and not _is_known(data) and not _found(data, at_hand[n], folder)
+        n for n, data in files.items() if _may_run(n) and not is_known(data) and not _found(data, at_hand[n], folder)
     ]
     shipped = {top(name.removeprefix(f"{BOTS}/").replace("/", ".")) for name in files if name.startswith(f"{BOTS}/")}
     strange += [module for module in needed if top(module) not in shipped and not _is_installed(module, folder)]
     for spec in variant.game, *(entrant.spec for entrant in entrants):
-        strange += [v for _, v, _ in _parameters(spec) if v not in files and os.path.lexists(v) and _within(v, folder)]
+        strange += [
+            v for _, v, _ in text_parameters(spec) if v not in files and os.path.lexists(v) and _within(v, folder)
+        ]
     if _within(Path.cwd(), folder):  # code is also looked for in the current folder
         code = (path for path in Path.cwd().rglob("*") if path.suffix in _IMPORTABLE and path.is_file())
-        strange += [path.name for path in code if not _is_known(path.read_bytes())]
+        strange += [path.name for path in code if not is_known(path.read_bytes())]
     _ask(strange, folder, consent)
 
     def cut_off(entrant: Entrant) -> Entrant:
@@ -157,7 +113,7 @@ def _is_ours(origin: str, folder: Path) -> bool:
 
 def _found(data: bytes, places: Iterable[Path], folder: Path) -> bool:
     with suppress(OSError):
-        return any(p.is_file() and not _within(p, folder) and _token(p.read_bytes()) == _token(data) for p in places)
+        return any(p.is_file() and not _within(p, folder) and token(p.read_bytes()) == token(data) for p in places)
     return False
 
 
@@ -175,7 +131,9 @@ def _ask(strange: Sequence[str], place: Path, consent: Consent) -> None:
     if not strange:
         return
     names = list(dict.fromkeys(strange))
-    listed = ", ".join(names[:5]) + f" and {len(names) - 5:,} more" * (len(names) > 5)
+    listed = ", ".join(names[:5])
+    if len(names) > 5:
+        listed += f" and {len(names) - 5:,} more"
     fact = f"{place} would run code that you have not run before and do not have ({listed})"
     if not (consent(f"{fact}. Run it?") if callable(consent) else consent):
         raise InputError(f"{fact}; read it, and if you trust it, give --trust")

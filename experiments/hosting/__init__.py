@@ -1,0 +1,1 @@
+"""Users' code: copying it, trusting it, isolating it and timing it."""
