@@ -25,6 +25,9 @@ def run(
     games: Annotated[int | None, Option(help="Games to play, for each variant.")] = None,
     seed: Annotated[int | None, Option(help="All randomness derives from it.  [default: 0]")] = None,
     schedule: Annotated[str | None, Option(help="round_robin, gauntlet or fixed.  [default: round_robin]")] = None,
+    objective: Annotated[
+        str | None, Option(help="What the players are judged by: wins or returns.  [default: the game's]")
+    ] = None,
     vary: Vary = None,
     workers: Workers = None,
     address: Address = None,
@@ -37,6 +40,7 @@ def run(
     from durbar.experiments.tournament.runner import play
 
     flags: dict[str, Any] = {"game": game, "agents": agent or None, "games": games, "seed": seed, "schedule": schedule}
+    flags["objective"] = objective
     flags["sweep"] = read_vary(vary) if vary else None
     if config is None and not (game and agent and games is not None):
         raise InputError("give a config file, or all of --game, --agent and --games")

@@ -138,16 +138,22 @@ class RayWorkers(Workers):
         self._code |= {package: code.describe(package) for package in packages}
 
     def share(self, value: Any) -> Any:
+        self._require_plugins([value])
         return self._ray.put(pickle.dumps(value))
 
     def submit(self, function: Callable[..., Any], *args: Any) -> None:
         """Arguments travel sealed, so that a node opens none of them before its code has been checked."""
-        self.require(code.plugins(arg.ruleset.name for arg in args if isinstance(arg, Game)))
+        self._require_plugins(args)
         sealed = [
             arg if isinstance(arg, self._ray.ObjectRef) else pickle.dumps(arg) for arg in (_perform, function, *args)
         ]
         self._waiting.append(_Task(sealed))
         self._dispatch()
+
+    def _require_plugins(self, values: Iterable[Any]) -> None:
+        """Those of any games among these values, or held by them."""
+        games = (getattr(value, "game", value) for value in values)
+        self.require(code.plugins(game.ruleset.name for game in games if isinstance(game, Game)))
 
     def _dispatch(self) -> None:
         while self._waiting and len(self._running) < self._most_running:

@@ -33,6 +33,7 @@ class Contents:
             self.run_id, self.version, config = manifest["run_id"], manifest["format_version"], manifest["config"]
             self.tables, self._recorded = list(config["tables"]), int(config["record_actions"])
             self.files, self.checksums = list(manifest["files"]), dict(manifest.get("checksums", {}))
+            self.data = {spec: dict(hashes) for spec, hashes in dict(manifest.get("data", {})).items()}
         except (KeyError, TypeError, ValueError):
             raise DamageError(self.folder / MANIFEST, "is damaged") from None
         # Before the shards are listed, so that a run in progress cannot seem to have lost games.

@@ -80,6 +80,7 @@ class Variant:
     settings: dict[str, Any]  # the values that the sweep gave it
     code: list[Entrant] = field(default_factory=list)  # a user's game, or one that this game wraps
     about: dict[str, Any] = field(default_factory=dict)  # `AnyGame.facts`, for a game that may not be here later
+    objective: str = "wins"  # or "returns": what its players are judged by
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Variant":

@@ -12,7 +12,7 @@ import pyarrow as pa
 from durbar.engine import load_game
 from durbar.engine.games import AnyGame, DescribedGame, any_game
 from durbar.engine.inputs import InputError, find, parse_spec
-from durbar.experiments.storage import loaded_runs, references, shards
+from durbar.experiments.storage import ids, loaded_runs, references, shards
 from durbar.experiments.storage.contents import Contents
 from durbar.experiments.storage.files import DamageError, DamageWarning
 from durbar.experiments.storage.records import MANIFEST
@@ -33,7 +33,7 @@ class Run(Contents):
 
     def warn_of_missing_games(self) -> None:
         if missing := self.missing_games():
-            more = f" ({len(missing) - 1:,} more shards are missing too)" * (len(missing) > 1)
+            more = f" ({len(missing) - 1:,} more shards are missing too)" if len(missing) > 1 else ""
             warnings.warn(f"{missing[0]}{more}", DamageWarning, stacklevel=4)
 
     def game(self, variant: str) -> AnyGame:
@@ -76,7 +76,7 @@ class Run(Contents):
         """Those of the results."""
         firsts = sorted({span.variant: span for span in reversed(self.parts)}.values())
         found = (name for span in firsts for name in self.open(RESULTS, span).schema_arrow.names)
-        return list(dict.fromkeys(found)) if firsts else list(_EMPTY[RESULTS])
+        return [*dict.fromkeys(found), *ids.COLUMNS] if firsts else list(_EMPTY[RESULTS])
 
     def results(self, columns: Sequence[str] | None = None, within: Span | None = None) -> "pd.DataFrame":
         """One row per game and seat, in that order: of every game, or of the first games of one variant."""
@@ -99,7 +99,7 @@ class Run(Contents):
         import pandas as pd
 
         interleaved = len(self.variants) > 1 and within is None
-        wanted = columns and [*columns, *["game_id"] * interleaved]
+        wanted = [*columns, "game_id"] if columns and interleaved else columns
         frame = self.frame(self.shards(table, wanted, within), "game_id" if interleaved else None)
         if not len(frame.columns):
             return pd.DataFrame(columns=list(columns or _EMPTY.get(table, ["game_id"])))
@@ -122,13 +122,22 @@ class Run(Contents):
                 yield span, part._replace(stop=min(part.stop, within.stop)) if within else part
 
     def shard(self, table: str, span: Span, columns: Sequence[str] | None = None, part: Span | None = None) -> pa.Table:
-        """One file's rows, or those of a `part` of its games."""
+        """One file's rows, or those of a `part` of its games. Results gain their ids."""
+        needed = [*columns, "agent"] if columns and "agent_id" in columns else columns
+        rows = self.as_stored(table, span, needed, part)
+        if table == RESULTS:
+            rows = ids.with_ids(rows, self.variants[span.variant], self.data, columns or ids.COLUMNS)
+        return rows.select([name for name in rows.column_names if name in columns]) if columns else rows
+
+    def as_stored(self, table: str, span: Span, columns: Sequence[str] | None, part: Span | None) -> pa.Table:
         is_cut = part not in (None, span)
-        rows = self.read(table, span, [*columns, *["game_id"] * is_cut] if columns else None)
+        if columns and (is_cut or set(columns) <= set(ids.COLUMNS)):
+            columns = [*columns, "game_id"]
+        rows = self.read(table, span, list(columns) if columns else None)
         if part and is_cut:
             indices = rows["game_id"].to_numpy() // len(self.variants)
             rows = rows.filter((part.start <= indices) & (indices < part.stop))
-        return rows.select([name for name in rows.column_names if name in columns]) if columns else rows
+        return rows
 
     def frame(self, tables: Iterable[pa.Table], sort_by: str | None = None) -> "pd.DataFrame":
         """Shards as one DataFrame, with labels in an order that does not depend on where the shards begin."""
@@ -149,7 +158,7 @@ class Run(Contents):
 
 _IDENTITY = "run_id", "game", "variant", "lineup", "game_id", "block", "chance_seed", "status", "seat", "agent"
 _EMPTY = {
-    RESULTS: [*_IDENTITY, "score", "rank", "win"],
+    RESULTS: [*_IDENTITY, "score", "rank", "win", *ids.COLUMNS],
     ACTIONS: ["game_id", "actions"],
     FAULTS: ["game_id", "agent", "seat", "move", "cause"],
 }

@@ -82,6 +82,13 @@ class Study:
         return found
 
 
+class _StudyFolder(Folder):
+    def stored_manifest(self) -> Mapping[str, Any] | None:
+        """The first release gave a balance no manifest. Each run within it has its own."""
+        is_unmarked = self.kind == BALANCE and (self.path / "search" / "000" / MANIFEST).is_file()
+        return super().stored_manifest() or ({"format_version": 1, "identity": {}} if is_unmarked else None)
+
+
 @contextmanager
 def open_study(
     out: str | PathLike[str],
@@ -90,11 +97,11 @@ def open_study(
     workers: int | None,
     address: str | None,
     *owns: str,
+    released: Mapping[str, Any] | None = None,
 ) -> Iterator[Study]:
-    """`owns` are files that a folder must not have already, unless it holds this study."""
+    """`identity`, `owns` and `released` are as for a `Folder`."""
     check_workers(workers, address)
-    is_unmarked = kind == BALANCE and Path(out, "search", "000", MANIFEST).is_file()  # as the first release left them
-    folder = Folder(Path(out), kind, identity, () if is_unmarked else (*owns, FILES[kind], REPORT))
+    folder = _StudyFolder(Path(out), kind, identity, (*owns, FILES[kind], REPORT), released)
     with folder.claim(), nullcontext() if workers == 0 else launch(workers, address) as ray:
         available = int(ray.cluster_resources().get("CPU", 0)) if ray else 1
         yield Study(folder, workers, address, max(1, min(available, workers or available)))

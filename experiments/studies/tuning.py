@@ -24,6 +24,7 @@ from durbar.experiments.cluster.workers import Workers, check_workers, start_wor
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.files import DamageError, digest
 from durbar.experiments.storage.folder import SUMMARY, Folder, read_json
+from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.tournament.duels import Duel, duel
 
 Weights = Mapping[str, float]
@@ -89,14 +90,15 @@ def tune(
     first = agent.parameters
     known = [name for name in first if name != "version"]
     names = list(dict.fromkeys(find("weight", name, known) for name in weights))
-    identity = {
-        "the game": [loaded.ruleset.spec, loaded.ruleset.version, digest(bytes(loaded.ruleset.rules))],
-        "the weights": [first, names],
-        **settings.model_dump(exclude={"generations", "confirm"}),
-    }
-    path = Path(out) if out else _own_folder(digest([identity, settings.model_dump()]))
-    with Folder(path, "tuning", identity, (SUMMARY, STEPS)).claim() as folder, start_workers(workers, address) as pool:
-        (path / SUMMARY).unlink(missing_ok=True)  # it may be of fewer generations
+    search = {"the weights": [first, names], **settings.model_dump(exclude={"generations", "confirm"})}
+    identity = {"the game": (played := game_identity(loaded)), "the agent": agent_identity(agent), **search}
+    rules = loaded.ruleset
+    released = {"the game": [rules.spec, rules.version, digest(bytes(rules.rules))], **search}
+    sources = [source.hash for source in played.sources]
+    path = Path(out) if out else _own_folder(digest([released, settings.model_dump(), *sources]))
+    folder = Folder(path, "tuning", identity, (SUMMARY, STEPS), released)
+    with folder.claim(), start_workers(workers, address) as pool:
+        folder.remove(SUMMARY)  # it may be of fewer generations
         if not (names := names or _kept(folder, "weights", lambda: _influential(pool, loaded, first, known, settings))):
             raise InputError(f"no weight changed a move in {settings.games} games; name some, or raise games")
         found = _evolve(pool, loaded, first, names, settings, folder)

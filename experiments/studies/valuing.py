@@ -1,12 +1,10 @@
 """What each thing in a game is worth, by experiment: pairs of games on the same luck, with and without it."""
 
-import io
 import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import count
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,16 +20,15 @@ from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled import at
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, validate
-from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.levers import Levers
 from durbar.engine.ruleset import Ruleset
-from durbar.experiments.cluster.workers import start_workers
-from durbar.experiments.progress import show_progress
+from durbar.experiments.cluster.filling import Part, fill
+from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.report.result import WORTH
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.statistics.multiple import bonferroni
-from durbar.experiments.storage.folder import Folder
+from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.strategy.advising import notices
 from durbar.experiments.studies.study import game_of, open_study
 from durbar.experiments.tournament.planning import plan
@@ -73,13 +70,12 @@ def worth(
     if levers is None:
         raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
     compiled(player)
-    identity = {"the game": variant.game, "the agent": variant.agents[0].spec, "seed": request.seed}
+    identity = {"the game": game_identity(about.game), "the agent": agent_identity(player), "seed": request.seed}
     with open_study(out, WORTH, identity, workers, address, PAIRS) as study:
         batches = range(-(-(request.games or levers.games) // BATCH))
-        _play_missing(study.folder, player, request.seed, batches, workers, address)
-        table = _table(
-            pd.concat(pq.read_table(study.folder.path / _file(batch)).to_pandas() for batch in batches), about.players
-        )
+        parts = {f"{PAIRS}/{batch:06}.parquet": Part(BATCH, (batch,)) for batch in batches}
+        fill(study.folder, _play_batch, [Parcel(about.game, [player]), request.seed], parts, workers, address)
+        table = _table(pd.concat(study.folder.read_table(part).to_pandas() for part in parts), about.players)
         name = variant.agents[0].name
         study.note(asdict(variant))
         found = study.conclude(
@@ -100,36 +96,13 @@ def _unhurried(spec: str) -> str:
     return format_spec(name, parameters | {"simulations": 0}) if is_plain_net else spec
 
 
-def _file(batch: int) -> Path:
-    return Path(PAIRS, f"{batch:06}.parquet")
-
-
-def _play_missing(
-    folder: Folder, agent: Agent, seed: int, batches: range, workers: int | None, address: str | None
-) -> None:
-    """A damaged file is played again."""
-    paths = {batch: folder.path / _file(batch) for batch in batches}
-    missing = [batch for batch, path in paths.items() if not (path.is_file() and is_intact(path.read_bytes()))]
-    with start_workers(workers if missing else 0, address if missing else None) as pool, show_progress() as show:
-        shared = pool.share(agent)
-        while missing or pool.pending:
-            while missing and pool.has_room:
-                pool.submit(_play_batch, shared, seed, missing.pop(0))
-            for batch, data in pool.collect():
-                folder.write(_file(batch), data)
-            show(BATCH * (len(batches) - len(missing) - pool.pending), BATCH * len(batches))
-
-
-def _play_batch(agent: Agent, seed: int, batch: int) -> tuple[int, bytes]:
+def _play_batch(parcel: Parcel, seed: int, batch: int) -> pa.Table:
     """A row for each pair of games. The seat that is given something, or does without it, takes turns."""
+    (agent,) = parcel.agents
     ruleset, random = agent.about.compiled(), np.random.default_rng([seed, batch])
     seats = (batch * BATCH + np.arange(BATCH)) % ruleset.players
     pairs = [*_bans(ruleset, agent, seats, random), *_gifts(ruleset, compiled(agent), seats, random)]
-    table, file = pa.Table.from_pandas(pd.concat(pairs), preserve_index=False), io.BytesIO()
-    with pq.ParquetWriter(file, table.schema) as writer:
-        writer.write_table(table)
-        writer.add_key_value_metadata({"durbar.format_version": "1", "durbar.checksum": BLANK})
-    return batch, seal(file.getvalue())
+    return pa.Table.from_pandas(pd.concat(pairs), preserve_index=False)
 
 
 class _Plain:

@@ -13,6 +13,7 @@ from durbar.agents.playing.match import Played
 from durbar.agents.playing.referee import Fault, Outcome
 from durbar.engine.compiled import dtype_of
 from durbar.engine.compiled.cache import cache_root
+from durbar.experiments.hosting import shipping
 from durbar.experiments.hosting.sandbox import Sandbox
 from durbar.experiments.storage.files import write_whole
 from durbar.experiments.storage.shards import Span
@@ -59,15 +60,7 @@ def _load(experiment: Experiment, variant: int, root: Path | None) -> LoadedVari
 
 
 def unpack(experiment: Experiment) -> Path:
-    """A local folder with the experiment's files, each written once: Windows cannot replace one that is open."""
-    root = cache_root() / "runs" / experiment.run_id
-    if experiment.files:
-        root.parent.mkdir(exist_ok=True)
-        with FileLock(root.with_suffix(".lock")):
-            for name, data in experiment.files.items():
-                if not (root / name).is_file() or (root / name).read_bytes() != data:
-                    write_whole(root / name, data)
-    return root
+    return shipping.unpack(experiment.run_id, experiment.files)
 
 
 def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedBatch:

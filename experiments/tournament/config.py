@@ -65,6 +65,7 @@ class Config(Schema):
     games: int = Field(ge=1, le=MAX_GAMES)
     seed: int = Field(0, ge=0, lt=2**63)
     schedule: Annotated[str, one_of("schedule", SCHEDULES)] = "round_robin"
+    objective: Annotated[str, one_of("objective", ("wins", "returns"))] | None = None
     sweep: dict[str, list[Any]] = Field(default_factory=dict)
     variants: dict[Name, dict[str, Any]] = Field(default_factory=dict, description="Settings by name, baseline first")
     stop: Stop | None = None

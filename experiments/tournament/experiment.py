@@ -12,6 +12,7 @@ from durbar.agents.agent import Agent
 from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import validate
+from durbar.experiments.hosting.shipping import load_entrant
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.identity import Identity
@@ -73,7 +74,7 @@ class Experiment:
 
     def load_agents(self, variant: int, game: pyspiel.Game, root: Path) -> list[Agent]:
         """`root` holds this experiment's files."""
-        return [_load_agent(entrant, game, root) for entrant in self.variants[variant].agents]
+        return [load_entrant(entrant, game, root) for entrant in self.variants[variant].agents]
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -82,11 +83,3 @@ class Experiment:
             "variants": [asdict(variant) for variant in self.variants],
             "files": sorted(self.files),
         }
-
-
-def _load_agent(entrant: Entrant, game: pyspiel.Game, root: Path) -> Agent:
-    spec = entrant.spec if entrant.source_hash else under(root, entrant.spec, "path")
-    agent = load_agent(spec, game, entrant.folders(root))
-    if isinstance(agent, UsersAgent):
-        agent.moved = partial(entrant.moved, root)
-    return agent

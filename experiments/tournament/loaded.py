@@ -46,7 +46,7 @@ class LoadedVariant:
         models = [agent.is_model for agent in self.variant.agents if agent.source_hash]
         if not (self.ruleset and models and all(models)):
             return False
-        return all(agent.player or isinstance(agent, ModelAgent) for agent in self.agents)
+        return all(agent.runs_compiled for agent in self.agents)
 
     def warm_up(self) -> None:
         """Compile all that games will need, so that workers on this machine find it in the cache."""

@@ -80,7 +80,7 @@ class _Planner:
         with naming("game"):
             game, label = self.game(changes.pop("game", {}), values)
             identity = self.known(game_identity(game.game, self.folders))
-            code = [self.shipment.entrant(game.name, source.reference, source) for source in identity.sources]
+            code = [self.shipment.code(game.name, source.reference, source) for source in identity.sources]
         with naming("agents" + f" ({self.config.game} is not played in turns, so it is wrapped)" * self.wraps(game)):
             listed = [self.entrant(entry, game.game, changes.get(_name_of(entry), {})) for entry in self.config.agents]
         agents = list(dict.fromkeys(listed))
@@ -98,6 +98,7 @@ class _Planner:
             settings=settings,
             code=code,
             about={} if game.is_readable_anywhere else game.facts,
+            objective=self.config.objective or game.objective,
         )
 
     def owner(self, name: str) -> str:
@@ -149,13 +150,10 @@ class _Planner:
         if not _is_users(kind) and parameters.get("path"):
             parameters["path"] = str(locate(str(parameters["path"]), self.folders))
         agent = load_agent(format_spec(kind, parameters), game, search_folders(self.folders))
-        identity = self.known(agent_identity(agent, self.folders))
-        if identity.sources:
-            return self.shipment.entrant(name, identity.spec, *identity.sources)
-        if path := agent.parameters.get("path"):
-            self.shipment.copy(Path(path), network_name(Path(path)))
-        unversioned = format_spec(kind, parameters) if "version" in agent.parameters.keys() - parameters.keys() else ""
-        return Entrant(name, identity.spec, knows_variant=agent.knows_variant, unversioned=unversioned)
+        entrant = self.shipment.agent(name, agent, self.known(agent_identity(agent, self.folders)))
+        if "version" in agent.parameters.keys() - parameters.keys():
+            return replace(entrant, unversioned=format_spec(kind, parameters))
+        return entrant
 
 
 def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from durbar.experiments.cluster.code import plugins
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
 from durbar.experiments.errors import BotError, InterruptedRunError
 from durbar.experiments.hosting import trust
+from durbar.experiments.hosting.shipping import is_in_script
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run, load_results
@@ -98,7 +99,7 @@ def play(
 
 def _bot_in_main(experiment: Experiment) -> str | None:
     agents = (agent for variant in experiment.variants for agent in (*variant.code, *variant.agents))
-    return next((agent.spec for agent in agents if re.search(r"(^|=)__main__:", agent.spec)), None)
+    return next((agent.spec for agent in agents if is_in_script(agent)), None)
 
 
 def _installed_code(experiment: Experiment) -> set[str]:

@@ -109,7 +109,7 @@ class Writer(Folder):
         """Store a `part` of a shard's games, in today's format."""
         files = {}
         for table in (table for table in self.tables if stored.should_have(table, span)):
-            rows = stored.shard(table, span, None, part)
+            rows = stored.as_stored(table, span, None, part)
             if table == RESULTS and "moves_id" not in rows.column_names and self._has_moves_ids(span.variant):
                 rows = rows.append_column("moves_id", pa.nulls(len(rows), pa.int64()))
             if len(rows) or table != FAULTS:

@@ -23,6 +23,7 @@ from durbar.engine.version import VERSION
 from durbar.experiments.cluster.filling import Part, fill
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.errors import InterruptedRunError
+from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.storage.files import digest, writing_whole
 from durbar.experiments.storage.folder import MANIFEST, Folder
 from durbar.experiments.storage.identity import agent_identity, game_identity
@@ -69,7 +70,7 @@ def export_self_play(
     with folder.claim():
         try:
             _check_free(path)  # again, as another writer may have finished it
-            fill(folder, _play, [loaded, net.network, style], parts, workers, address)
+            fill(folder, _play, [Parcel(loaded), net.network, style], parts, workers, address)
             rows = _join(folder, parts, _schema(ruleset).with_metadata({"durbar": json.dumps(about)}), path)
         except BaseException:
             if not any(folder.path.glob(PARTS)):
@@ -94,10 +95,10 @@ def _check_free(path: Path) -> None:
         raise InputError(f"{path} exists already; remove it, or give another name")
 
 
-def _play(game: pyspiel.Game, network: Checkpoint, style: Style, span: range, seed: int) -> pa.Table:
-    played = tasks.play(tasks.Job(game, network, style, games=len(span)), seed)
-    columns = _columns(game.ruleset, played, span.start, network.description.lead_scale)
-    return pa.table(columns, schema=_schema(game.ruleset))
+def _play(parcel: Parcel, network: Checkpoint, style: Style, span: range, seed: int) -> pa.Table:
+    played = tasks.play(tasks.Job(parcel.game, network, style, games=len(span)), seed)
+    columns = _columns(parcel.game.ruleset, played, span.start, network.description.lead_scale)
+    return pa.table(columns, schema=_schema(parcel.game.ruleset))
 
 
 def _join(folder: Folder, parts: Iterable[str], schema: pa.Schema, path: Path) -> int:

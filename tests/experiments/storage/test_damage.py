@@ -13,7 +13,7 @@ import pytest
 from durbar.engine import InputError
 from durbar.engine.ra.game import Ra
 from durbar.experiments import analyse, load_results, load_table, run, write_report
-from durbar.experiments.storage import folder
+from durbar.experiments.storage import folder, ids
 from durbar.experiments.storage.files import DamageWarning
 from durbar.experiments.tournament import runner
 
@@ -85,6 +85,7 @@ def test_missing_shards_are_never_passed_over_in_silence():
             read("out")
 
 
+@pytest.mark.filterwarnings("ignore:The .(fastparquet|future)")
 def test_a_folder_of_format_1_is_converted_when_it_is_written_to():
     shutil.copytree(FIRST, "stored")
     results, actions = load_results("stored/bot"), load_table("stored/bot", "actions")
@@ -102,9 +103,9 @@ def test_a_folder_of_format_1_is_converted_when_it_is_written_to():
 
 def test_a_conversion_that_is_cut_short_loses_nothing(monkeypatch):
     shutil.copytree(FIRST, "stored")
-    results, write, room = load_results("stored/bot"), folder.write_whole, iter(range(2))
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(folder, "write_whole", lambda *file: (next(room), write(*file)))
+    results, write, room = load_results("stored/bot"), folder.write_whole, [1, 2]
+    with monkeypatch.context() as patch, pytest.raises(IndexError):
+        patch.setattr(folder, "write_whole", lambda *file: (room.pop(), write(*file)))
         run("stored/bot.toml", "stored/bot", workers=0)
     pd.testing.assert_frame_equal(load_results("stored/bot"), results)
     pd.testing.assert_frame_equal(run("stored/bot.toml", "stored/bot", workers=0), results)
@@ -172,4 +173,4 @@ def test_every_parquet_reader_reads_the_same(read):
         expected = {"results": play(out, config), "tables/actions": load_table(out, "actions")}
         for name, table in expected.items():
             found = pd.concat(pd.DataFrame(plain(read(path))) for path in sorted(Path(out, name).iterdir()))
-            assert found.to_dict("list") == plain(table.to_dict("list"))
+            assert found.to_dict("list") == plain(table.drop(columns=[*ids.COLUMNS], errors="ignore").to_dict("list"))

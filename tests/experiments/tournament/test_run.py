@@ -238,7 +238,7 @@ def test_a_python_bot_sits_with_compiled_ones_who_play_as_they_would_alone(tmp_p
         'game="ra(players=3)"\nagents=["wrapper:make(spec=random)","heuristic"]\ngames=6\nseed=3'
     )
     mixed = run(tmp_path / "c.toml", tmp_path / "b", workers=0)
-    same = compiled.columns.difference(["run_id", "agent", "lineup"])
+    same = compiled.columns.difference(["run_id", "agent_id", "agent", "lineup"])
     pd.testing.assert_frame_equal(mixed[same], compiled[same])
     assert len(play(config, tmp_path / "c", agents=[f"{BOTS}:Steady", "random"])) == 18
 
