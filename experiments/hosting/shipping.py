@@ -12,10 +12,9 @@ from durbar.agents.agent import Agent
 from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled.cache import cache_root
+from durbar.engine.inputs import InputError
 from durbar.experiments.storage.files import write_whole
 from durbar.experiments.storage.identity import Identity, network_name
-
-from durbar.engine.inputs import InputError
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, under
 from durbar.experiments.storage.source import Input, Source, files_within
 

@@ -7,15 +7,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from durbar.agents.playing.match import Played
 from durbar.agents.playing.referee import Fault, Outcome
 from durbar.engine.compiled import dtype_of
-from durbar.engine.compiled.cache import cache_root
 from durbar.experiments.hosting import shipping
 from durbar.experiments.hosting.sandbox import Sandbox
-from durbar.experiments.storage.files import write_whole
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.tournament import columns
 from durbar.experiments.tournament.experiment import Experiment

@@ -2,21 +2,19 @@
 
 import secrets
 from dataclasses import asdict, dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.kinds.custom import UsersAgent
-from durbar.agents.registry import load_agent
 from durbar.engine.inputs import validate
 from durbar.experiments.hosting.shipping import load_entrant
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.identity import Identity
-from durbar.experiments.storage.manifest import Entrant, Variant, under
+from durbar.experiments.storage.manifest import Variant
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.tournament.config import Config
 from durbar.experiments.tournament.schedule import Schedule

@@ -19,7 +19,7 @@ from durbar.engine.loading.registry import parameters_of
 from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.hosting.shipping import Shipment
 from durbar.experiments.storage.files import locate
-from durbar.experiments.storage.identity import Identity, agent_identity, components_name, game_identity, network_name
+from durbar.experiments.storage.identity import Identity, agent_identity, components_name, game_identity
 from durbar.experiments.storage.manifest import Entrant, Variant
 from durbar.experiments.tournament import stopping
 from durbar.experiments.tournament.config import MAX_VARIANTS, AgentEntry, Config, Source, component_path, load_config
