@@ -16,10 +16,10 @@ RUNS = Path(os.environ.get("DURBAR_STUDY_RUNS", ROOT / "runs")) / f"studies-{SCA
 
 
 def config(name: str) -> dict:
-    return tomllib.loads((ROOT / "configs" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((ROOT / "configs" / "tournaments" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def play(name: str, out: str, **changes: object) -> pd.DataFrame:
-    """Run `configs/NAME.toml`, with some keys changed, into `RUNS / out`. Finished games are not played again."""
+    """Run `configs/tournaments/NAME.toml`, with some keys changed, into `RUNS / out`, where it resumes."""
     settings = config(name) | changes
     return run(settings | {"games": math.ceil(settings["games"] * SCALE)}, RUNS / out, workers=WORKERS)

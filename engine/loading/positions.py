@@ -21,6 +21,7 @@ from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.kernel import TERMINAL, begins_turn
 from durbar.engine.loading.registry import load_game, register_installed_games
 from durbar.engine.ruleset import Ruleset
+from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 1
 
@@ -59,7 +60,7 @@ def save_position(state: pyspiel.State, path: str | PathLike[str]) -> None:
 
 
 def position_text(state: pyspiel.State) -> str:
-    text = tomli_w.dumps(table_of(state))
+    text = f"# Written by Durbar {VERSION}\n{tomli_w.dumps(table_of(state))}"
     return re.sub(r"= \[\n((?: +-?\d+,\n)+)\]", lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
 
 

@@ -1,6 +1,7 @@
 """Plays users' bots in a child process of the worker, so that one that hangs or crashes can be named.
 
-The child notes whose code it is entering in shared memory, and sets an alarm that the system kills it for.
+The child notes whose code it is entering in shared memory, and sets an alarm that the system kills it for. A library's
+process pool, such as pebble's, can time only a whole task, and takes several times as long to hand one over.
 """
 
 import multiprocessing

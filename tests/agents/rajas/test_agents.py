@@ -60,7 +60,7 @@ def test_the_heuristic_beats_three_greedy_players(spec):
 
 
 def test_the_named_strategies_play_as_they_are_named():
-    config = tomllib.loads((Path(__file__).parents[3] / "configs/rajas_strategies.toml").read_text("utf-8"))
+    config = tomllib.loads((Path(__file__).parents[3] / "configs/tournaments/rajas_strategies.toml").read_text("utf-8"))
     names = [agent["name"] for agent in config["agents"]]
     seatings, _, measures = play([agent["spec"] for agent in config["agents"]])
     for name, measure in ("builder", "points_buildings"), ("trader", "points_market_place"), ("sailor", "uses_harbor"):
