@@ -19,6 +19,7 @@ from durbar.agents.kinds.custom import CustomAgent
 from durbar.agents.kinds.ismcts import InformationSetSearcher
 from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.kinds.net import NetAgent
+from durbar.agents.kinds.optimal import OptimalAgent
 from durbar.engine.inputs import InputError, find, parse_spec
 from durbar.engine.loading.usercode import search_folders
 
@@ -34,6 +35,7 @@ AGENTS: dict[str, type[Agent]] = {
         InformationSetSearcher,
         NetAgent,
         ModelAgent,
+        OptimalAgent,
     )
 }
 

@@ -20,6 +20,7 @@ from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
 from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.loading.registry import describe, load_game, running
+from durbar.engine.loading.sources import top
 from durbar.engine.loading.usercode import UserCode
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import HEAD_START, Ruleset
@@ -127,6 +128,11 @@ class AnyGame:
         }
         if reason := next((reason for reason, holds in reasons.items() if holds), None):
             raise InputError(f"{self.name} {reason}; choose a competitive, sequential game")
+
+    @property
+    def is_native(self) -> bool:
+        """Whether its rules are OpenSpiel's C++, and so many times faster than a game in Python."""
+        return top(type(self.game).__module__) == "pyspiel" and not self.code
 
     @property
     def draws_for_itself(self) -> bool:

@@ -1,6 +1,7 @@
 """Bots that work through OpenSpiel's interface alone, for games that have no compiled rules."""
 
 import random
+from collections.abc import Callable
 
 import pyspiel
 
@@ -30,6 +31,23 @@ class RandomBot(SeededBot):
 
     def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
         return even_policy(state.legal_actions()), self.step(state)
+
+
+class PolicyBot(SeededBot):
+    """Draws each move from a function of the state."""
+
+    def __init__(self, policy: Callable[[pyspiel.State], list[tuple[int, float]]], seed: int) -> None:
+        super().__init__(seed)
+        self.policy = policy
+
+    def step(self, state: pyspiel.State) -> int:
+        return self.step_with_policy(state)[1]
+
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        if state.current_player() < 0:
+            raise InputError("there is no move to make at a chance node or after the game's end")
+        policy = self.policy(state)
+        return policy, self.random.choices(*zip(*policy, strict=True))[0]
 
 
 class FlatBot(SeededBot):

@@ -1,0 +1,1 @@
+"""Solving a small game whole: its graph of positions, their values, and the policy that follows."""

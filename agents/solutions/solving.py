@@ -1,0 +1,186 @@
+"""Optimal play, and exact best responses. Solutions are kept in the cache, so each game is solved once."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyspiel
+from filelock import FileLock
+
+from durbar.agents.solutions.graph import Graph, TooLargeError, build_graph, check_size, is_faithful
+from durbar.agents.solutions.rules import Rules, rules_of, text_key, views_of
+from durbar.agents.solutions.solution import Facts, Solution, behaviour_of, decision_key, load_solution
+from durbar.agents.solutions.values import aims, expected, iterate
+from durbar.engine.compiled.cache import cache_root
+from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError
+from durbar.engine.kernel import TERMINAL
+from durbar.engine.version import VERSION
+
+MAX_POSITIONS = 4_000_000
+MAX_HISTORIES, MAX_PYTHON_HISTORIES = 400_000, 20_000  # where something is hidden, since CFR+ walks them all each time
+CFR_VISITS = 100_000_000  # of histories, at most; a twentieth of that for a game in Python
+CFR_ITERATIONS, CFR_STRIDE = 5000, 50
+CFR_GOAL = 2e-5  # an exploitability, as a share of the range of returns
+Policy = Callable[[pyspiel.State], list[tuple[int, float]]]
+
+
+def solution_file(game: AnyGame, objective: str) -> Path:
+    """It is named by all that could change it. Of processes that ask at once, one solves and the others wait."""
+    check_solvable(game, objective)
+    rules = rules_of(game, views_of(game)[0])
+    check_size(rules, _limit(game))
+    sources = [path.read_bytes() for code in game.code for path in code.files().values()]
+    packed = game.ruleset and bytes(game.ruleset.rules)
+    name = text_key(str([VERSION, game.spec, game.rules_version, objective, packed, sources, behaviour_of(rules)]))
+    path = cache_root() / "solutions" / f"{name:016x}.safetensors"
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            load_solution(path, game)
+        except InputError:  # it is missing, or damaged
+            print(f"Solving {game.name} (once per machine)...", file=sys.stderr, flush=True)
+            path.write_bytes(solve(game, objective).to_bytes())
+    return path
+
+
+def check_solvable(game: AnyGame, objective: str) -> None:
+    types, hides = pyspiel.GameType.Utility, game.hidden_information
+    is_duel = game.players == 2 and game.kind.utility in (types.ZERO_SUM, types.CONSTANT_SUM)
+    reasons = {
+        "it has no chance nodes to say what its odds are": game.draws_for_itself,
+        "with hidden information, only a zero-sum game for two has one value": hides and not is_duel,
+        "it has no information-state string": hides and not game.kind.provides_information_state_string,
+        f"CFR+ plays for returns, and not for {objective}": hides and objective != game.objective,
+    }
+    if reason := next((reason for reason, holds in reasons.items() if holds), None):
+        raise TooLargeError(f"{game.name} cannot be solved: {reason}; train a player with `durbar train --game GAME`")
+
+
+def solve(game: AnyGame, objective: str) -> Solution:
+    if game.hidden_information:
+        return _by_cfr(game, objective)
+    for view in views_of(game):
+        rules = rules_of(game, view)
+        check_size(rules, _limit(game))
+        graph = build_graph(rules, _limit(game))
+        if not is_faithful(rules, graph):
+            continue
+        _, odds = iterate(graph, aims(graph, objective), graph.odds, graph.movers)
+        if is_faithful(rules, graph, odds):
+            facts = _facts(rules, graph, objective, *expected(graph, odds), exploitability=0.0)
+            return Solution.of(facts, graph, graph.keys, odds)
+    raise InputError(f"{game.name} does not play alike twice; `durbar check` may say why")
+
+
+def _by_cfr(game: AnyGame, objective: str) -> Solution:
+    rules = rules_of(game, views_of(game)[0])
+    histories = len(build_graph(rules, _limit(game)).keys)
+    solver, span = pyspiel.CFRPlusSolver(game.game), game.game.max_utility() - game.game.min_utility()
+    most = min(CFR_VISITS // (1 if game.is_native else 20) // histories, CFR_ITERATIONS)
+    for done in range(1, most + 1):
+        solver.evaluate_and_update_policy()
+        if done % CFR_STRIDE == 0 and pyspiel.exploitability(game.game, solver.average_policy()) < CFR_GOAL * span:
+            break
+    average = solver.average_policy()
+    graph, keys, odds = _with_policy(rules, average.get_state_policy)
+    gain = pyspiel.exploitability(game.game, average) / (span if objective == "wins" else 1)
+    return Solution.of(_facts(rules, graph, objective, *expected(graph, odds), exploitability=gain), graph, keys, odds)
+
+
+def best_response(game: AnyGame, objective: str, policy: Policy) -> Solution:
+    """For each seat, the best play at a table of `policy`. Its figures are those of that seat."""
+    check_solvable(game, objective)
+    for view in views_of(game):
+        rules = rules_of(game, view)
+        check_size(rules, _limit(game))
+        graph, keys, theirs = _with_policy(rules, policy)
+        if is_faithful(rules, graph) and is_faithful(rules, graph, theirs):
+            break
+    odds, wins, returns = theirs.copy(), [], []
+    for seat in range(game.players):
+        choose = _respond_blind if game.hidden_information else _respond
+        table = choose(graph, keys, aims(graph, objective), theirs, seat)
+        own = graph.movers[graph.sources] == seat
+        odds[own] = table[own]
+        found = expected(graph, table)
+        wins.append(found[0][seat])
+        returns.append(found[1][seat])
+    return Solution.of(_facts(rules, graph, objective, wins, returns), graph, keys, odds)
+
+
+def _respond(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np.ndarray, seat: int) -> np.ndarray:
+    return iterate(graph, results, odds, np.where(graph.movers == seat, seat, -1))[1]
+
+
+def _respond_blind(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np.ndarray, seat: int) -> np.ndarray:
+    """One action for all the histories that share a key, by their counterfactual values.
+
+    With perfect recall, each pass settles the last decisions that were not settled yet.
+    """
+    sources, own = graph.sources, graph.movers[graph.sources] == seat
+    reach, values = np.zeros(len(keys)), np.zeros(len(keys))
+    reach[0], values[graph.movers == TERMINAL] = 1, results[:, seat]
+    _, groups = np.unique(np.stack([keys[sources[own]], graph.actions[own]]), axis=1, return_inverse=True)
+    chosen = odds.copy()
+    while True:
+        before = reach, values
+        reach = np.bincount(graph.targets, reach[sources] * np.where(own, 1, odds), len(keys))
+        reach[0] = 1
+        worth = np.full(len(odds), -np.inf)
+        worth[own] = np.bincount(groups, (reach[sources] * values[graph.targets])[own])[groups]
+        order = np.lexsort((-worth, sources))
+        is_best = np.zeros(len(odds))
+        is_best[order[graph.first[:-1][graph.movers == seat]]] = 1
+        chosen[own] = is_best[own]
+        backed = np.bincount(sources, chosen * values[graph.targets], len(keys))
+        values = np.where(graph.movers == TERMINAL, values, backed)
+        if np.array_equal(before[0], reach) and np.array_equal(before[1], values):
+            return chosen
+
+
+def _with_policy(rules: Rules, policy: Callable[[pyspiel.State], Any]) -> tuple[Graph, np.ndarray, np.ndarray]:
+    """The graph, the keys by which its nodes are looked up, and the odds of its moves under `policy`."""
+    hides, keys, odds = rules.game.hidden_information, list[int](), list[float]()
+    known: dict[int, list[float]] = {}
+
+    def odds_at(state: pyspiel.State) -> list[float]:
+        legal = state.legal_actions()
+        chances = dict(policy(state)) if len(legal) > 1 else {legal[0]: 1.0}
+        return [chances.get(action, 0.0) for action in legal]
+
+    def visit(states: np.ndarray, movers: np.ndarray) -> None:
+        for index in np.flatnonzero(movers >= 0):
+            state = rules.state(states, index)
+            if hides:
+                keys.append(key := decision_key(rules, state))
+                known[key] = known.get(key) or odds_at(state)
+            odds.extend(known[key] if hides else odds_at(state))
+
+    graph = build_graph(rules, _limit(rules.game), visit)
+    all_keys, all_odds = graph.keys.copy(), graph.odds.copy()
+    all_odds[graph.movers[graph.sources] >= 0] = odds
+    if hides:
+        all_keys[graph.movers >= 0] = keys
+    return graph, all_keys, all_odds
+
+
+def _facts(rules: Rules, graph: Graph, objective: str, wins: Any, returns: Any, exploitability: Any = None) -> Facts:
+    return Facts(
+        game=rules.game.spec,
+        behaviour=behaviour_of(rules),
+        view=rules.view,
+        objective=objective,
+        positions=len(graph.keys),
+        wins=wins,
+        returns=returns,
+        exploitability=exploitability,
+    )
+
+
+def _limit(game: AnyGame) -> int:
+    if not game.hidden_information:
+        return MAX_POSITIONS
+    return MAX_HISTORIES if game.is_native else MAX_PYTHON_HISTORIES
