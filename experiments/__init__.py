@@ -18,7 +18,7 @@ _HOMES = {
     "fairness": "analysis.seats",
     "win_rates": "analysis.win_rates",
     "ratings": "analysis.ratings",
-    "skill_ladder": "analysis.ratings",
+    "skill_ladder": "analysis.skill",
     "head_to_head": "analysis.matchups",
     "alpha_rank": "analysis.matchups",
     "compare_variants": "analysis.variants",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -25,11 +26,11 @@ def _replayed(table: Callable[[moves.Trace], pd.DataFrame], plot: str, by_words:
 
 
 ANALYSES = {
-    "seats": Analysis(lambda results, by=None: seats.seat_advantage(results, by, warn=False), "seat_advantage"),
-    "fairness": Analysis(seats.fairness, "fairness", ()),
-    "wins": Analysis(win_rates.win_rates, "win_rates", ("by", "of")),
-    "ratings": Analysis(ratings.ratings, "ratings", ("by", "fit", "anchor")),
-    "head-to-head": Analysis(matchups.head_to_head, "head_to_head"),
+    "seats": Analysis(partial(seats.seat_advantage, warn=False), "seat_advantage", ("by", "objective")),
+    "fairness": Analysis(seats.fairness, "fairness", ("objective",)),
+    "wins": Analysis(win_rates.win_rates, "win_rates", ("by", "of", "objective")),
+    "ratings": Analysis(ratings.ratings, "ratings", ("by", "fit", "anchor", "objective")),
+    "head-to-head": Analysis(matchups.head_to_head, "head_to_head", ("by", "objective")),
     "alpha-rank": Analysis(matchups.alpha_rank, "alpha_rank", ("by", "alpha")),
     "ladder": Analysis(stored.skill_ladder, "skill_ladder", ()),
     "variants": Analysis(variants.compare_variants, "compare_variants", ("baseline",)),
@@ -48,7 +49,8 @@ def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = Non
     """One of `ANALYSES`, for one variant of a stored run or for all."""
     what, run = find("analysis", what, ANALYSES), Run(folder)
     analysis = ANALYSES[what]
-    for name in sorted(options.keys() - analysis.options):
+    if unknown := options.keys() - analysis.options:
+        name = min(unknown)
         takers = ", ".join(key for key, other in ANALYSES.items() if name in other.options) or "none"
         raise InputError(f"the option {name!r} does not apply to {what}, only to {takers}; leave it out")
     results = Stored(run) if variant is None else Stored(run).only(variant)

@@ -109,7 +109,7 @@ def lost_rows(rows: pd.DataFrame) -> str:
         return f"The column 'seat' has no rows for seat {absent[0]}."
     if (wins := rows["win"].to_numpy()).all() or not wins.any():
         return "Rows were picked by 'win' or 'rank': only winners or only losers are left."
-    mixed = " Or the table mixes variants, and lacks the column 'variant'." * ("variant" not in rows)
+    mixed = "" if "variant" in rows else " Or the table mixes variants, and lacks the column 'variant'."
     return f"Some games lack a row for some 'seat', as after a filter on 'agent', 'win', 'rank' or 'score'.{mixed}"
 
 

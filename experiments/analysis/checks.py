@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 import pandas as pd
 
-from durbar.engine.inputs import InputError, printable
+from durbar.engine.inputs import InputError, find, printable
 from durbar.experiments.analysis import cells, joining, tables
 from durbar.experiments.analysis.chunks import Chunk, Results, Stored, cut
 from durbar.experiments.analysis.seatings import Seatings
@@ -21,7 +21,7 @@ Key = tuple[Any, ...]
 # What is compared decides what a forfeit counts as, and which conditions must be alike.
 Subject = Literal[
     "games",  # forfeits are left out
-    "seats",  # they take their blocks with them
+    "seats",  # they take their blocks with them; and partners are credited with each other's wins
     "agents",  # they are their makers' losses; the analysis allows for seats and opponents itself
     "pairs",  # the same, but the agents must have taken turns in the seats
     "records",  # the same, and they must have faced the same opponents
@@ -44,22 +44,45 @@ class Tally(Protocol):
 T = TypeVar("T", bound=Tally)
 
 
+def objective_of(results: Results) -> str:
+    """What the players were after. A table that does not say, or that mixes the two, goes by wins."""
+    if isinstance(results, Stored):
+        return results.objective
+    stated = results["objective"].unique() if "objective" in results else []
+    return "returns" if list(stated) == ["returns"] else "wins"
+
+
+def _require_columns(present: list[str], needed: Sequence[str]) -> None:
+    if lacking := [name for name in needed if name not in present]:
+        raise InputError(f"the results have no column {lacking[0]!r}; load them with that column")
+    if len(present) > len(set(present)):
+        raise InputError(f"the results have two columns {max(present, key=present.count)!r}; keep one")
+
+
 class Checked:
     def __init__(
-        self, results: Results, subject: Subject, *needed: str, by: Sequence[str] = (), whole_games: bool = False
+        self,
+        results: Results,
+        subject: Subject,
+        *needed: str,
+        by: Sequence[str] = (),
+        whole_games: bool = False,
+        objective: str | None = None,
     ) -> None:
         """`needed` are columns beyond `chance_seed`, `seat` and `win`. Variants and levels of `by` are kept apart."""
+        self.objective = objective_of(results) if objective is None else find("objective", objective, tables.FIGURES)
+        self.figure = tables.FIGURES[self.objective]
         present = list(results.columns)
-        for name in (name for name in ("chance_seed", "seat", "win", *needed, *by) if name not in present):
-            raise InputError(f"the results have no column {name!r}; load them with that column")
-        if isinstance(results, pd.DataFrame) and len(present) > len(set(present)):
-            raise InputError(f"the results have two columns {max(present, key=present.count)!r}; keep one")
-        self.subject, self.by, self.doubts = subject, list(by), list[str]()
+        _require_columns(present, ["chance_seed", "seat", "win", self.figure, *needed, *by])
+        self.subject = subject
+        self.by = list(by)
+        self.doubts: list[str] = []
         self.seatings: dict[Key, Seatings] = {}  # for each variant, once it has been read
+        self._sides: dict[Key, list[int]] = {}
         self._quiet = isinstance(results, Stored) and results.quiet
-        unread = set()
+        unread = {"objective"}
         if isinstance(results, Stored):  # one run, in which `length` only serves to notice the first release's repeats
-            unread = {"run_id", "game"} | ({"length"} if results.run.version > 1 else set())
+            unread |= {"run_id", "game", *tables.IDS} | ({"length"} if results.run.version > 1 else set())
         usual = (name for name in (*tables.COLUMNS, "length") if name in present and name not in unread)
         self._columns = list(dict.fromkeys([*usual, *needed, *by]))
         self._source = results if isinstance(results, Stored) else self._examine(results[self._columns], whole_games)
@@ -118,12 +141,25 @@ class Checked:
 
     def groups(self) -> Iterator[tuple[Key, Chunk]]:
         """Chunks of each variant and level of `by`, with forfeits treated as the subject demands."""
-        treat = {"games": Chunk.finished, "seats": Chunk.whole_blocks}.get(self.subject, Chunk.forfeits_lost)
         for chunks in self.chunks():
-            treated = {key: treat(chunk) for key, chunk in chunks.items()}
-            for variant, chunk in ((key, chunk) for key, chunk in treated.items() if len(chunk.rows)):
+            for variant, raw in chunks.items():
+                chunk = self._treated(variant, raw)
+                if chunk.rows.empty:
+                    continue
                 for key, rows in tables.split(chunk.rows, self._keys[len(variant) :]):
                     yield (*variant, *key), chunk if rows is chunk.rows else Chunk(rows)
+
+    def _treated(self, variant: Key, chunk: Chunk) -> Chunk:
+        if self.subject == "games":
+            return chunk.finished()
+        if self.subject != "seats":
+            return chunk.forfeits_lost(self.objective)
+        chunk = chunk.whole_blocks()
+        if chunk.rows.empty or self.objective != "wins":
+            return chunk
+        if variant not in self._sides:  # the first chunk is all the games, or tens of thousands
+            self._sides[variant] = chunk.sides()
+        return chunk.by_side(self._sides[variant])
 
     def collect(self, start: Callable[[], T]) -> dict[Key, T]:
         """A tally of each group, in order. Each key starts with the variant, if the table has that column."""
@@ -140,6 +176,10 @@ class Checked:
         if not tallies:
             raise NoGamesError
         return {key: tallies[key] for key in self._sorted(list(tallies), self._keys)}
+
+    def sides_of(self, key: Key) -> list[int]:
+        """`Chunk.sides`, where the subject is the seats and their wins. Otherwise it is empty."""
+        return self._sides.get(key[: len(self._apart)], [])
 
     def seatings_of(self, key: Key) -> Seatings:
         return self.seatings[key[: len(self._apart)]]
@@ -173,6 +213,7 @@ class Checked:
                 found.append(seatings.unlike_opponents)
             for sentence in filter(None, found):
                 self.doubt(f"{key[0]}: {sentence}" if len(self.seatings) > 1 and sentence == found[0] else sentence)
+        table.attrs["objective"] = self.objective
         table.attrs["doubts"] = self.doubts
         table.attrs["forfeits"] = dict(sum((seatings.forfeits for seatings in self.seatings.values()), Counter[str]()))
         for sentence in () if self._quiet else self.doubts:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ import pyarrow as pa
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import tables
 from durbar.experiments.statistics.clusters import Clusters
+from durbar.experiments.statistics.estimates import seen_range
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
 
 CHUNK_ROWS = 2**17  # enough to hold a whole cycle of line-ups, and to make pandas' overhead small
+_SHARED_WINS = 5
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ class Stored:
         """The names in each variant that has games."""
         variants = (variant for index, variant in enumerate(self.run.variants) if self.run.games[index])
         return {v.label: [a.name for a in v.agents] for v in variants if self.chosen is None or v.label in self.chosen}
+
+    @property
+    def objective(self) -> str:
+        objectives = {variant.objective for variant in self.run.variants if variant.label in self.agents}
+        return "returns" if objectives == {"returns"} else "wins"
 
     @cached_property
     def sample(self) -> pd.DataFrame:
@@ -165,6 +173,25 @@ class Chunk:
     def finished(self) -> "Chunk":
         return self.where(~self.forfeited)
 
+    def sides(self) -> list[int]:
+        """For each seat, the first seat of its side. Partners have shared several wins, and never won apart."""
+        sides, wins = list(range(self.players)), self["win"]
+        if self.players < 3 or not ((wins > 0) & (wins < 1)).any() or self.whole_games.size < len(self.rows):
+            return sides
+        won = wins[self.whole_games] > 0
+        won = won[~won.all(axis=1)].T
+        for seat, other in combinations(range(self.players), 2):
+            if won[seat].sum() >= _SHARED_WINS and (won[seat] == won[other]).all():
+                sides[other] = sides[seat]
+        return sides
+
+    def by_side(self, sides: list[int]) -> "Chunk":
+        """Each seat is credited with all the shares of its side."""
+        if len(set(sides)) == len(sides):
+            return self
+        teams = self.games * self.players + np.array(sides)[self["seat"]]
+        return Chunk(self.rows.assign(win=np.bincount(teams, self["win"])[teams].clip(max=1)))
+
     def whole_blocks(self) -> "Chunk":
         """A forfeit takes its block with it, or the agents would be seated unevenly."""
         if "block" not in self.rows or not self.forfeited.any():
@@ -172,10 +199,11 @@ class Chunk:
         blocks, _ = tables.number_by(self.rows, "block", "variant", "run_id")
         return self.where(~np.isin(blocks, blocks[self.forfeited]))
 
-    def forfeits_lost(self) -> "Chunk":
+    def forfeits_lost(self, objective: str = "wins") -> "Chunk":
         """A forfeit is its maker's loss in every seat that it held, and the other agents' seats share the win.
 
         The column `forfeits` marks the seat at fault. The game's own measures mean nothing there, and become blank.
+        Where returns count, a loss is the worst return seen, or a bot could gain by giving up its bad hands.
         """
         if not self.forfeited.any():
             return self
@@ -187,6 +215,9 @@ class Chunk:
         columns = {"forfeits": at_fault, "win": np.where(changed, ~lost / np.maximum(others, 1), self["win"])}
         if "rank" in self.rows:
             columns["rank"] = np.where(changed & lost, self.players, self["rank"])
+        if objective == "returns":
+            worst, best = seen_range(self["score"][~self.forfeited]) if not self.forfeited.all() else (-1, 1)
+            columns["score"] = np.where(changed, np.where(lost, worst, best), self["score"])
         blanks = {str(name): own.mask(self.forfeited) for name, own in self.rows.items() if name not in tables.STANDARD}
         return Chunk(self.rows.assign(**blanks, **columns))
 

@@ -36,7 +36,7 @@ def per_game(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def each_game(chunk: Chunk) -> pd.DataFrame:
-    """`per_game`, of a chunk. The margin is the winner's score less the runner-up's."""
+    """`per_game`, of a chunk. The margin is how far the winner's score is ahead of the runner-up's."""
     grid = chunk.grid.T
     scores, ranks, games = chunk["score"][grid].astype(float), chunk["rank"][grid], np.arange(grid.shape[1])
     leading = []
@@ -45,8 +45,11 @@ def each_game(chunk: Chunk) -> pd.DataFrame:
         leading.append((scores[seat, games], ranks[seat, games]))
         ranks[seat, games] = chunk.players + 1
     (first, _), (second, place) = leading
+    margins = np.where(place == 1, 0, first - second)
+    if np.sign(margins).sum() < 0:  # the lowest score wins
+        margins = -margins
     kept = chunk.rows.filter(["game_id", "chance_seed", "lineup", "length", "periods"]).iloc[grid[0]]
-    return kept.assign(winning_score=first, margin=np.where(place == 1, 0, first - second), shared_win=place == 1)
+    return kept.assign(winning_score=first, margin=margins, shared_win=place == 1)
 
 
 def game_summary(results: Results, by: By = None) -> pd.DataFrame:

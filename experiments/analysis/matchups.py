@@ -18,18 +18,21 @@ from durbar.experiments.statistics.clusters import Ratio, Running
 MAX_PROFILES = 1_300  # OpenSpiel takes the eigenvectors of a dense matrix with a row for each seating
 
 
-def head_to_head(results: Results, by: By = None) -> pd.DataFrame:
+def head_to_head(results: Results, by: By = None, *, objective: str | None = None) -> pd.DataFrame:
     """For each agent and opponent, over the games that both played in, with 95% intervals. Even is 50%.
 
     `win_share` is the agent's part of the wins that went to either, seat for seat. `ahead` is how often it finished
-    above the opponent, with ties as halves. They differ when one of the two gambles for the win.
+    above the opponent, with ties as halves. They differ when one of the two gambles for the win. Where
+    returns are the `objective`, `lead` is the agent's mean return less the opponent's.
     """
-    checked = _checked(results, by)
-    return checked.finish(checked.table({key: pairs.table() for key, pairs in checked.collect(_Pairs).items()}))
+    checked = _checked(results, by, objective)
+    tallies = checked.collect(lambda: _Pairs(checked.objective))
+    return checked.finish(checked.table({key: pairs.table() for key, pairs in tallies.items()}))
 
 
-def _checked(results: Results, by: By) -> Checked:
-    return Checked(results, "pairs", "game_id", "agent", "rank", by=tables.factors(results, by), whole_games=True)
+def _checked(results: Results, by: By, objective: str | None) -> Checked:
+    split = tables.factors(results, by)
+    return Checked(results, "pairs", "game_id", "agent", "rank", by=split, whole_games=True, objective=objective)
 
 
 def two_or_more(names: list[str], purpose: str) -> list[str]:
@@ -39,8 +42,10 @@ def two_or_more(names: list[str], purpose: str) -> list[str]:
 
 
 class _Pairs:
-    def __init__(self) -> None:
-        self.running, self.games = Running(), Counter[tuple[int, int]]()
+    def __init__(self, objective: str = "wins") -> None:
+        self.objective = objective
+        self.running = Running()
+        self.games = Counter[tuple[int, int]]()
         self.playing: set[int] = set()
 
     def add(self, chunk: Chunk) -> None:
@@ -62,6 +67,12 @@ class _Pairs:
             ]
             self.running.put(("share", one, other), Ratio(by_cluster[0], by_cluster[0] + by_cluster[1]))
             self.running.put(("ahead", one, other), Ratio(by_cluster[2], by_cluster[3]))
+            if self.objective == "returns":
+                weights = mine / held[one][met] - theirs / held[other][met]
+                leads = (chunk["score"][grid[met]].T * weights).sum(axis=0)
+                sums = np.bincount(clusters[met], leads, chunk.clusters.count)
+                most = float(np.abs(leads).max())
+                self.running.put(("lead", one, other), Ratio(sums, by_cluster[3], (-most, most)))
             self.games[one, other] += len(met)
 
     def table(self) -> pd.DataFrame:
@@ -73,8 +84,14 @@ class _Pairs:
             share, ahead = (self.running.estimate((figure, one, other)).clipped() for figure in ("share", "ahead"))
             lines[one, other] = (games, *share, *ahead)
             lines[other, one] = (games, *(1 - x for v, low, high in (share, ahead) for x in (v, high, low)))
+            if self.objective == "returns":
+                lead, low, high = self.running.estimate(("lead", one, other)).unclipped()
+                lines[one, other] += lead, low, high
+                lines[other, one] += -lead, -high, -low
         pairs = [(self.names[one], self.names[other]) for one, other in sorted(lines)]
         columns = ["games", "win_share", "ci_low", "ci_high", "ahead", "ahead_low", "ahead_high"]
+        if self.objective == "returns":
+            columns += ["lead", "lead_low", "lead_high"]
         index = pd.MultiIndex.from_tuples(pairs, names=["agent", "opponent"])
         return pd.DataFrame([lines[pair] for pair in sorted(lines)], index, columns)
 
@@ -95,7 +112,7 @@ def alpha_rank(results: Results, by: By = None, *, alpha: float | None = None) -
     """
     if alpha is not None and not 0 < alpha < np.inf:
         raise InputError(f"alpha must be a number above zero, not {alpha}; leave it out for infinite pressure")
-    checked = _checked(results, by)
+    checked = _checked(results, by, "wins")
     pairs, parts = cache(lambda: checked.collect(_Pairs)), {}
     for key, played in checked.collect(_Tables).items():
         names = tables.in_order({name for seating in played.games for name in seating}, played.dtype)
@@ -145,6 +162,7 @@ def _table_payoffs(played: Seatings, names: list[str]) -> list[np.ndarray] | Non
 def _pair_payoffs(pairs: pd.DataFrame, names: list[str]) -> np.ndarray:
     shares = pairs["win_share"].unstack().reindex(index=names, columns=names).to_numpy(copy=True)
     np.fill_diagonal(shares, 0.5)
-    for one, other in np.argwhere(np.isnan(shares)):
+    if np.isnan(shares).any():
+        one, other = np.argwhere(np.isnan(shares))[0]
         raise InputError(f"alpha-rank needs every pair, but {names[one]!r} never met {names[other]!r}; use round_robin")
     return shares

@@ -19,8 +19,12 @@ MAX_LEVELS = 200
 
 
 class Outcomes:
-    def __init__(self, column: str) -> None:
-        self.column, self.running, self.test, self.seats = column, Running(), EqualMeans(), SeatCounts()
+    def __init__(self, column: str, figure: str) -> None:
+        """The test is of the column `figure`."""
+        self.column, self.figure = column, figure
+        self.running = Running()
+        self.test = EqualMeans()
+        self.seats = SeatCounts()
         self.scores = np.inf, -np.inf  # the range seen
         self.counts: dict[str, Counter[Any]] = {name: Counter() for name in ("games", "seats", "blocks", "forfeits")}
 
@@ -44,23 +48,28 @@ class Outcomes:
             for name, *ratio in zip(names, sums, sizes, strict=True):
                 self.running.put((figure, name), Ratio(ratio[0], ratio[1], bounds))
 
-        self.dtype, self.figures, sizes, wins = (
-            rows[self.column].dtype,
-            rows.columns,
-            totals(None),
-            totals(chunk["win"]),
-        )
+        self.dtype = rows[self.column].dtype
+        self.figures = rows.columns
+        sizes, wins = totals(None), totals(chunk["win"])
         self.running.begin(clusters)
-        self.test.add(names, wins, sizes)
         self.seats.add(chunk)
         put("win", wins, sizes, (0, 1))
+        if self.figure == "win":
+            self.test.add(names, wins, sizes)
         if "rank" in rows:
             put("rank", totals(chunk["rank"]), sizes, (1, chunk.players))
-        if "score" in rows and not (lost := chunk.forfeited).all():  # a forfeited game has no scores
-            scores, scored = np.where(lost, 0, chunk["score"]), totals(~lost) if lost.any() else sizes
-            self.scores = widest(self.scores, seen_range(scores[~lost]))
-            put("score", totals(scores), scored, self.scores)
+        if "score" in rows and (known := self._scored(chunk)).any():
+            scores = totals(np.where(known, chunk["score"], 0))
+            scored = sizes if known.all() else totals(known)
+            self.scores = widest(self.scores, seen_range(chunk["score"][known]))
+            put("score", scores, scored, self.scores)
+            if self.figure == "score":
+                self.test.add(names, scores, scored)
         self._count(chunk, names, codes, sizes)
+
+    def _scored(self, chunk: Chunk) -> np.ndarray:
+        """A forfeited game has no scores, unless returns are what counts."""
+        return ~np.isnan(chunk["score"]) if self.figure == "score" else ~chunk.forfeited
 
     def _count(self, chunk: Chunk, names: list[Any], codes: np.ndarray, sizes: np.ndarray) -> None:
         counts = {"seats": sizes.sum(axis=1), "games": sizes.sum(axis=1), "blocks": np.count_nonzero(sizes, axis=1)}

@@ -105,25 +105,52 @@ def _intervals(table: pd.DataFrame, value: str, caption: str, even: Sequence[flo
     return figure
 
 
-def _even_shares(table: pd.DataFrame, weight: str) -> list[float]:
-    return [float(np.average(part["win_rate"], weights=part[weight])) for _, part in tables.parts(table)]
+def _by_returns(table: pd.DataFrame) -> bool:
+    return table.attrs.get("objective") == "returns"
+
+
+def _even_shares(table: pd.DataFrame, weight: str, value: str = "win_rate") -> list[float]:
+    """Partners have one win rate between them."""
+    parts = (part.drop_duplicates("side") if "side" in part else part for _, part in tables.parts(table))
+    return [float(np.average(part[value], weights=part[weight])) for part in parts]
+
+
+def _outcomes(table: pd.DataFrame, weight: str, scope: str = "") -> Figure:
+    if not _by_returns(table):
+        caption = f"Win rate{scope} (dashed: even)"
+        return _intervals(table, "win_rate", caption, _even_shares(table, weight), percent=True)
+    returns = table.assign(ci_low=table["score_low"], ci_high=table["score_high"])
+    caption = f"Mean return{scope} (dashed: even)"
+    return _intervals(returns, "mean_score", caption, _even_shares(table, weight, "mean_score"))
 
 
 def seat_advantage(table: pd.DataFrame, names: Sequence[str] = ()) -> Figure:
     named = table.rename(index=lambda seat: names[seat] if seat < len(names) else f"Seat {seat}", level="seat")
-    return _intervals(named, "win_rate", "Win rate (dashed: even)", _even_shares(table, "games"), percent=True)
+    return _outcomes(named, "games")
+
+
+def answer(table: pd.DataFrame, even: float, names: Sequence[str] = ()) -> Figure:
+    """`assess`'s answer."""
+    named = table.rename(index=lambda seat: names[seat] if names else f"Seat {seat}")
+    caption = "Mean return" if _by_returns(table) else "Win rate"
+    return _intervals(named, "value", f"{caption} (dashed: even)", [even], percent=not _by_returns(table))
 
 
 def win_rates(table: pd.DataFrame) -> Figure:
-    return _intervals(table, "win_rate", "Win rate per seat (dashed: even)", _even_shares(table, "seats"), percent=True)
+    return _outcomes(table, "seats", " per seat")
+
+
+def _differences(table: pd.DataFrame, value: str, caption: str) -> Figure:
+    figure = "mean return" if _by_returns(table) else "win rate"
+    return _intervals(table, value, caption.format(figure), [0] * len(table), percent=not _by_returns(table))
 
 
 def fairness(table: pd.DataFrame) -> Figure:
-    return _intervals(table, "gap", "Best seat's win rate less the worst's", [0] * len(table), percent=True)
+    return _differences(table, "gap", "Best seat's {} less the worst's")
 
 
 def edges(table: pd.DataFrame) -> Figure:
-    return _intervals(table, "edge", "One seat's win rate less the other's", [0] * len(table), percent=True)
+    return _differences(table, "edge", "One seat's {} less the other's")
 
 
 def take_rates(table: pd.DataFrame) -> Figure:
@@ -153,7 +180,9 @@ def seats_by_variant(table: pd.DataFrame) -> Figure:
     rates = np.array([part["win_rate"].reindex(names, fill_value=0) for _, part in parts])
     for place, (name, widths, ends) in enumerate(zip(names, rates.T, rates.cumsum(axis=1).T, strict=True)):
         bars = axes.barh(range(len(parts)), widths, left=ends - widths, color=_colour(name, place), label=_label(name))
-        axes.bar_label(bars, [f"{w:.0%}" * bool(w > 0.06) for w in widths], label_type="center", color="white", size=8)
+        axes.bar_label(
+            bars, [f"{w:.0%}" if w > 0.06 else "" for w in widths], label_type="center", color="white", size=8
+        )
     axes.set_yticks(range(len(parts)), [_label(label) for label, _ in parts])
     axes.set(xlim=(0, 1), ylim=(len(parts) - 0.4, -0.6), xlabel="Share of the wins")
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
@@ -171,8 +200,12 @@ def worth(table: pd.DataFrame) -> Figure:
     return _intervals(table, "win", "Change in the chance to win", [0], percent=True)
 
 
+def _scale(table: pd.DataFrame) -> str:
+    return "Mean return" if _by_returns(table) else "Elo"
+
+
 def ratings(table: pd.DataFrame) -> Figure:
-    return _intervals(table, "rating", "Rating (Elo)", [0] * len(table))
+    return _intervals(table, "rating", f"Rating ({_scale(table)})", [0] * len(table))
 
 
 def compare_variants(table: pd.DataFrame) -> Figure:
@@ -272,7 +305,8 @@ def skill_ladder(table: pd.DataFrame) -> Figure:
     series = {str(name): (part.index.get_level_values("simulations"), part) for name, part in table.groupby("family")}
     figure, axes = _lines(series, "rating", joined=all(x.is_unique for x, _ in series.values()))
     budgets = sorted(set(table.index.get_level_values("simulations")))
-    axes.set(xscale="log", xlabel="Simulations a move", ylabel=f"Elo above {_label(table['zero'].iloc[0], 24)}")
+    zero = _label(table["zero"].iloc[0], 24)
+    axes.set(xscale="log", xlabel="Simulations a move", ylabel=f"{_scale(table)} above {zero}")
     axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
     axes.minorticks_off()
     axes.axhline(0, color=GREY, linestyle="dashed", linewidth=1)

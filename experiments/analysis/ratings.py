@@ -1,17 +1,15 @@
 """Ratings from a Luce choice model: a seat wins with odds in proportion to its agent's strength times its own."""
 
 import math
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, special
 from scipy.sparse import csgraph
 
-from durbar.engine.inputs import InputError, find, format_spec, parse_spec
+from durbar.engine.inputs import find
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.checks import Checked, Key
 from durbar.experiments.analysis.chunks import Chunk, Results
@@ -26,7 +24,12 @@ _UNBOUNDED = 2000  # Elo; an interval that reaches farther says nothing
 
 
 def ratings(
-    results: Results, by: By = None, *, fit: Literal["winners", "places"] = "winners", anchor: str | None = None
+    results: Results,
+    by: By = None,
+    *,
+    fit: Literal["winners", "places"] = "winners",
+    anchor: str | None = None,
+    objective: str | None = None,
 ) -> pd.DataFrame:
     """Each agent's rating on the Elo scale, with a 95% interval, best first. The order of the games plays no part.
 
@@ -34,27 +37,36 @@ def ratings(
     mean of the agents with ten wins or more. `fit="places"` fits the whole finishing order instead of the winners: it
     is more precise, but marks down an agent that gambles for the win. Agents that no chain of games connects
     are rated in pools, each with a zero of its own, and the index gains a level for them.
+
+    Where the `objective` is returns, so is the scale: an agent 1 above another returns 1 more a game at the same table.
     """
-    split, places = tables.factors(results, by), find("fit", fit, ("winners", "places")) == "places"
-    checked = Checked(results, "agents", "game_id", "agent", *["rank"] * places, by=split, whole_games=True)
-    table = checked.table({key: model.table(anchor) for key, model in _models(checked, places).items()})
+    places = find("fit", fit, ("winners", "places")) == "places"
+    needed = ["game_id", "agent", "rank"] if places else ["game_id", "agent"]
+    split = tables.factors(results, by)
+    checked = Checked(results, "agents", *needed, by=split, whole_games=True, objective="wins" if places else objective)
+    table = checked.table({key: model.table(anchor) for key, model in fit_models(checked, places).items()})
     if table["pool"].max() == 1:
         return checked.finish(table.drop(columns="pool"))
     checked.doubt("Some agents never met the others, even by way of a third. Ratings compare only within a pool.")
     return checked.finish(table.set_index("pool", append=True).swaplevel())
 
 
-def _models(checked: Checked, places: bool) -> dict[Key, "_Model"]:
+def fit_models(checked: Checked, places: bool) -> dict[Key, "Model"]:
     """The first reading fits each model, and the second finds how far the clusters stray from it."""
-    models = checked.collect(lambda: _Model(places))
-    for key, chunk in checked.groups() if any(len(model.playing) > 1 for model in models.values()) else ():
-        models[key].add_surprises(chunk)
+    kind = Model if checked.objective == "wins" else LinearModel
+    models = checked.collect(lambda: kind(places))
+    if any(len(model.playing) > 1 for model in models.values()):
+        for key, chunk in checked.groups():
+            models[key].add_surprises(chunk)
     return models
 
 
-class _Model:
+class Model:
+    scale = ELO
+
     def __init__(self, places: bool) -> None:
-        self.places, self.clusters = places, 0
+        self.places = places
+        self.clusters = 0
         self.counts: dict[tuple[int, ...], np.ndarray] = {}  # of each seat being chosen, by the field of agents
         self.games, self.won, self.surprises = np.zeros(1), np.zeros(1), np.zeros(1)
 
@@ -85,53 +97,96 @@ class _Model:
 
     @cached_property
     def fitted(self) -> tuple[np.ndarray, np.ndarray]:
-        return _fit(
-            self._among_playing(np.array(list(self.counts))), np.array(list(self.counts.values())), len(self.playing)
-        )
+        """The strengths of the agents and then the seats, and the curvature there."""
+        seated = self._among_playing(np.array(list(self.counts)))
+        return self._fit(seated, np.array(list(self.counts.values())))
+
+    def _fit(self, seated: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return _fit_luce(seated, counts, len(self.playing))
+
+    def _expected(self, strengths: np.ndarray) -> np.ndarray:
+        """Each seat's share, from its strength. Both are (players, choices)."""
+        return np.asarray(special.softmax(strengths, axis=0))
 
     def add_surprises(self, chunk: Chunk) -> None:
         clusters, field, chosen = self._fields(chunk)
-        field, weights, agents = self._among_playing(field).T, self.fitted[0], len(self.playing)
-        odds = np.where(field < 0, 0, np.exp(weights[field] + weights[agents:, None]))
-        surprise, count = chosen.T - odds / odds.sum(axis=0), chunk.clusters.count
+        field = self._among_playing(field).T
+        weights, agents, count = self.fitted[0], len(self.playing), chunk.clusters.count
+        surprise = chosen.T - self._expected(np.where(field < 0, -np.inf, weights[field] + weights[agents:, None]))
         by_agent = np.bincount((np.maximum(field, 0) * count + clusters).ravel(), surprise.ravel(), agents * count)
-        influence = np.vstack(
-            [by_agent.reshape(agents, count), *(np.bincount(clusters, seat, count) for seat in surprise)]
-        )
+        by_seat = [np.bincount(clusters, seat, count) for seat in surprise]
+        influence = np.vstack([by_agent.reshape(agents, count), *by_seat])
         self.surprises = self.surprises + influence @ influence.T
 
     def table(self, anchor: str | None) -> pd.DataFrame:
         names = two_or_more([self.names[code] for code in self.playing], "ratings")
-        (weights, curvature), agents = self.fitted, len(names)
+        weights, curvature = self.fitted
+        agents = len(names)
         # A sandwich estimate over clusters. A made-up upset for each agent keeps it honest when all come out alike.
         inverse = np.linalg.inv(curvature)
         covariance = (inverse @ (self.surprises + np.eye(len(weights))) @ inverse)[:agents, :agents]
-        met, beat = self._meetings()
-        pools = csgraph.connected_components(met, directed=False)[1]
+        pools = csgraph.connected_components(self._meetings()[0], directed=False)[1]
         anchored = np.array(names) == (None if anchor is None else find("agent", anchor, names))
         zeros = np.array([_zero(pools == pool, anchored, self.won[self.playing]) for pool in pools])
-        contrast = ELO * (np.eye(agents) - zeros / zeros.sum(axis=1, keepdims=True))
+        contrast = self.scale * (np.eye(agents) - zeros / zeros.sum(axis=1, keepdims=True))
         rating = contrast @ weights[:agents]
         reach = t_quantile(self.clusters) * np.sqrt(np.diag(contrast @ covariance @ contrast.T))
-        # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
-        reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
-        # Only a chain of wins from an agent to another puts a floor under the one, and a ceiling on the other.
-        chain = np.isfinite(csgraph.shortest_path(beat, unweighted=True))
+        below, above = self._reaches(reach, zeros)
         columns = {
             "pool": pools + 1,
             "games": self.games[self.playing].astype(int),
             "rating": rating,
-            "ci_low": np.where((zeros & ~chain).any(axis=1), -np.inf, rating - reach),
-            "ci_high": np.where((zeros & ~chain.T).any(axis=1), np.inf, rating + reach),
+            "ci_low": rating - below,
+            "ci_high": rating + above,
         }
         table = pd.DataFrame(columns, pd.Index(names, name="agent"))
         return table.sort_values(["pool", "rating"], ascending=[True, False], kind="stable")
+
+    def _reaches(self, reach: np.ndarray, zeros: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How far each interval goes down and up."""
+        # This is the shape of Wilson's interval in log odds. A plain one is far too wide for an agent with few wins.
+        reach = np.where(reach > _UNBOUNDED, np.inf, 2 * ELO * np.arcsinh(reach / ELO / 2))
+        # Only a chain of wins from an agent to another puts a floor under the one, and a ceiling on the other.
+        chain = np.isfinite(csgraph.shortest_path(self._meetings()[1], unweighted=True))
+        has_floor, has_ceiling = ~(zeros & ~chain).any(axis=1), ~(zeros & ~chain.T).any(axis=1)
+        return np.where(has_floor, reach, np.inf), np.where(has_ceiling, reach, np.inf)
 
     def _meetings(self) -> tuple[np.ndarray, np.ndarray]:
         """Whether each agent (row) was ever in a field with each other, and whether it was ever chosen from one."""
         holds = self._among_playing(np.array(list(self.counts)))[..., None] == np.arange(len(self.playing))
         present, chosen = holds.any(axis=1), (holds & (np.array(list(self.counts.values())) > 0)[..., None]).any(axis=1)
         return present.T @ present, chosen.T @ present
+
+
+class LinearModel(Model):
+    """Least squares: a seat's return over the table's mean is its strength over the table's mean."""
+
+    scale = 1.0
+
+    def _fields(self, chunk: Chunk) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        clusters, field, _ = super()._fields(chunk)
+        returns = np.nan_to_num(chunk["score"][chunk.grid])  # an agent that forfeits to itself is left level
+        return clusters, field, self._expected(returns.T).T
+
+    def _expected(self, strengths: np.ndarray) -> np.ndarray:
+        """As shares do, these add up to 1, and so their sums count the games."""
+        return np.asarray(strengths - strengths.mean(axis=0) + 1 / len(strengths))
+
+    def _fit(self, seated: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        design = _design(seated, len(self.playing))
+        design -= design.mean(axis=1, keepdims=True)
+        games = counts.sum(axis=1)[:, None, None]
+        curvature = _PRIOR * np.eye(design.shape[2]) + np.tensordot(design * games, design, ((0, 1), (0, 1)))
+        return np.linalg.solve(curvature, np.tensordot(counts, design)), curvature
+
+    def _reaches(self, reach: np.ndarray, zeros: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return reach, reach
+
+
+def _design(seated: np.ndarray, agents: int) -> np.ndarray:
+    """Which strengths add up to each seat's: (fields, players, agents and then seats)."""
+    columns = np.eye(agents + seated.shape[1])
+    return np.asarray(columns[np.maximum(seated, 0)] + columns[agents:])
 
 
 def _zero(pool: np.ndarray, anchored: np.ndarray, won: np.ndarray) -> np.ndarray:
@@ -149,11 +204,11 @@ def _choices(ranks: np.ndarray | None, wins: np.ndarray) -> tuple[np.ndarray, np
     return games, ranks[games] > places[:, None], takers / takers.sum(axis=1, keepdims=True)
 
 
-def _fit(seated: np.ndarray, counts: np.ndarray, agents: int) -> tuple[np.ndarray, np.ndarray]:
+def _fit_luce(seated: np.ndarray, counts: np.ndarray, agents: int) -> tuple[np.ndarray, np.ndarray]:
     """Log strengths of the agents and then the seats, and the curvature there. Both arrays are (fields, players)."""
     size = agents + seated.shape[1]
     totals = counts.sum(axis=1, keepdims=True)
-    design = np.eye(size)[np.maximum(seated, 0)] + np.eye(size)[agents:]  # (patterns, players, agents then seats)
+    design = _design(seated, agents)
 
     def log_odds(weights: np.ndarray) -> np.ndarray:
         return np.asarray(special.log_softmax(np.where(seated < 0, -1e9, design @ weights), axis=1))
@@ -171,53 +226,3 @@ def _fit(seated: np.ndarray, counts: np.ndarray, agents: int) -> tuple[np.ndarra
 
     weights = optimize.minimize(loss, np.zeros(size), jac=slope, hess=curvature, method="trust-exact").x
     return weights, curvature(weights)
-
-
-def skill_ladder(results: Results, specs: Mapping[tuple[str, str], str] | None = None) -> pd.DataFrame:
-    """Rating against search budget, for every agent whose spec sets `simulations`.
-
-    The rungs may meet in one tournament, or come from a sweep. Zero is the strongest agent without a budget, so that
-    variants compare; without one it is as in `ratings`. `specs` maps (variant, agent) to the spec behind a name.
-    """
-    checked, rungs = Checked(results, "agents", "game_id", "agent", "variant", whole_games=True), []
-    playing = checked.agents
-    known = _searches({(v, name): (specs or {}).get((v, name), name) for v in playing for name in playing[v]})
-    anchors: list[str] = []
-    for (variant, *_), model in (_models(checked, False) if known else {}).items():
-        names = [model.names[code] for code in model.playing]
-        searches = {name: known[variant, name] for name in names if (variant, name) in known}
-        if not searches or len(names) < 2:
-            continue
-        anchors = anchors or [name for name in model.table(None).index if name not in searches]
-        anchor = next((name for name in anchors if name in names), None)
-        if (table := model.table(anchor)).pop("pool").max() > 1:
-            raise InputError(
-                f"in {variant}, some agents never met the others, so they make no ladder; add a common rival"
-            )
-        rated = table.to_dict("index")
-        for name, (family, budget) in searches.items():
-            line = {"variant": variant, "family": family, "simulations": budget, "agent": name}
-            rungs.append(line | {"zero": anchor or "the mean"} | {str(k): v for k, v in rated[name].items()})
-    if not rungs:
-        raise InputError(
-            "a skill ladder needs search agents and their rivals, as in mcts(simulations=50) and heuristic"
-        )
-    ladder = pd.DataFrame(rungs).sort_values(["family", "simulations"], kind="stable")
-    ladder = ladder.set_index(["family", "simulations", "agent"])
-    return checked.finish(ladder if len(playing) > 1 else ladder.drop(columns="variant"))
-
-
-def _searches(specs: Mapping[Any, str]) -> dict[Any, tuple[str, int]]:
-    """The family and budget of each spec that has a budget. A family is named by what sets it apart from its kind."""
-    parsed = {}
-    for key, spec in specs.items():
-        with suppress(InputError):  # a name that is no spec
-            kind, parameters = parse_spec(spec)
-            if isinstance(budget := parameters.pop("simulations", None), int) and budget > 0:
-                parsed[key] = kind, parameters, budget
-
-    def family(kind: str, parameters: dict[str, Any]) -> str:
-        kin = [others for other_kind, others, _ in parsed.values() if other_kind == kind]
-        return format_spec(kind, {k: v for k, v in parameters.items() if any(others.get(k) != v for others in kin)})
-
-    return {key: (family(kind, parameters), budget) for key, (kind, parameters, budget) in parsed.items()}

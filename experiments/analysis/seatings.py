@@ -49,6 +49,7 @@ class Seatings:
         self.games: Counter[Seating] = Counter()
         self.wins: dict[Seating, np.ndarray] = {}  # by seat
         self.forfeits: Counter[str] = Counter()  # by their makers
+        self._is_decided = False  # some game was no draw
         self._finished: Counter[Seating] = Counter()
         self._courses: dict[Seating, set[int]] = defaultdict(set)
         self._by_moves = True  # or else games are told apart only by their length and scores
@@ -59,6 +60,7 @@ class Seatings:
         agents, names = chunk.agents
         if chunk.forfeited.any():
             self.forfeits.update(names[agent] for agent in agents[chunk.forfeited & (chunk["win"] == 0)])
+        self._is_decided |= bool((chunk["win"] == 0).any())
         seated = agents[grid]
         kinds, examples = tables.number(*seated.T)
         seatings = [tuple(names[agent] for agent in seating) for seating in seated[examples].tolist()]
@@ -94,11 +96,9 @@ class Seatings:
         if not (seatings := self._repeating()):
             return ""
         games, distinct = sum(self._finished[s] for s in seatings), sum(len(self._courses[s]) for s in seatings)
-        where = (
-            ""
-            if len(seatings) == len(self.games)
-            else f" of {' | '.join(seatings[0])}" + " and others" * (len(seatings) > 1)
-        )
+        where = ""
+        if len(seatings) < len(self.games):
+            where = f" of {' | '.join(seatings[0])}{' and others' if len(seatings) > 1 else ''}"
         return (
             f"The games repeat: the {games:,} games{where} hold only {distinct:,} distinct ones. The "
             "figures describe those few, and more games add nothing; let the bots use their seeds to vary their play."
@@ -109,6 +109,10 @@ class Seatings:
         """Whether most games are the one game of their seating, over and over."""
         alike = sum(self._finished[s] for s in self._repeating() if len(self._courses[s]) == 1)
         return 2 * alike >= max(1, self._finished.total())
+
+    @property
+    def all_drawn(self) -> bool:
+        return bool(self.games) and not self._is_decided
 
     def _company(self) -> tuple[list[str], np.ndarray]:
         """The agents, and how often each (first axis) held each seat (last) with each (second) at its table."""

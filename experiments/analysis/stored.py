@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis import moves, ratings, tables
+from durbar.experiments.analysis import moves, skill, tables
 from durbar.experiments.analysis.chunks import Stored
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import ACTIONS, RESULTS, Span
@@ -13,7 +13,7 @@ from durbar.experiments.storage.shards import ACTIONS, RESULTS, Span
 
 def skill_ladder(results: Stored) -> pd.DataFrame:
     specs = {(variant.label, agent.name): agent.spec for variant in results.run.variants for agent in variant.agents}
-    return ratings.skill_ladder(results, specs)
+    return skill.skill_ladder(results, specs)
 
 
 def from_replays(results: Stored, analyse: Callable[[moves.Trace], pd.DataFrame], by_words: bool) -> pd.DataFrame:

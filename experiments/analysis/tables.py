@@ -10,11 +10,13 @@ from durbar.engine.inputs import find
 from durbar.experiments.statistics.clusters import Clusters
 
 By = str | Sequence[str] | None
+FIGURES = {"wins": "win", "returns": "score"}  # the column that each objective goes by
 
 NEVER_POOLED = "variant", "game", "players"  # rows that differ in one come from different games, whatever they share
 GAME = "game_id", "run_id", "variant", "chance_seed"  # together these tell one game from another
+IDS = "variant_id", "agent_id"  # what the names stand for
 _SEATING = "run_id", "game_id", "block", "chance_seed", "lineup", "status", "seat", "agent"
-COLUMNS = (*NEVER_POOLED, *_SEATING, "moves_id", "win", "score", "rank")
+COLUMNS = (*NEVER_POOLED, *_SEATING, "moves_id", "objective", *IDS, "win", "score", "rank")
 """All that the seat, agent and rating tables read. Loading only these saves memory."""
 STANDARD = (*COLUMNS, "schedule", "length", "periods")  # any other column is a measure of the game's own
 _SMALL = 256

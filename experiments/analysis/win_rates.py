@@ -11,18 +11,19 @@ from durbar.experiments.analysis.outcomes import Outcomes
 from durbar.experiments.analysis.tables import By
 
 
-def win_rates(results: Results, of: str = "agent", by: By = None) -> pd.DataFrame:
+def win_rates(results: Results, of: str = "agent", by: By = None, *, objective: str | None = None) -> pd.DataFrame:
     """Win rate, mean score and mean rank for each value of the column `of`, with 95% intervals.
 
     Rates are per seat held, so even is 1/players however many seats an agent fills: `games` counts the games that it
-    played in, and `seats` the seats that it held. `p_value` tests a whole table against "all win equally often".
-    A forfeit is its maker's loss, and a column `forfeits` counts them if there are any.
+    played in, and `seats` the seats that it held. `p_value` tests a whole table against "all do equally well" by
+    the `objective`. A forfeit is its maker's loss, and a column `forfeits` counts them if there are any.
     """
     (column,) = tables.factors(results, of)
     split = [name for name in tables.factors(results, by) if name != column]
     subject: Subject = "records" if column == "agent" else "seats" if column == "seat" else "games"
-    checked = Checked(results, subject, "game_id", column, *["agent"] * (subject == "records"), by=split)
-    table = checked.table({key: tally.table() for key, tally in checked.collect(lambda: Outcomes(column)).items()})
+    checked = Checked(results, subject, "game_id", column, by=split, objective=objective)
+    tallies = checked.collect(lambda: Outcomes(column, checked.figure))
+    table = checked.table({key: tally.table() for key, tally in tallies.items()})
     return checked.finish(table if table["forfeits"].any() else table.drop(columns="forfeits"))
 
 

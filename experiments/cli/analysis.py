@@ -38,6 +38,7 @@ def analyse(
     baseline: Annotated[str | None, typer.Option(help="variants: the one to compare with, if not the first")] = None,
     agent: Annotated[str | None, typer.Option(help="luck: who judges, if not net")] = None,
     games: Annotated[int | None, typer.Option(help="luck: how many of the first games, if not 2,000")] = None,
+    objective: Annotated[str | None, typer.Option(help="Go by wins or by returns, if not as the run did")] = None,
     trust: Trust = False,
     csv: Annotated[Path | None, typer.Option(help="Save the table to this file")] = None,
     plot: Annotated[Path | None, typer.Option(help="Save the chart to this .png, .svg or .pdf file")] = None,
@@ -51,6 +52,7 @@ def analyse(
 
     what = find("analysis", what, analysing.NAMES)
     given = {"by": by or None, "of": of, "fit": fit, "anchor": anchor, "alpha": alpha, "baseline": baseline}
+    given["objective"] = objective
     playing = {"agent": agent, "games": games, "consent": consent(trust) if what == analysing.LUCK else None}
     options = {name: value for name, value in {**given, **playing}.items() if value is not None}
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -64,7 +66,7 @@ def analyse(
         console.print("There are none.")
     else:
         shown = display.with_seat_names(table, game.seat_names)
-        console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ("blocks",))))
+        console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ())))
     names = game.seat_names if variant or len(run.variants) == 1 else ()
     if what == "seats":
         display.say(*seats.seat_findings(table, names))
@@ -79,7 +81,7 @@ def analyse(
 
 
 _HIDDEN = {
-    "seats": ("blocks", "p_value", "confounded", "repeated"),
-    "wins": ("blocks", "seats"),
+    "seats": ("p_value",),
+    "wins": ("seats",),
     "variants": ("p_value",),
 }

@@ -18,29 +18,37 @@ from durbar.experiments.wording import words
 
 CONTRAST = "Means for a seat that won and for one that did not. What winners did need not be why they won."
 WITHIN_SEATS = " The seats differ, so each is compared with itself."
+ENOUGH_GAMES = 30  # below this, what winners did is an anecdote
 LONG_TABLE = 30  # rows, beyond which a chart shows only the two ends
 
 
 def course_sections(rows: Stored, game: AnyGame, seats: pd.DataFrame) -> list[Section]:
     """`seats` is the variant's seat table."""
+    sections = _sections(rows, game, seats)
+    if seats["games"].max() < ENOUGH_GAMES:
+        for section in sections:
+            section.findings.clear()
+    return sections
+
+
+def _sections(rows: Stored, game: AnyGame, seats: pd.DataFrame) -> list[Section]:
     (label,), terms = rows.agents, game.ruleset.terms if game.ruleset else Terms()
     course, played = _outcomes(rows, game, terms), Section("Choices")
-    enough = bool(course.findings)
-    _sources(course, rows, game, terms, _seats_differ(game, seats), enough)
+    _sources(course, rows, game, terms, _seats_differ(game, seats))
     try:
         trace = stored.trace(rows.run, label, by_words=False)
     except InputError:
         return [course]
     sample = f"From {words.count(trace.choices['game_id'].nunique(), 'replayed game')}."
     with suppress(InputError):
-        _over_time(course, trace, game, sample, enough)
+        _over_time(course, trace, game, sample)
     with suppress(InputError):
         played.exhibits += _choices(trace, terms, sample)
     owned = Section("The board")
     if trace.finals is not None:
         for things in terms.things(trace.finals):
             owned.exhibits.append(exhibit := _things(things, trace, game, sample))
-            owned.findings += findings.published(exhibit.table, things.kind) * enough
+            owned.findings += findings.published(exhibit.table, things.kind)
         for title, note, svg in terms.drawings(trace.finals):
             owned.exhibits.append(Exhibit(title, f"{note} {sample}", pd.DataFrame(), svg))
     return [owned, course, played]
@@ -59,17 +67,17 @@ def _outcomes(rows: Stored, game: AnyGame, terms: Terms) -> Section:
         if len(figures.counts[name]) == 1 or not game.has_points:
             del figures.counts[name]
     summary = figures.table()
-    enough = bool(summary["games"].iloc[0] >= findings.ENOUGH_GAMES)
-    section = Section("How games go", findings=[findings.course(summary, game.period_name)] * enough)
+    section = Section("How games go", findings=[findings.course(summary, game.period_name)])
     names = {"length": "length in actions", "periods": f"length in {game.period_name}s", "margin": "winning margin"}
     shown = summary.rename(index=names, columns={"p5": "1 in 20 below", "p95": "1 in 20 above"})
     note = "An action is one decision, draw or roll."
-    note += f" {terms.score} The margin is the winner's score less the runner-up's." * ("margin" in summary.index)
+    if "margin" in summary.index:
+        note += f" {terms.score} The margin is the winner's lead over the runner-up."
     section.exhibits.append(Exhibit("Length and margin", note, shown, plots.per_game(figures.counts), hide=("games",)))
     return section
 
 
-def _sources(section: Section, rows: Stored, game: AnyGame, terms: Terms, by_seat: bool, enough: bool) -> None:
+def _sources(section: Section, rows: Stored, game: AnyGame, terms: Terms, by_seat: bool) -> None:
     def contrast(is_points: bool) -> pd.DataFrame:
         columns = [name for name in games.declared_measures(rows) if name.startswith(games.POINTS) == is_points]
         table = games.winners_and_losers(rows, columns, "seat" if by_seat else None)
@@ -78,11 +86,11 @@ def _sources(section: Section, rows: Stored, game: AnyGame, terms: Terms, by_sea
             table = table[table["ci_low"] < np.inf].rename(index=dict(enumerate(game.seat_names)), level="seat")
         return table.rename(index=lambda n: terms.measures.get(n, n.removeprefix(games.POINTS)), level="measure")
 
-    note = CONTRAST + WITHIN_SEATS * by_seat
+    note = CONTRAST + WITHIN_SEATS if by_seat else CONTRAST
     with suppress(InputError):
         if len(points := contrast(True)):
             points = points if by_seat else points.sort_values("winners", ascending=False, kind="stable")
-            section.findings += findings.sources(points) * enough
+            section.findings += findings.sources(points)
             title, figure = "Where points come from", plots.point_sources(points)
             section.exhibits.append(Exhibit(title, f"{terms.sources} {note}".strip(), points, figure, True))
     with suppress(InputError):
@@ -90,12 +98,10 @@ def _sources(section: Section, rows: Stored, game: AnyGame, terms: Terms, by_sea
             section.exhibits.append(Exhibit("The game's other measures", note, others, folded=len(others) > LONG_TABLE))
 
 
-def _over_time(section: Section, trace: moves.Trace, game: AnyGame, sample: str, enough: bool) -> None:
-    period, scores, changes = (
-        game.period_name,
-        moves.score_over_time(trace.standings),
-        moves.lead_changes(trace.standings),
-    )
+def _over_time(section: Section, trace: moves.Trace, game: AnyGame, sample: str) -> None:
+    period = game.period_name
+    scores = moves.score_over_time(trace.standings)
+    changes = moves.lead_changes(trace.standings)
     names = {f"seat {seat}": name for seat, name in enumerate(game.seat_names)}
     shown = scores.rename(index=names, level="who").rename_axis(["who", period])
     note = f"The mean score as each {period} ends. A game that is over keeps its final scores. {sample}"
@@ -106,7 +112,7 @@ def _over_time(section: Section, trace: moves.Trace, game: AnyGame, sample: str,
         f"last is a win after lying last then. {sample}"
     )
     section.exhibits.append(Exhibit("Lead changes and comebacks", note, changes, hide=("games", "p5", "median", "p95")))
-    section.findings += [findings.comebacks(changes, period)] * enough
+    section.findings += [findings.comebacks(changes, period)]
 
 
 def _choices(trace: moves.Trace, terms: Terms, sample: str) -> Iterator[Exhibit]:
@@ -121,7 +127,8 @@ def _choices(trace: moves.Trace, terms: Terms, sample: str) -> Iterator[Exhibit]
         ranked = part.sort_values("taken", ascending=False, kind="stable")
         is_long = len(part) > LONG_TABLE
         figure = plots.take_rates(pd.concat([ranked[:10], ranked[-10:]]) if is_long else part)
-        note = f"{terms.topics[topic]} {'The chart has the ten most and least taken. ' * is_long}{columns} {sample}"
+        chart = "The chart has the ten most and least taken. " if is_long else ""
+        note = f"{terms.topics[topic]} {chart}{columns} {sample}"
         yield Exhibit(topic, note, part, figure, folded=True)
 
 

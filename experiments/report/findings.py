@@ -6,8 +6,7 @@ from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.variants import WIN_RATE
 from durbar.experiments.statistics.estimates import ALARM
 from durbar.experiments.wording import words
-
-ENOUGH_GAMES = 30  # below this, what winners did is an anecdote
+from durbar.experiments.wording.seats import best_earner
 
 
 def _line(table: pd.DataFrame, name: object, *columns: str) -> list[float]:
@@ -19,6 +18,8 @@ def _rate(table: pd.DataFrame, name: object) -> str:
 
 
 def agents(rates: pd.DataFrame, rated: pd.DataFrame, pairs: pd.DataFrame, players: int) -> str:
+    if rates.attrs["objective"] == "returns":
+        return best_earner(rates)
     best = rated.index[0]
     p = float(rates["p_value"].iloc[0])
     record = f"{_rate(rates, best)} of the seats that it holds, where even is {1 / players:.1%}"
@@ -43,7 +44,9 @@ def factor(name: str, rates: pd.DataFrame, tied_to_seat: bool) -> list[str]:
         f"Win rates differ by {name} ({words.p_value(p)}), from {_rate(rates, best)} with {best} "
         f"to {_rate(rates, worst)} with {worst}."
     )
-    return [sentence + (" These go with the seats, so this run cannot separate the two effects." * tied_to_seat)]
+    if tied_to_seat:
+        sentence += " These go with the seats, so this run cannot separate the two effects."
+    return [sentence]
 
 
 def course(summary: pd.DataFrame, period_name: str) -> str:
@@ -56,8 +59,9 @@ def course(summary: pd.DataFrame, period_name: str) -> str:
         sentence += f", and in {period_name}s {typical('periods')}"
     if "margin" in summary.index:
         sentence += f". The median winning margin is {typical('margin')}"
-    shared = summary["mean"]["shared_win_percent"]
-    return f"{sentence}." + f" The win is shared in {shared:.1f}% of games." * bool(shared >= 0.05)
+    if (shared := summary["mean"]["shared_win_percent"]) >= 0.05:
+        sentence += f". The win is shared in {shared:.1f}% of games"
+    return f"{sentence}."
 
 
 def comebacks(changes: pd.DataFrame, period_name: str) -> str:
@@ -98,10 +102,10 @@ def fairest(lines: pd.DataFrame) -> list[str]:
     if (lines := lines[~lines["confounded"]]).empty:
         return []
     unfair, best = int((lines["p_adjusted"] < ALARM).sum()), lines["gap"].idxmin()
-    gap = words.amount(*(100 * value for value in _line(lines, best, "gap", "ci_low", "ci_high")))
+    gap = words.difference(lines.attrs["objective"], *_line(lines, best, "gap", "ci_low", "ci_high"))
     return [
         f"Allowing for the number tested, the seats are unequal in {unfair} of {words.count(len(lines), 'variant')}. "
-        f"The smallest gap between best and worst seat is {gap} points, in {best}. The best of several is flattered by "
+        f"The smallest gap between best and worst seat is {gap}, in {best}. The best of several is flattered by "
         "luck; durbar balance confirms a choice on fresh seeds."
     ]
 
@@ -127,15 +131,16 @@ def changes(compared: pd.DataFrame, baseline: str, most: int = 6) -> list[str]:
 
 def ladder(rungs: pd.DataFrame) -> list[str]:
     sentences = []
+    places, scale = (0, "Elo") if rungs.attrs["objective"] == "wins" else (None, "in mean return")
     for family, part in rungs.groupby("family"):
         budgets = part.index.get_level_values("simulations")
         if len(part) > 1 and budgets.is_unique:
             first, last = (
-                words.amount(*line, signed=True, places=0)
+                words.amount(*line, signed=True, places=places)
                 for line in part[["rating", "ci_low", "ci_high"]].to_numpy()[[0, -1]]
             )
             sentences.append(
-                f"{family} rates {first} Elo at {budgets[0]:,} simulations and {last} at {budgets[-1]:,}, "
+                f"{family} rates {first} {scale} at {budgets[0]:,} simulations and {last} at {budgets[-1]:,}, "
                 f"where {part['zero'].iloc[0]} is zero."
             )
     return sentences

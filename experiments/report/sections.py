@@ -24,6 +24,11 @@ from durbar.experiments.storage.runs import Run
 from durbar.experiments.wording import words
 from durbar.experiments.wording.seats import seat_verdict
 
+FIGURES = {"wins": "Win rate", "returns": "Mean return and win rate"}
+RATINGS = {
+    "wins": "A Luce model of who wins, allowing for seats and rivals. 400 more means winning ten times as often.",
+    "returns": "Mean returns, allowing for seats and rivals. An agent 1 above another returns 1 more at one table.",
+}
 MAX_VARIANTS = 6  # that get sections of their own
 MAX_LEVELS = 12  # of a factor that the seat table is split by
 MAX_PAIRED = 16  # agents, for the tables that grow with their square
@@ -120,7 +125,8 @@ def _of_one_variant(results: Stored, game: AnyGame, is_baseline: bool) -> list[S
 
 def _damage(run: Run, damage: list[DamageError]) -> str:
     named = [f"{error.path.relative_to(run.folder).as_posix()} {error.state}" for error in damage[:MAX_DAMAGE]]
-    named += [f"and so on for {len(damage) - MAX_DAMAGE:,} more files"] * (len(damage) > MAX_DAMAGE)
+    if len(damage) > MAX_DAMAGE:
+        named.append(f"and so on for {len(damage) - MAX_DAMAGE:,} more files")
     return (
         f"Some of this run is damaged or missing, and is left out: {'; '.join(named)}. Run the same command again to "
         "mend it."
@@ -132,7 +138,7 @@ def _verdicts(run: Run) -> list[str]:
     for variant in run.summary.get("variants", [])[:MAX_VARIANTS]:
         if not (stop := variant["stop"]) and not run.manifest["config"]["stop"]:
             continue
-        label = f"{variant['label']}: " * (len(run.variants) > 1)
+        label = f"{variant['label']}: " if len(run.variants) > 1 else ""
         sentence = stop["sentence"] if stop else "The limit on games came before the stopping rule had an answer."
         if stop and stop["games"] < variant["games"]:
             sentence += f" That is from the first {stop['games']:,} games."
@@ -150,7 +156,9 @@ def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
     named = table.rename(index=lambda seat: names[seat])
     section = Section("Seats", findings=[seat_verdict(table, names)])
     section.exhibits.append(
-        Exhibit("Win rate by seat", note, named, plots.seat_advantage(table, names), hide=("p_value",))
+        Exhibit(
+            f"{FIGURES[results.objective]} by seat", note, named, plots.seat_advantage(table, names), hide=("p_value",)
+        )
     )
     if table["confounded"].any() or "repeated" in table:
         return section
@@ -160,16 +168,17 @@ def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
         name for name in games.declared_measures(results, numeric=False) if 1 < sample[name].nunique() <= MAX_LEVELS
     ]
     for label in labels:
-        spoken, rates = label.replace("_", " "), win_rates(results, label)
+        spoken, rates = label.replace("_", " "), win_rates(results, label, objective="wins")
         deals = sample.head(40_000).drop_duplicates(["chance_seed", "seat"])  # a block's games share their deal
         tied = confounded(deals[["seat"]].assign(agent=deals[label]))
         section.findings += findings.factor(spoken, rates, tied)
         note = f"How often a seat wins, for each of its possible {spoken}."
-        note += " These go with the seats, so this table shows both effects together." * tied
+        if tied:
+            note += " These go with the seats, so this table shows both effects together."
         section.exhibits.append(Exhibit(f"Win rate by {spoken}", note, rates, plots.win_rates(rates), True, ("seats",)))
     for column in [*labels, "lineup"]:
         if 1 < sample[column].nunique() <= MAX_LEVELS:
-            split = seat_advantage(results.drop(columns=["score", "rank"]), column, warn=False)
+            split = seat_advantage(results.drop(columns=["score", "rank"]), column, warn=False, objective="wins")
             split = split.rename(index=dict(enumerate(names)), level="seat")
             note = "Each group has a test of its own, so one in twenty will fall below 0.05 by chance."
             section.exhibits.append(Exhibit(f"Seats, split by {column.replace('_', ' ')}", note, split, folded=True))
@@ -180,17 +189,18 @@ def _agents(rows: Stored, players: int) -> Section:
     section = Section("Agents")
     if not tables.varies(rows.sample["agent"]):
         return section
-    rates = win_rates(rows).sort_values("win_rate", ascending=False, kind="stable")
+    rates = win_rates(rows)
+    rates = rates.sort_values("win_rate" if rows.objective == "wins" else "mean_score", ascending=False, kind="stable")
     note = "Rates are per seat held, and depend on the rivals that the schedule gave each agent."
     section.exhibits.append(
-        Exhibit("Win rate by agent", note, rates, plots.win_rates(rates), hide=("p_value", "seats"))
+        Exhibit(f"{FIGURES[rows.objective]} by agent", note, rates, plots.win_rates(rates), hide=("p_value", "seats"))
     )
     if confounded(rows.sample):
         return section
 
     if (rated := ratings(rows)).index.nlevels > 1:  # agents that have yet to meet
         return section
-    note = "A Luce model of who wins, allowing for seats and rivals. 400 points more means winning ten times as often."
+    note = RATINGS[rows.objective]
     section.exhibits.append(Exhibit("Ratings", note, rated, plots.ratings(rated) if len(rated) > 2 else None))
     if len(rated) > MAX_PAIRED:
         section.findings.append(f"{rated.index[0]} rates highest of {len(rated)} agents; the intervals say how surely.")

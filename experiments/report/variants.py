@@ -34,9 +34,10 @@ def variants_section(rows: Stored) -> Section:
         note = f"All that differs from the baseline, {labels[0]}."
         section.exhibits.append(Exhibit("What each variant changes", note, changes, folded=len(changes) > 20))
     if not lines["confounded"].any():
-        seats = seat_advantage(rows.only(*described).drop(columns=["score", "rank"]), warn=False)
+        seats = seat_advantage(rows.only(*described).drop(columns=["score", "rank"]), warn=False, objective="wins")
         seats = seats.filter(["games", "win_rate", "ci_low", "ci_high"])
-        section.findings[:0] = _survivors(seats, names)
+        if rows.objective == "wins":
+            section.findings[:0] = _survivors(seats, names)
         note, named = "Each seat's share of the wins.", seats.rename(index=dict(enumerate(names)), level="seat")
         section.exhibits.append(Exhibit("Seats in each variant", note, named, plots.seats_by_variant(named), True))
     if not lines["confounded"].all():
@@ -93,10 +94,11 @@ def _survivors(seats: pd.DataFrame, names: list[str]) -> list[str]:
             rates = [part["win_rate"].iloc[seat] for part in parts.values()]
             others = [label for label in parts if label not in keeps]
             where = f"{len(keeps)} of the" if others else "all"
-            sentences.append(
+            sentence = (
                 f"{names[seat]} clearly wins {word} in {where} {len(parts)} variants, with {min(rates):.1%} to "
                 f"{max(rates):.1%} of the games."
-                + f" That does not show in {words.listed(others)}."
-                * (0 < len(others) < 6)
             )
+            if 0 < len(others) < 6:
+                sentence += f" That does not show in {words.listed(others)}."
+            sentences.append(sentence)
     return sentences

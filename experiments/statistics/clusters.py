@@ -54,7 +54,11 @@ class Clusters:
 
 def mean_of(values: np.ndarray, bounds: Bounds = SHARE) -> Estimate:
     """Of independent observations. Two such means of one length subtract pair by pair."""
-    return Clusters(np.arange(len(values))).mean(values, bounds=bounds)
+    values = values.astype(float, copy=False)
+    count, mean = len(values), float(values.mean())
+    influence = (values - mean) / math.sqrt(count * max(count - 1, 1))
+    squares = influence * influence
+    return Estimate(mean, float(squares.sum()), float((squares * influence).sum()), count, bounds, influence)
 
 
 @dataclass

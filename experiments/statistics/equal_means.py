@@ -1,4 +1,4 @@
-"""The test of a whole table of win rates."""
+"""The test of a whole table of win rates, or of mean returns."""
 
 from collections.abc import Hashable, Sequence
 

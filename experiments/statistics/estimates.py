@@ -1,7 +1,7 @@
 """The one kind of estimate, and its interval."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -10,6 +10,7 @@ LEVEL = 0.95
 ALARM = 1 - LEVEL
 Bounds = tuple[float, float]  # what one observation can be
 SHARE = (0.0, 1.0)
+_ROUNDING = 1e-6
 
 
 def t_quantile(clusters: float, level: float = LEVEL) -> float:
@@ -24,6 +25,7 @@ class Estimate:
     clusters: float  # how many clusters of equal size would carry as much weight
     bounds: Bounds
     influence: np.ndarray | None = field(default=None, repr=False)  # (clusters,), if the table was all there at once
+    least_reach: float = 0.0  # of its interval, for a doubt other than the luck of the games
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The difference of two estimates made with the same `Clusters`."""
@@ -40,6 +42,10 @@ class Estimate:
             influence,
         )
 
+    def plus(self, constant: float) -> "Estimate":
+        lowest, highest = self.bounds
+        return replace(self, value=self.value + constant, bounds=(lowest + constant, highest + constant))
+
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
         """A score interval whose variance follows the skew, as Wilson's does for a plain proportion.
 
@@ -49,6 +55,7 @@ class Estimate:
         lowest, highest = self.bounds
         unseen = 1 - ((1 - level) / 2) ** (1 / self.clusters) if self.clusters else 1.0
         below, above = unseen * (self.value - lowest), unseen * (highest - self.value)
+        below, above = max(below, self.least_reach), max(above, self.least_reach)
         if self.variance > 0:
             t = t_quantile(self.clusters, level)
             shift = t * t * self.skew / self.variance / 2
@@ -74,9 +81,14 @@ class Estimate:
         return (high - low) / 2 / float(special.ndtri((1 + LEVEL) / 2))
 
 
+def exactly(value: float, error: float, bounds: Bounds) -> Estimate:
+    """A figure that was computed to within `error`, and not measured."""
+    return Estimate(value, 0.0, 0.0, math.inf, bounds, least_reach=max(error, _ROUNDING))
+
+
 def seen_range(values: np.ndarray) -> Bounds:
     return float(values.min()), float(values.max())
 
 
-def widest(one: Bounds, other: Bounds) -> Bounds:
-    return min(one[0], other[0]), max(one[1], other[1])
+def widest(*bounds: Bounds) -> Bounds:
+    return min(low for low, _ in bounds), max(high for _, high in bounds)

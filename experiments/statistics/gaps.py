@@ -8,6 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
+import numpy as np
+
+from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.estimates import LEVEL, Estimate
 from durbar.experiments.statistics.multiple import bonferroni
 
@@ -31,10 +34,6 @@ def for_all_pairs(count: int, level: float = LEVEL) -> float:
     return bonferroni(math.comb(count, 2), level)
 
 
-def widest_pair(leads: Leads) -> Pair:
-    return max(leads, key=lambda pair: leads[pair].value)
-
-
 def gap(leads: Leads) -> Interval:
     """The best less the worst."""
     level = bonferroni(len(leads) / 2)
@@ -42,13 +41,12 @@ def gap(leads: Leads) -> Interval:
     return Interval(max(values), max(0.0, *lows), max(highs))
 
 
-def behind(means: Sequence[Estimate], best: int) -> list[Interval]:
-    """How far each is behind the one that did best."""
-    level = for_all_pairs(len(means))
-    return [
-        Interval(0, 0, 0) if place == best else Interval(*(means[best] - mean).clipped(level))
-        for place, mean in enumerate(means)
-    ]
+def behind(shares: np.ndarray, best: int) -> list[Interval]:
+    """How far each row's mean is behind that of the row that did best. Each column is on common random numbers."""
+    level = for_all_pairs(len(shares))
+    gaps = [Interval(*mean_of(shares[best] - own, (-1, 1)).clipped(level)) for own in shares]
+    gaps[best] = Interval(0, 0, 0)
+    return gaps
 
 
 def fall(before: Leads, after: Leads, known: Pair | None = None) -> Interval:

@@ -89,13 +89,15 @@ class Variant:
 
     def notices(self, root: Path) -> list[str]:
         """What must be said wherever this variant's results are shown."""
-        game = self.game.replace(f"={FILES}/", f"={root / FILES}/") if self.settings else self.label
-        return [
-            f"{agent.name} was not trained on {self.label}, and may misjudge it. To adapt it: "
-            f"durbar adapt {shlex.quote(game)} --out DIR"
-            for agent in self.agents
-            if not agent.knows_variant
-        ]
+        game = under(root, self.game, "components") if self.settings or FILES in self.game else self.label
+        told = []
+        for agent in (agent for agent in self.agents if not agent.knows_variant):
+            command = ["durbar", "adapt", game, "--out", "DIR"]
+            if path := parse_spec(under(root, agent.spec, "path")).parameters.get("path"):
+                command += ["--agent", format_spec("net", {"path": path})]
+            doubt = f"{agent.name} was not trained on {self.label}, and may misjudge it."
+            told.append(f"{doubt} To adapt it: {shlex.join(command)}")
+        return told
 
     def load_game(self, root: Path) -> pyspiel.Game:
         """This runs the user's code, if it is their game."""

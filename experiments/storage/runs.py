@@ -12,7 +12,7 @@ import pyarrow as pa
 from durbar.engine import load_game
 from durbar.engine.games import AnyGame, DescribedGame, any_game
 from durbar.engine.inputs import InputError, find, parse_spec
-from durbar.experiments.storage import ids, loaded_runs, references, shards
+from durbar.experiments.storage import ids, references, shards
 from durbar.experiments.storage.contents import Contents
 from durbar.experiments.storage.files import DamageError, DamageWarning
 from durbar.experiments.storage.records import MANIFEST
@@ -85,7 +85,6 @@ class Run(Contents):
         for name in columns or ():
             if self.parts and name != "moves_id":  # which only some games have
                 find("column", name, self.columns)
-        loaded_runs.remember(self.run_id, self.variants)
         return self._whole(RESULTS, columns, within)
 
     def table(self, name: str) -> "pd.DataFrame":

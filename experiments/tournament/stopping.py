@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FIRST_LOOK = 100
 GROWTH = 1.15  # on average a run then plays 7% more games than it needed
 MIN_BLOCKS = 30
+_FIGURES = {"wins": "win rate", "returns": "mean return"}
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,11 @@ def decide_on_run(stop: Stop, run: "Run", variant: str, games: int) -> Verdict |
 
 def decide(stop: Stop, results: "Results") -> Verdict | None:
     """The verdict on one variant's games so far, or None to play on."""
-    from durbar.experiments.analysis.checks import Checked, NoGamesError
+    from durbar.experiments.analysis.checks import Checked, NoGamesError, objective_of
     from durbar.experiments.analysis.seatings import Seatings
 
-    wins = results.drop(columns=[name for name in ("score", "rank") if name in results.columns])
+    unused = ["score", "rank"] if objective_of(results) == "wins" else ["rank"]
+    wins = results.drop(columns=[name for name in unused if name in results.columns])
     checked = Checked(wins, "agents", "game_id", "agent", whole_games=True)
     try:
         verdict = _test(stop, checked) if stop.precision is None else _measure(stop, wins, stop.precision)
@@ -72,15 +74,23 @@ def decide(stop: Stop, results: "Results") -> Verdict | None:
     return verdict
 
 
+def _size(points: float, objective: str) -> str:
+    """A point is a hundredth: of the games, or of a return."""
+    return f"{points:g} points" if objective == "wins" else f"{points / 100:g}"
+
+
 def _measure(stop: Stop, wins: "Results", precision: float) -> Verdict | None:
     from durbar.experiments.analysis.seats import seat_advantage
     from durbar.experiments.analysis.win_rates import win_rates
+    from durbar.experiments.wording.seats import RETURNS, WINS
 
     table = seat_advantage(wins, warn=False) if stop.of == "seats" else win_rates(wins)
-    reach = 100 * max((table["ci_high"] - table["win_rate"]).max(), (table["win_rate"] - table["ci_low"]).max())
+    objective = table.attrs["objective"]
+    value, low, high = table[WINS if objective == "wins" else RETURNS].to_numpy().T
+    reach = 100 * max((high - value).max(), (value - low).max())
     if reach > precision or table["blocks"].min() < MIN_BLOCKS:
         return None
-    sentence = f"Each {stop.of[:-1]}'s win rate is known to within {precision:g} points."
+    sentence = f"Each {stop.of[:-1]}'s {_FIGURES[objective]} is known to within {_size(precision, objective)}."
     return Verdict("precise", sentence, {"precision": precision, "reached": float(reach)})
 
 
@@ -89,7 +99,7 @@ def _test(stop: Stop, checked: "Checked") -> Verdict | None:
     from durbar.experiments.analysis.leads import Lead
     from durbar.experiments.analysis.win_rates import whose
 
-    (tally,) = checked.collect(lambda: Lead(str(stop.agent), str(stop.against))).values()
+    (tally,) = checked.collect(lambda: Lead(str(stop.agent), str(stop.against), checked.figure)).values()
     lead, (first, second) = tally.estimate(), tally.names
     low, high = stop.bounds
     ratio = (high - low) * (100 * lead.value - (low + high) / 2) / (100 * lead.error) ** 2
@@ -98,11 +108,13 @@ def _test(stop: Stop, checked: "Checked") -> Verdict | None:
     if lower < ratio < upper or lead.clusters < MIN_BLOCKS:
         return None
     figures = {"lead": 100 * lead.value, "log_likelihood_ratio": ratio, "lower": lower, "upper": upper}
-    seen = f"It led by {100 * lead.value:+z.1f} points over {words.count(tally.blocks, 'block')}."
+    objective = checked.objective
+    led = f"{100 * lead.value:+z.1f} points" if objective == "wins" else f"{lead.value:+z.3f}"
+    seen = f"It led by {led} over {words.count(tally.blocks, 'block')}."
     if tally.forfeits:
         seen += f" Forfeits count as losses: {whose(tally.forfeits)}."
     if ratio >= upper:
-        claim = f"{first} passes: its lead over {second} in win rate is more than {low:g} points"
+        claim = f"{first} passes: its lead over {second} in {_FIGURES[objective]} is more than {_size(low, objective)}"
         return Verdict("stronger", f"{claim} (error rate {100 * stop.alpha:g}%). {seen}", figures)
-    claim = f"{first} fails: its lead over {second} in win rate is less than {high:g} points"
+    claim = f"{first} fails: its lead over {second} in {_FIGURES[objective]} is less than {_size(high, objective)}"
     return Verdict("not_stronger", f"{claim} (error rate {100 * stop.beta:g}%). {seen}", figures)

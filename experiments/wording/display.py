@@ -1,5 +1,6 @@
 """Tables for people: as text, on a terminal and in a spreadsheet. Users' names stay text in all of them."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
@@ -17,38 +18,34 @@ from durbar.engine.inputs import InputError, printable
 from durbar.experiments.analysis import tables
 from durbar.experiments.wording import words
 
-_SHARES: tuple[str, ...] = (
-    "win_rate",
-    "win_share",
-    "ahead",
-    "share",
-    "mass",
-    "gap",
-    "taken",
-    "edge",
-    "before",
-    "after",
-    "fall",
-)
-_SHARES += ("prior", "win", "given_away", "luck", "luck_share", "adjusted")
+_SHARES = {"win_rate", "win_share", "ahead", "share", "mass", "taken", "prior", "win", "given_away", "luck"}
+_SHARES |= {"luck_share", "adjusted"}
+_BY_OBJECTIVE = {"gap", "edge", "before", "after", "fall"}  # shares, unless returns are what counts
+_SPOKEN_FOR = "blocks", "confounded", "repeated", "drawn", "side"  # by the findings
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
     """An analysis as strings, index included. An estimate shares a cell with the `*_low` and `*_high` after it."""
+    by_returns = table.attrs.get("objective") == "returns"
+    shares = _SHARES if by_returns else _SHARES | _BY_OBJECTIVE
     flat = table.reset_index(drop=table.index.names == [None])
-    names, cells = [str(name) for name in flat.columns], {}
+    names = [str(name) for name in flat.columns]
+    cells = {}
     for place, name in enumerate(names):
-        if name in hide or (place >= table.index.nlevels and name.endswith(("_low", "_high"))):
+        is_key = place < table.index.nlevels
+        if name in hide or (not is_key and (name in _SPOKEN_FOR or name.endswith(("_low", "_high")))):
             continue
-        if place >= table.index.nlevels and "".join(names[place + 1 : place + 2]).endswith("_low"):
-            show = words.percent if name in _SHARES else partial(words.amount, places=0 if name == "rating" else None)
-            cells[name] = [show(*line) for line in flat[names[place : place + 3]].to_numpy()]
-        else:
-            cells[name] = [_cell(name, value) for value in flat[name]]
+        if is_key or not "".join(names[place + 1 : place + 2]).endswith("_low"):
+            cells[name] = [_cell(name, value, name in shares) for value in flat[name]]
+            continue
+        is_elo = name == "rating" and not by_returns
+        show = words.percent if name in shares else partial(words.amount, places=0 if is_elo else None)
+        cells[name] = [show(*line) for line in flat[names[place : place + 3]].to_numpy()]
     if "measure" in cells:
         cells["measure"] = [name if "(" in name else tables.spoken(name) for name in cells["measure"]]
-    return pd.DataFrame(cells).rename(columns=tables.spoken)
+    renamed = {"mean_score": "mean_return"} if by_returns else {}
+    return pd.DataFrame(cells).rename(columns=renamed).rename(columns=tables.spoken)
 
 
 def with_seat_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
@@ -62,7 +59,7 @@ def with_seat_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return table.assign(best_seat=table["best_seat"].map(numbered)) if "best_seat" in table else table
 
 
-def _cell(name: str, value: Any) -> str:
+def _cell(name: str, value: Any, is_share: bool) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
@@ -73,7 +70,7 @@ def _cell(name: str, value: Any) -> str:
         return ""
     if name.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return f"{value:.1%}" if name in _SHARES else f"{value:z,.2f}".rstrip("0").rstrip(".")
+    return f"{value:.1%}" if is_share else f"{value:z,.2f}".rstrip("0").rstrip(".")
 
 
 def plain(text: str) -> Text:
@@ -120,3 +117,10 @@ def write_csv(table: pd.DataFrame, path: Path | str) -> None:
         Path(path).write_text(csv_text(table), encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); check the path") from None
+
+
+def as_json(value: Any) -> Any:
+    """A table becomes a list of rows."""
+    if not isinstance(value, pd.DataFrame):
+        return value
+    return json.loads(value.reset_index().to_json(orient="records", double_precision=15))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+_EXACT = 1e-5  # an interval so narrow is not shown
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -30,12 +32,16 @@ def decimals(width: float) -> int:
 
 def percent(value: float, low: float, high: float) -> str:
     """A share with its interval: `27.1% (26.2% to 28.0%)`."""
+    if high - low < _EXACT:
+        return f"{value:z.2%}"
     places = decimals(100 * (high - low))
     return f"{value:.{places}%} ({low:.{places}%} to {high:.{places}%})"
 
 
 def amount(value: float, low: float, high: float, *, signed: bool = False, places: int | None = None) -> str:
     """A number with its interval: `31.4 (30.9 to 31.9)`."""
+    if high - low < _EXACT and places is None:
+        return f"{round(value, 4):{'+' if signed else ''}z,g}"
     form = f"{'+' if signed else ''}z,.{decimals(high - low) if places is None else places}f"
     if math.isnan(value):
         return "no such games"
@@ -46,6 +52,22 @@ def amount(value: float, low: float, high: float, *, signed: bool = False, place
             f"{value:{form}} (at most {high:{form}})" if math.isinf(low) else f"{value:{form}} (at least {low:{form}})"
         )
     return f"{value:{form}} ({low:{form}} to {high:{form}})"
+
+
+def outcome(objective: str, value: float, low: float, high: float) -> str:
+    """What a seat or an agent gets: `wins 27.1% (26.2% to 28.0%)`, or `returns +0.31 (+0.25 to +0.37) a game`."""
+    if objective == "wins":
+        return f"wins {percent(value, low, high)}"
+    return f"returns {amount(value, low, high, signed=True)} a game"
+
+
+def difference(objective: str, value: float, *interval: float) -> str:
+    """Between two outcomes: `3.1 (0.2 to 6.0) points of win rate`, or `0.31 in mean return`."""
+    if objective == "wins":
+        size = amount(100 * value, *(100 * end for end in interval)) if interval else f"{100 * value:z.1f}"
+        return f"{size} points of win rate"
+    size = amount(value, *interval) if interval else f"{value:z.3g}"
+    return f"{size} in mean return"
 
 
 def p_value(p: float) -> str:

@@ -4,7 +4,8 @@ import pytest
 
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
-from durbar.experiments.analysis.ratings import ratings, skill_ladder
+from durbar.experiments.analysis.ratings import ratings
+from durbar.experiments.analysis.skill import skill_ladder
 from durbar.experiments.analysis.win_rates import win_rates
 
 TEN_TIMES = np.log(10)  # 400 Elo

@@ -146,7 +146,10 @@ def test_variants_are_known_by_content(tmp_path):
     pigs = play("pig", "pig"), play("two", "pig(players=2)", 1)
     assert seat_advantage(pd.concat(pigs))["games"].tolist() == [40, 40]
     with pytest.warns(DoubtWarning, match="pooled by name alone"):
-        seat_advantage(pd.concat([built_in, built_in.assign(run_id="from a colleague")]))
+        seat_advantage(pd.concat([built_in, built_in.drop(columns=["variant_id", "agent_id"]).assign(run_id="older")]))
+    saved = [pd.read_csv(io.StringIO(rows.to_csv())) for rows in runs]
+    with pytest.warns(DoubtWarning, match="Different variants are called"):
+        assert seat_advantage(pd.concat(saved))["games"].tolist() == [20] * 8
 
 
 def test_two_bots_of_one_name_are_kept_apart(tmp_path):
