@@ -124,6 +124,15 @@ class Agent:
     def bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return self.python_bot(seat, seed) if self.player is None else CompiledBot(self, seed)
 
+    def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """By legal action: the odds that its policy gives it, and its search's visits. A user's bot may only `step`."""
+        bot, actions = self.bot(state.current_player(), seed), state.legal_actions()
+        if hasattr(bot, "step_with_policy"):
+            policy = dict(bot.step_with_policy(state.clone())[0])
+        else:
+            policy = {bot.step(state.clone()): 1}
+        return np.array([policy.get(action, 0) for action in actions], float), np.zeros(len(actions), int)
+
     def check_turn(self, state: pyspiel.State) -> None:
         """Kernels check nothing, so a state of another game must not reach them."""
         if self.ruleset and not is_state_of(state, self.ruleset):

@@ -103,6 +103,22 @@ class ModelAgent(UsersAgent):
             self._trees = BatchedSearch(self.about.compiled(), size, **settings)
         return self._trees
 
+    def inputs(self, state: pyspiel.State) -> tuple[np.ndarray, np.ndarray]:
+        """What the evaluator is given for one position."""
+        recalls = self.ruleset is None and self.about.kind.provides_information_state_tensor
+        seen = state.information_state_tensor() if recalls else state.observation_tensor()
+        return np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool)
+
+    def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        self.check_turn(state)
+        actions = state.legal_actions()
+        logits = self._padded(*self.inputs(state), rows=1)[0][0, actions].astype(float)
+        odds, visits = np.exp(logits - logits.max()), np.zeros(len(actions), int)
+        if self.settings.simulations:
+            root, seeds = np.array([address_of(state.position.state)]), np.array([next_bits(Random(seed=seed))])
+            visits = self._search(1).run(root, seeds, partial(self._padded, rows=1)).visits[0, actions]
+        return odds / odds.sum(), visits
+
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return ModelBot(self, seed)
 
@@ -122,6 +138,4 @@ class ModelBot(SeededBot):
         seeds = np.array([next_bits(self._stream)])
         if position := position_of(state):
             return int(agent.choose(np.array([address_of(position.state)]), seeds, rows=1)[0])
-        recalls = agent.about.kind.provides_information_state_tensor
-        seen = state.information_state_tensor() if recalls else state.observation_tensor()
-        return int(agent.pick(np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool), seeds, 1)[0])
+        return int(agent.pick(*agent.inputs(state), seeds, 1)[0])

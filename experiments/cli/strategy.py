@@ -32,11 +32,15 @@ def advise(
         table = advising.advise(state, agent, rollouts, seed, show=show)
     order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
     shown = table[[name for name in order if name in table]].dropna(axis=1, how="all")
-    has_turns = "turn" in table and (table["turn"] != table.index).any()
-    title = f"{any_game(state.get_game()).seat_names[state.current_player()]} to move" + " (95% intervals)" * bool(
-        rollouts
-    )
-    display.console().print(display.terminal_table(shown, title, () if has_turns else ("turn",)))
+    hidden = []
+    if "turn" in table and (table["turn"] == table.index).all():
+        hidden.append("turn")
+    if not table["visits"].any():
+        hidden.append("visits")
+    title = f"{any_game(state.get_game()).seat_names[state.current_player()]} to move"
+    if rollouts:
+        title += " (95% intervals)"
+    display.console().print(display.terminal_table(shown, title, tuple(hidden)))
     display.say(*table.attrs["findings"])
     if csv:
         display.write_csv(table, csv)
@@ -46,7 +50,7 @@ def review(
     source: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or a replay file.", show_default=False)],
     game_id: Annotated[int | None, Argument(help="The game of that run, from the results' game_id column.")] = None,
     agent: Annotated[str, Option(help="Who judges.")] = "net",
-    rollouts: Annotated[int, Option(help="To confirm each of the greatest losses; 0 confirms none.")] = 1000,
+    rollouts: Annotated[int, Option(help="To confirm each costly move; 0 confirms none.")] = 1000,
     seed: Seed = 0,
     out: Annotated[Path | None, Option(help="The page to write.  [default: DIR/review-GAME_ID.html]")] = None,
     csv: Csv = None,
@@ -65,9 +69,16 @@ def review(
 
     found = open_game(source, game_id, consent(trust))
     table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
-    names, result = pd.Index(any_game(found.game).seat_names, name="seat"), table.filter(regex=r"^win_\d").iloc[-1]
-    seats = pd.DataFrame({"agent": found.agents, **table.attrs["seats"], "win": result.to_numpy()}, names)
-    display.console().print(display.terminal_table(seats, "Chances to win, added up over the game"))
+    names = pd.Index(any_game(found.game).seat_names, name="seat")
+    totals = {
+        "agent": found.agents,
+        "points_given_away": table.attrs["seats"]["points_given_away"],
+        "blunders": [int(table["blunder"][table["seat"] == seat].sum()) for seat in range(len(names))],
+        "luck": table.attrs["seats"]["luck"],
+        "win": table.filter(regex=r"^win_\d").iloc[-1].to_numpy(),
+    }
+    seats = pd.DataFrame(totals, names).dropna(axis=1)  # some judges do not foresee points
+    display.console().print(display.terminal_table(seats, "Over the whole game", () if rollouts else ("blunders",)))
     display.say(*table.attrs["findings"])
     page = out or (
         source.with_name(f"{source.stem}-review.html") if game_id is None else source / f"review-{game_id}.html"
@@ -91,6 +102,7 @@ def worth(
     """Measure what each thing and each option in a game is worth."""
     from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import valuing
+    from durbar.experiments.wording import display
 
-    valuing.worth(game, out, agent, games, workers, address, seed=seed)
+    valuing.worth(game, out, agent, games, workers, address, seed=seed, say=display.say)
     show_study(out)

@@ -1,40 +1,30 @@
 """What each legal move in a position is worth."""
 
-from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyspiel
-from pydantic import Field
 
-from durbar.agents.agent import Agent, CompiledBot, compiled
+from durbar.agents.agent import Agent, CompiledBot
 from durbar.agents.playing.appraiser import SOLVABLE, Appraiser
-from durbar.agents.playing.rollouts import Ends, copies, quick_agents, roll_out
+from durbar.agents.playing.rollouts import quick_agents
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.solving import EVEN
 from durbar.engine import load_position
 from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.adapter.position import Position
-from durbar.engine.inputs import InputError, Schema, validate
+from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE, begins_turn
-from durbar.experiments.progress import Show, part_of, silent
+from durbar.experiments.progress import Show, silent
 from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.statistics.estimates import Estimate
 from durbar.experiments.statistics.gaps import behind
+from durbar.experiments.strategy.asking import Request, notices, roll_moves, with_findings
 from durbar.experiments.wording import words
 
-MAX_ROLLOUTS = 1_000_000
-OPENING = 8  # the first choices of a rollout, which are searched a little, so that short endings are played well
 LONGEST_TURN = 40
 SOLVED = "The end is near enough to be solved, so these figures are exact, with every seat playing its best."
-
-
-class Request(Schema):
-    agent: str
-    rollouts: int = Field(ge=0, le=MAX_ROLLOUTS)
-    seed: int = Field(ge=0, lt=2**63)
 
 
 def advise(
@@ -55,26 +45,24 @@ def advise(
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
     state = state if isinstance(state, pyspiel.State) else load_position(state)
     if state.current_player() < 0:
-        raise InputError(
-            "no seat has a move here, as " + ("chance is next" if state.is_chance_node() else "the game is over")
-        )
+        reason = "chance is next" if state.is_chance_node() else "the game is over"
+        raise InputError(f"no seat has a move here, as {reason}")
     adviser, position = load_agent(request.agent, state.get_game()), position_of(state)
     opinion, is_solved = _opinion(adviser, state, request)
     table = pd.DataFrame({"action": state.legal_actions(), **opinion})
     table.index = pd.Index([state.action_to_string(action) for action in table["action"]], name="move")
     if request.rollouts:
         adviser.about.compiled()
-        table = table.assign(
-            **(_exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request, show))
-        )
+        columns = _exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request, show)
+        table = table.assign(**columns)
     if position and adviser.player:
         quick = quick_agents(adviser)[0]
         table["turn"] = [_whole_turn(quick, state, action, request.seed) for action in table["action"]]
-    # A tree's rarely tried moves have noisy values, so there the visits decide.
-    by_search = ["visits"] * (not request.rollouts and not is_solved and table["visits"].nunique() > 1)
-    table = table.sort_values([*by_search, "win", "lead", "prior"], ascending=False, kind="stable")
-    table.attrs["findings"] = [SOLVED, *notices(adviser)] if is_solved else _findings(table, adviser)
-    return table
+    order = ["win", "lead", "prior"]
+    if not (request.rollouts or is_solved):  # a tree's rarely tried moves have noisy values
+        order.insert(0, "visits")
+    table = table.sort_values(order, ascending=False, kind="stable")
+    return with_findings(table, [SOLVED] if is_solved else _conclusions(table), notices(adviser))
 
 
 def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict[str, Any], bool]:
@@ -91,55 +79,28 @@ def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict
             "lead": moves.leads[:, seat],
         }
         return columns, moves.is_solved
-    bot = agent.bot(seat, seed)  # a user's may have only `step`
-    policy = (
-        bot.step_with_policy(state.clone())[0] if hasattr(bot, "step_with_policy") else [(bot.step(state.clone()), 1)]
-    )
-    priors = [float(dict(policy).get(action, 0)) for action in state.legal_actions()]
-    return {"prior": priors, "visits": 0, "win": np.nan, "lead": np.nan}, False
+    priors, visits = agent.opinion(state, seed)
+    return {"prior": priors, "visits": visits, "win": np.nan, "lead": np.nan}, False
 
 
 def _exactly(wins: "pd.Series[float]") -> dict[str, Any]:
     """Intervals as wide as rounding errors."""
     gaps = wins.max() - wins
-    low, high = ([(values + sign * EVEN).clip(0, 1) for values in (wins, gaps)] for sign in (-1, 1))
-    return {"ci_low": low[0], "ci_high": high[0], "gap": gaps, "gap_low": low[1], "gap_high": high[1]}
-
-
-def roll_moves(
-    agent: Agent, position: Position, actions: Sequence[int], count: int, seed: int, show: Show = silent
-) -> list[Ends]:
-    """Play each action out `count` times. The n-th rollouts of all of them meet the same luck."""
-    (quick, opener), lucks, ends = quick_agents(agent), np.random.default_rng(seed).integers(2**62, size=count), []
-    for index, action in enumerate(actions):
-        (after := Position(position.ruleset, position.state)).apply(action)
-        states = copies(position.ruleset, after.state, count)
-        ends.append(
-            roll_out(
-                position.ruleset,
-                states,
-                lucks,
-                [compiled(quick)],
-                opener=compiled(opener),
-                opening=OPENING,
-                show=part_of(show, index, len(actions)),
-            )
-        )
-    return ends
-
-
-def paired_wins(ends: Sequence[Ends], seat: int) -> list[Estimate]:
-    return [mean_of(end.wins[:, seat]) for end in ends]
+    return {
+        "ci_low": (wins - EVEN).clip(0, 1),
+        "ci_high": (wins + EVEN).clip(0, 1),
+        "gap": gaps,
+        "gap_low": (gaps - EVEN).clip(0, 1),
+        "gap_high": (gaps + EVEN).clip(0, 1),
+    }
 
 
 def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) -> dict[str, Any]:
-    """The gaps' intervals hold all at once, and so allow for the best having been picked."""
-    ends = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
-    wins, leads = paired_wins(ends, position.mover), [end.leads[:, position.mover].mean() for end in ends]
-    best = max(range(len(wins)), key=lambda index: (wins[index].value, leads[index]))
-    gaps = behind(wins, best)
-    columns = dict(zip(("win", "ci_low", "ci_high"), np.transpose([win.clipped() for win in wins]), strict=True))
-    return columns | {"lead": leads} | dict(zip(("gap", "gap_low", "gap_high"), np.transpose(gaps), strict=True))
+    wins, leads = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
+    chances = np.array([mean_of(own).clipped() for own in wins])
+    best = max(range(len(wins)), key=lambda move: (chances[move, 0], leads[move]))
+    columns = ["win", "ci_low", "ci_high", "lead", "gap", "gap_low", "gap_high"]
+    return dict(zip(columns, np.column_stack([chances, leads, behind(wins, best)]).T, strict=True))
 
 
 def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> str:
@@ -163,21 +124,12 @@ def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> s
     return ", ".join(said[:shown])
 
 
-def _findings(table: pd.DataFrame, agent: Agent) -> list[str]:
-    best, findings = table.index[0], []
+def _conclusions(table: pd.DataFrame) -> list[str]:
     if "gap" in table and len(table) > 1:
-        close = [repr(move) for move in table.index[1:][table["gap_low"].iloc[1:] <= 0]]
-        findings.append(
-            f"{best!r} did best, but these rollouts cannot tell it from {words.listed(close)}."
-            if close
-            else f"{best!r} is the best move, by at least {100 * table['gap_low'].iloc[1:].min():.1f} points."
-        )
-    elif table["win"].notna().any():
-        findings.append("These are the agent's estimates. Ask for rollouts to get intervals.")
-    return findings + notices(agent)
-
-
-def notices(agent: Agent) -> list[str]:
-    """What a reader must know before trusting the agent's figures."""
-    strange = f'The network learned another variant; `durbar adapt "{agent.about.spec}" --out DIR` teaches it this one.'
-    return [strange] * (not agent.knows_variant) + [agent.about.caveat] * bool(agent.about.caveat)
+        best, others = table.index[0], table["gap_low"].iloc[1:]
+        if close := [repr(move) for move in others.index[others <= 0]]:
+            return [f"{best!r} did best, but these rollouts cannot tell it from {words.listed(close)}."]
+        return [f"{best!r} is the best move, by at least {100 * others.min():.1f} points."]
+    if "gap" not in table and table["win"].notna().any():
+        return ["These are the agent's estimates. Ask for rollouts to get intervals."]
+    return []

@@ -18,6 +18,6 @@ def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = Non
         return by_name.analyse(folder, what, variant=variant, **options)
     from durbar.experiments.strategy.luck import luck  # only now, since it loads the agents
 
-    for name in sorted(options.keys() - {"of", "agent", "games", "consent"}):
-        raise InputError(f"the option {name!r} does not apply to luck; leave it out")
+    if unknown := options.keys() - {"of", "agent", "games", "consent"}:
+        raise InputError(f"the option {min(unknown)!r} does not apply to luck; leave it out")
     return luck(folder, variant, **options)

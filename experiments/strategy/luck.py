@@ -16,10 +16,12 @@ from durbar.experiments.replay.recover import stored_games
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
+from durbar.experiments.strategy.asking import with_findings
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.wording import words
 
 GAMES = 2000
+OTHER_RULES = "The network was trained on other rules, which widens the intervals but biases nothing."
 
 
 def luck(
@@ -54,8 +56,8 @@ def luck(
     rows = rows.sort_values(["game_id", "seat"])
     brought, knows = _luck_of_games(run, rows["game_id"].unique().tolist(), agent, consent)
     table = _table(rows.assign(luck=brought.ravel()), of)
-    table.attrs["findings"] = _findings(table, len(brought), time.process_time() - started, knows)
-    return table
+    conclusions = _conclusions(table, len(brought), time.process_time() - started)
+    return with_findings(table, conclusions, [] if knows else [OTHER_RULES])
 
 
 def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) -> tuple[np.ndarray, bool]:
@@ -85,15 +87,12 @@ def _table(rows: pd.DataFrame, of: str) -> pd.DataFrame:
     return pd.DataFrame.from_dict(lines, "index", columns=columns.split()).rename_axis(of).sort_index()
 
 
-def _findings(table: pd.DataFrame, games: int, seconds: float, knows: bool) -> list[str]:
+def _conclusions(table: pd.DataFrame, games: int, seconds: float) -> list[str]:
     times, share = (table["worth"] / table["games"]).fillna(1).mean(), table["luck_share"].mean()
-    findings = [
+    return [
         f"Luck made {share:.0%} of the variance in who won. The rest is play, and luck that the judge missed."
         if share > 0
         else "The judge's idea of luck explains none of these results, so the plain win rates are the better figures.",
         f"Adjusted, these {words.count(games, 'game')} are worth {times:.1f} times as many. That cost "
         f"{1000 * seconds / games:,.1f} ms a game, with playing each again.",
     ]
-    return findings + ["The network was trained on other rules, which widens the intervals but biases nothing."] * (
-        not knows
-    )

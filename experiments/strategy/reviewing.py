@@ -20,10 +20,12 @@ from durbar.engine.kernel import CHANCE
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
-from durbar.experiments.strategy.advising import Request, notices, paired_wins, roll_moves
+from durbar.experiments.statistics.clusters import mean_of
+from durbar.experiments.strategy.asking import Request, notices, roll_moves, with_findings
 from durbar.experiments.wording import words
 
-SUSPECTS, MOMENTS = 5, 3  # the greatest losses that rollouts look into, and the strokes of luck that are named
+GREATEST, FEWEST = 5, 50  # so many losses get all the rollouts, and the rest share as many again, down to so few each
+NAMED, MOMENTS = 5, 3  # the blunders and the strokes of luck that the findings name
 CHECKED = ["checked", "checked_low", "checked_high"]
 BLUNDER = 0.02  # the least loss that is worth the name
 
@@ -49,8 +51,8 @@ def review_game(
     seat's chance to win after it. `points` is the loss in its lead, which still counts once a seat's chance is gone.
     `luck` is the most that chance added for any seat, which is `lucky_seat`.
 
-    The greatest losses are then played out `rollouts` times. They get a `checked` loss with an interval, and count as a
-    `blunder` if that confirms them. `attrs["findings"]` names the blunders and the luckiest moments.
+    Every loss of 2 points or more is then played out, the greatest `rollouts` times each. It gets a `checked` loss with
+    an interval, and is a `blunder` if that confirms it. `attrs["findings"]` names the worst, and the luckiest moments.
     """
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
     with show_progress("actions") as show:
@@ -61,6 +63,8 @@ def review_game(
 
 def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show) -> pd.DataFrame:
     """The review by the agent's judgement alone."""
+    if not len(actions):
+        raise InputError("this game has no moves yet, so there is nothing to review; durbar advise takes its position")
     judge, seen = load_agent(request.agent, game), list[Moves | np.ndarray]()
     appraiser, positions = Appraiser(judge), list(_positions(Position(judge.about.compiled()), actions))
     for _, turn in groupby(zip(positions, actions, strict=False), lambda step: step[0].mover):
@@ -80,8 +84,7 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
         "luck": gains.sum(axis=0).tolist(),
     }
     table.attrs["luckiest"] = table["luck"][table["luck"] > 0].nlargest(MOMENTS).index.tolist()
-    table.attrs["findings"] = _findings(table, judge, 0)
-    return table
+    return with_findings(table, _conclusions(table, judge, 0), notices(judge))
 
 
 def _positions(position: Position, actions: Sequence[int]) -> Iterator[Position]:
@@ -130,38 +133,38 @@ def confirmed(
     """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
     table, judge = looked.copy(), load_agent(request.agent, game)
     positions = list(_positions(Position(judge.about.compiled()), actions))
-    suspects = table["loss"][table["loss"] >= BLUNDER].nlargest(SUSPECTS if request.rollouts else 0).index
+    costly = table["loss"][table["loss"] >= BLUNDER].sort_values(ascending=False, kind="stable")
+    suspects = costly.index if request.rollouts else []
+    fewer = min(request.rollouts, max(FEWEST, request.rollouts * GREATEST // max(len(suspects) - GREATEST, 1)))
     for index, move in enumerate(suspects):
         position, part = positions[move - 1], part_of(show, index, len(suspects))
         best = next(choice for choice in position.choices() if position.string(choice) == table.at[move, "best"])
-        ends = roll_moves(
-            judge, position, [best, actions[move - 1]], request.rollouts, scramble(request.seed, -move), part
-        )
-        better, played = paired_wins(ends, position.mover)
-        table.loc[move, CHECKED] = (better - played).clipped()
+        seed, count = scramble(request.seed, -move), request.rollouts if index < GREATEST else fewer
+        (better, played), _ = roll_moves(judge, position, [best, actions[move - 1]], count, seed, part)
+        table.loc[move, CHECKED] = mean_of(better - played, (-1, 1)).clipped()
     table["blunder"] = (table["checked_low"] > 0) & (table["checked"] >= BLUNDER)
-    table.attrs["findings"] = _findings(table, judge, request.rollouts)
-    return table
+    return with_findings(table, _conclusions(table, judge, request.rollouts), notices(judge))
 
 
-def _findings(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:
+def _conclusions(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:
     names, findings = judge.about.seat_names, []
 
     def when(move: Any) -> str:
         return f"Action {move}, {judge.about.period_name} {table['period'][move]}"
 
-    for move, row in table[table["blunder"]].sort_values("checked", ascending=False).iterrows():
+    blunders = table[table["blunder"]].sort_values("checked", ascending=False)
+    for move, row in blunders.head(NAMED).iterrows():
         cost = words.percent(row["checked"], row["checked_low"], row["checked_high"])
         blunder = f"{names[row['seat']]} blundered with {row['action']!r}"
         findings.append(f"{when(move)}: {blunder}. In rollouts, {row['best']!r} won {cost} more.")
+    if len(blunders) > NAMED:
+        findings.append(f"The table and the page mark {words.count(len(blunders) - NAMED, 'smaller blunder')} too.")
     if doubtful := int((table["checked"].notna() & ~table["blunder"]).sum()):
-        findings.append(
-            f"{words.count(doubtful, 'move')} looked costly, but {words.count(rollouts, 'rollout')} did not confirm it."
-        )
+        findings.append(f"{words.count(doubtful, 'move')} looked costly, but rollouts did not confirm it.")
     elif not findings:
         findings.append("No blunder was found." if rollouts else "Without rollouts, no move is called a blunder.")
     for move, row in table.loc[table.attrs["luckiest"]].iterrows():
         findings.append(
             f"{when(move)}: {row['action']!r} was lucky for {names[row['lucky_seat']]}, worth about {row['luck']:.0%}."
         )
-    return findings + notices(judge)
+    return findings

@@ -70,7 +70,7 @@ def hint(tell: Tell, folder: Path, replay: Replay, length: int, agent: str, roll
 def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) -> Review:
     """The graph is sent ahead, while rollouts look into the greatest losses."""
     from durbar.experiments.strategy import reviewing
-    from durbar.experiments.strategy.advising import Request
+    from durbar.experiments.strategy.asking import Request
 
     game = _game_of(replay)
     request = Request(agent=allowed.agent_of(judge, game.game, folder).spec, rollouts=rollouts, seed=0)

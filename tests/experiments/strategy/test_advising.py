@@ -6,10 +6,13 @@ import pytest
 
 from durbar.agents import make_agent, search
 from durbar.agents.playing.match import play_games
+from durbar.agents.playing.rollouts import copies
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game, load_position
 from durbar.experiments import advise
-from durbar.experiments.strategy.advising import paired_wins, roll_moves
+from durbar.experiments.statistics.clusters import mean_of
+from durbar.experiments.strategy import asking
+from durbar.experiments.strategy.asking import roll_moves
 from tests.experiments.strategy.positions import ENDING
 from tests.playing import decision_near, random_game, replayed
 
@@ -69,10 +72,8 @@ def test_rollouts_cover_the_value_of_a_solved_ending():
     """After its last chance to stand or retreat, nothing but dice is left."""
     state = ending("maharaja", 2, 4)
     seat, actions, net = state.current_player(), state.legal_actions(), load_agent("net", state.get_game())
-    for action, estimate in zip(
-        actions, paired_wins(roll_moves(net, state.position, actions, 2000, 0), seat), strict=True
-    ):
-        low, high = estimate.interval(0.99)
+    for action, wins in zip(actions, roll_moves(net, state.position, actions, 2000, 0)[0], strict=True):
+        low, high = mean_of(wins).interval(0.99)
         assert low <= solve(state.child(action))[seat, 0] <= high < low + 0.07
 
 
@@ -118,3 +119,30 @@ def test_advice_is_refused_where_nobody_moves():
         advise(load_game("ra").new_initial_state())
     with pytest.raises(InputError, match="rollouts"):
         advise(load_position(ENDING), rollouts=-1)
+
+
+def test_rollouts_are_played_in_parts_that_change_nothing(monkeypatch):
+    state = decision_near(load_game("ra(players=2)"), 0.8)
+    whole, sizes = advise(state, "random", rollouts=50), []
+    monkeypatch.setattr(asking, "AT_ONCE", 16)
+    monkeypatch.setattr(asking, "copies", lambda *given: sizes.append(given[-1]) or copies(*given))
+    pd.testing.assert_frame_equal(advise(state, "random", rollouts=50), whole)
+    assert max(sizes) == 16
+
+
+def leaning(game):
+    """Its odds for an action are in proportion to the action's number plus one."""
+
+    def evaluate(observations, legal):
+        logits = np.broadcast_to(np.log(1 + np.arange(legal.shape[1])), legal.shape)
+        return logits, np.full((len(legal), game.num_players()), 1 / game.num_players())
+
+    return evaluate
+
+
+@pytest.mark.parametrize("simulations", [0, 24])
+def test_a_model_gives_its_policy_and_its_visits(simulations):
+    state = load_position(ENDING)
+    table = advise(state, f"model(evaluator={__name__}:leaning,simulations={simulations})")
+    assert table["prior"].tolist() == pytest.approx(((table["action"] + 1) / (table["action"] + 1).sum()).tolist())
+    assert table["visits"].sum() == pytest.approx(simulations, abs=1)

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from durbar.agents import make_agent
-from durbar.engine import load_game, load_position
+from durbar.engine import InputError, load_game, load_position
 from durbar.experiments import review, run
 from durbar.experiments.strategy.reviewing import review_game
 from tests.experiments.strategy.positions import ENDING
+from tests.playing import random_history
 
 
 def test_review_confirms_a_thrown_game_and_credits_the_luck():
@@ -45,3 +46,15 @@ def test_a_chance_that_a_turn_keeps_open_is_charged_only_once():
     left = pd.Series([row[f"win_{row['seat']}"] for _, row in lost.iterrows()], lost.index)
     next_had = (left + lost["loss"]).groupby(lost["turn"]).shift(-1).dropna()
     assert len(next_had) >= 3 and (left[next_had.index] >= next_had - 1e-9).all()
+
+
+def test_every_costly_move_is_played_out():
+    game = load_game("ra(players=2)")
+    table = review_game(game, random_history(game, 5), rollouts=4)
+    costly = table["loss"] >= 0.02
+    assert costly.sum() > 5 and table["checked"].notna().equals(costly)
+
+
+def test_a_game_with_no_moves_is_refused():
+    with pytest.raises(InputError, match="no moves yet"):
+        review_game(load_game("ra"), [])
