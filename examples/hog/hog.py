@@ -17,6 +17,11 @@ ROLL, HOLD = range(2)
 class Parameters(ruleset.Parameters):
     players: int = Field(2, ge=2, le=MAX_PLAYERS, description="Number of players")
     goal: int = Field(100, ge=1, le=1000, description="Points that win")
+    head_start_0: int = ruleset.head_start(0)
+    head_start_1: int = ruleset.head_start(1)
+    head_start_2: int = ruleset.head_start(2)
+    head_start_3: int = ruleset.head_start(3)
+    head_start_4: int = ruleset.head_start(4)
 
 
 class Rules(Record):
@@ -117,6 +122,9 @@ class Hog(ruleset.Ruleset[State, Rules]):
         self.rules = Rules(players=self.players, goal=self.parameters.goal)
         self.action_count, self.outcome_count = 2, 6
         self.max_decisions = self.max_chance_events = MAX_TURNS * (self.parameters.goal + 1)
+
+    def add_points(self, state: State, seat: int, points: int) -> None:
+        state.scores[seat] += points
 
     def action_string(self, state: State, action: int) -> str:
         return ("roll", "hold")[action]

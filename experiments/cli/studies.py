@@ -8,24 +8,43 @@ from typer import Argument, Option
 from durbar.experiments.cli.tournament import Address, Vary, Workers
 
 Out = Annotated[Path, Option(help="The folder for the study. The same command resumes it there.", show_default=False)]
+Objective = Annotated[str | None, Option(help="What the players are after: wins or returns.  [default: the game's]")]
 
 
 def assess(
     game: Annotated[str, Argument(help='Such as "ra(players=4)".', show_default=False)],
     out: Out,
-    agent: Annotated[list[str] | None, Option(help="A rung; give it once for each.  [default: up to net]")] = None,
+    agent: Annotated[list[str] | None, Option(help="A rung; give it once for each.  [default: up to the best]")] = None,
     games: Annotated[list[int] | None, Option(help="For every rung, or once for each.  [default: by time]")] = None,
     minutes: Annotated[float | None, Option(help="The time to fill.  [default: 2, or 10 for a long game]")] = None,
+    objective: Objective = None,
+    margin: Annotated[
+        float | None, Option(help="How far from even a fair game's seats may be.  [default: 0.02, or 2 points]")
+    ] = None,
+    members: Annotated[int | None, Option(help="How many networks to train, if any must be.  [default: 3]")] = None,
     seed: Annotated[int, Option(help="All randomness derives from it.")] = 0,
     workers: Workers = None,
     address: Address = None,
 ) -> None:
-    """Say whether a game is fair, and whether that holds from weak play to strong."""
+    """Say which seat good players favour, and whether that holds from weak play to strong."""
     from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import assessment
     from durbar.experiments.wording import display
 
-    assessment.assess(game, out, agent or None, games or None, seed, workers, address, minutes=minutes, say=display.say)
+    assessment.assess(
+        game,
+        out,
+        agent or None,
+        games or None,
+        seed,
+        workers,
+        address,
+        minutes=minutes,
+        objective=objective,
+        margin=margin,
+        members=members,
+        say=display.say,
+    )
     show_study(out)
 
 
@@ -35,7 +54,7 @@ def balance(
         Path | None, Argument(help="A TOML file. The flags below override it, or stand in for it.")
     ] = None,
     game: Annotated[str | None, Option(help='Such as "ra(players=4)".')] = None,
-    agent: Annotated[list[str] | None, Option(help="Give it once for each.  [default: heuristic]")] = None,
+    agent: Annotated[list[str] | None, Option(help="Give it once for each.  [default: the best players]")] = None,
     vary: Vary = None,
     head_start: Annotated[bool, Option("--head-start", help="Fit the points that even the seats.")] = False,
     games: Annotated[int | None, Option(help="Games for each finalist.  [default: 10000]")] = None,
@@ -57,7 +76,7 @@ def balance(
     flags: dict[str, Any] = {"game": game, "agents": agent or None, "games": games, "seed": seed}
     flags["sweep"] = read_vary(vary) if vary else None
     balancing.balance(
-        config or {"agents": ["heuristic"], "games": 10_000},
+        config or {"games": 10_000},
         out,
         workers,
         address,

@@ -8,9 +8,11 @@ import pandas as pd
 from durbar.experiments.analysis import plots, tables
 from durbar.experiments.report.page import Exhibit, Section
 from durbar.experiments.report.result import ASSESSMENT, BALANCE, BEST_RESPONSE, WORTH, Result
+from durbar.experiments.report.sections import FIGURES, RATINGS
 from durbar.experiments.wording.display import with_seat_names
+from durbar.experiments.wording.seats import RETURNS, WINS
 
-_GAP = "The gap is the best seat's win rate less the worst's. Chance alone opens one; the intervals allow for that."
+_GAP = "The gap is the best seat's result less the worst's. Chance alone opens one; the intervals allow for that."
 
 
 class Layout(NamedTuple):
@@ -18,36 +20,56 @@ class Layout(NamedTuple):
     sections: Callable[[Result], Iterator[Section]]
 
 
-def _seats(title: str, note: str, table: pd.DataFrame, names: list[str]) -> Exhibit:
-    table = table[["games", "win_rate", "ci_low", "ci_high"]]
-    chart = plots.seat_advantage(table, names)
-    return Exhibit(title, note, with_seat_names(table, names), chart, folded=True, is_main=True)
+def _seats(title: str, note: str, table: pd.DataFrame, found: Result) -> Exhibit:
+    returns = RETURNS if found.objective == "returns" else []
+    table = table.filter(["games", "side", *returns, *WINS])
+    chart = plots.seat_advantage(table, found.seat_names)
+    named = with_seat_names(table, found.seat_names)
+    return Exhibit(f"{FIGURES[found.objective]} {title}", note, named, chart, folded=True, is_main=True)
+
+
+def _answer(found: Result) -> Section:
+    figure = {"value": "win_rate" if found.objective == "wins" else "mean_return"}
+    answer, members = (with_seat_names(table, found.seat_names) for table in (found.answer, found.members))
+    note = "The intervals hold for all seats at once, and allow for going on with more games."
+    chart = plots.answer(found.answer, found.even, found.seat_names)
+    section = Section(
+        "The answer", exhibits=[Exhibit("The strongest players", note, answer.rename(columns=figure), chart)]
+    )
+    if len(members) > len(answer):
+        note = "Each was trained apart from the others. Their differences widen the intervals above."
+        section.exhibits.append(Exhibit("Each network alone", note, members.rename(columns=figure), is_main=True))
+    return section
 
 
 def _assessment(found: Result) -> Iterator[Section]:
-    names = found.seat_names
-    ahead, behind = (names[seat] for seat in found.edge_seats)
-    note = "Each agent plays itself in every seat, the weakest at the top. Shared wins count as shares."
-    seats = _seats("Win rate by seat and skill", note, found.seats, names)
-    note = f"{ahead}'s win rate less {behind}'s. The intervals allow for these two having been picked."
+    if "answer" in found.values:
+        yield _answer(found)
+    ahead, behind = (found.seat_names[seat] for seat in found.edge_seats)
+    note = (
+        "Each agent plays itself in every seat, the weakest at the top. Shared wins count as shares. Each interval "
+        "stands alone, and covers only the luck of these games."
+    )
+    seats = _seats("by seat and skill", note, found.seats, found)
+    note = f"{ahead}'s result less {behind}'s. The intervals allow for these two having been picked."
     edges = Exhibit("The edge at each level", note, found.edges, plots.edges(found.edges), folded=True)
     yield Section("Seats", exhibits=[seats, edges])
 
-    note = "From the duels below. An agent 400 points above another wins ten times as often from a like seat."
+    note = f"From the duels below. {RATINGS[found.objective]}"
     ratings = Exhibit("Ratings", note, found.ratings, plots.ratings(found.ratings), folded=True)
-    note = f"One seat against a table of the rung before, with seats rotated. Even is {1 / len(names):.1%}."
+    note = "One seat against a table of the rung before, with seats rotated."
     yield Section("Skill", exhibits=[ratings, Exhibit("Duels", note, found.duels)])
 
 
 def _balance(found: Result) -> Iterator[Section]:
     names = found.seat_names
     fresh = [
-        _seats("Win rate by seat on fresh seeds", "These games had no part in the choice.", found.seats, names),
+        _seats("by seat on fresh seeds", "These games had no part in the choice.", found.seats, found),
         Exhibit("Gap between the seats", _GAP, with_seat_names(found.confirmation, names)),
     ]
     if (check := found.values.get("check")) is not None:
         note = "The same two settings, with another agent in every seat."
-        fresh.append(_seats("Win rate by seat in the check", note, check, names))
+        fresh.append(_seats("by seat in the check", note, check, found))
     if (fall := found.values.get("fall")) is not None:
         note = "The baseline's gap less the choice's, in games paired by seed. Above zero, the choice is fairer."
         fresh.append(Exhibit("Fall in the gap", note, fall))

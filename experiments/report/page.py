@@ -11,7 +11,6 @@ from durbar.experiments.analysis import plots
 from durbar.experiments.wording import display
 
 MAX_ROWS = 200
-HIDDEN = "confounded", "repeated", "blocks"  # columns that the findings speak for
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Exhibit:
 
     @property
     def cells(self) -> pd.DataFrame:
-        return display.readable(self.table.iloc[:MAX_ROWS], (*HIDDEN, *self.hide))
+        return display.readable(self.table.iloc[:MAX_ROWS], self.hide)
 
     @property
     def csv(self) -> str:

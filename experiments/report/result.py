@@ -1,6 +1,5 @@
 """What a study found: one record for every kind of study, and the one file that holds it."""
 
-import json
 import math
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from durbar.experiments.storage.folder import MANIFEST, read_json
+from durbar.experiments.wording.display import as_json
 
 ASSESSMENT, BALANCE, WORTH, BEST_RESPONSE = "assessment", "balance", "study of worth", "best response"
 FILES = {ASSESSMENT: "assessment.json", BALANCE: "balance.json", WORTH: "worth.json", BEST_RESPONSE: "exploit.json"}
@@ -27,9 +27,14 @@ class Result:
     notices: list[str]  # what a reader must know before trusting them
     values: dict[str, Any]
     seat_names: list[str]
-    command: str = ""  # that plays the same games again
+    command: str = ""  # that does the study again
     variants: list[dict[str, Any]] = field(default_factory=list)  # what was played, as a run's manifest lists it
     versions: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for table in self.values.values():
+            if isinstance(table, pd.DataFrame):
+                table.attrs["objective"] = self.values.get("objective", "wins")  # which decides how it is shown
 
     @property
     def findings(self) -> list[str]:
@@ -49,12 +54,6 @@ class Result:
         """As JSON holds it: the values beside the other fields, and a table as a list of rows."""
         own = {name: value for name, value in vars(self).items() if name != "values"}
         return own | {"findings": self.findings} | {name: as_json(value) for name, value in self.values.items()}
-
-
-def as_json(value: Any) -> Any:
-    if not isinstance(value, pd.DataFrame):
-        return value
-    return json.loads(value.reset_index().to_json(orient="records", double_precision=15))
 
 
 def read_result(folder: Path) -> Result | None:

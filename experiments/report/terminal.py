@@ -4,7 +4,6 @@ from pathlib import Path
 
 from durbar.experiments.report import REPORT
 from durbar.experiments.report.layouts import LAYOUTS
-from durbar.experiments.report.page import HIDDEN
 from durbar.experiments.report.result import read_result
 from durbar.experiments.wording import display
 
@@ -18,7 +17,7 @@ def show_study(folder: Path) -> None:
         for exhibit in section.exhibits:
             if exhibit.is_main:
                 title = f"{exhibit.title} (95% intervals)"
-                console.print(display.terminal_table(exhibit.table, title, (*HIDDEN, *exhibit.hide)))
+                console.print(display.terminal_table(exhibit.table, title, exhibit.hide))
     display.say(f"Wrote {folder / REPORT}", "")
     answer, *rest = found.findings
     console.print(display.plain(answer), style="bold", soft_wrap=True)

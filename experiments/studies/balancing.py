@@ -1,30 +1,33 @@
 """Finding the change that evens a game's seats, then confirming it on fresh seeds.
 
-A sweep is searched by successive halving: all settings play a few games on common seeds, the fairer half plays twice as
-many, and so on. Head starts are fitted to the scores, and the games are played again, since bots that know of them play
-differently. Either way the choice is flattered by luck, so every figure in the verdict comes from new games.
+A sweep is searched by sequential halving: all settings play a few games on common random numbers, the fairer half plays
+twice as many, and so on. Head starts are fitted to rounds of games with different ones. Either way the choice is
+flattered by luck, so every figure in the verdict comes from new games.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from durbar.engine.inputs import InputError, fold, naming
+from durbar.engine.inputs import InputError, fold, naming, read_toml
 from durbar.engine.ruleset import HEAD_START
-from durbar.experiments.analysis.chunks import Chunk
-from durbar.experiments.analysis.gaps import extreme_seats, fall_in_gap
-from durbar.experiments.analysis.seats import fairness, seat_advantage
+from durbar.experiments.analysis.seats import fairness
 from durbar.experiments.report.result import BALANCE, Result
-from durbar.experiments.statistics.estimates import LEVEL
+from durbar.experiments.statistics.estimates import ALARM
+from durbar.experiments.statistics.gaps import Pair
 from durbar.experiments.storage.files import digest
-from durbar.experiments.storage.manifest import Variant
+from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.runs import Run
-from durbar.experiments.studies.head_starts import Approach, fit_head_starts
+from durbar.experiments.studies import players
+from durbar.experiments.studies.confirming import Comparison
+from durbar.experiments.studies.head_starts import Fit, Round
+from durbar.experiments.studies.rungs import Rung, Scale, Solution
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
 from durbar.experiments.tournament.experiment import Experiment
@@ -33,21 +36,15 @@ from durbar.experiments.wording import display, words
 
 MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
 CHECK_GAMES = 1000
-FITS = 8, 4, 2  # the config's `games` is divided by these, for the last rounds in which head starts are fitted
-MAX_APPROACHES = 10  # rounds before those, each as small as the first of them
-RAN_AWAY = (
-    "The fit was given up, since its head starts widened the gap: the agents' play overreacts to them. Fit them with "
-    "another agent, such as heuristic, and --check them with this one."
+APPROACH, MAX_APPROACHES = 8, 10  # the config's `games` is divided by the one, for at most so many first rounds
+FITS = 4, 2, 2  # and by these for the last rounds
+FIRST_STEP = 2  # points, where the game's scores do not suggest more
+TRAINING_SECONDS = 40  # for each setting
+SEARCH_TABLE = "search.csv"
+OWNED = SEARCH_TABLE, "search", "fit", "confirm", "check", "network"
+NO_SLOPE = (
+    "More points did not clearly help a seat in these games, so none are given. More --games may show that they do."
 )
-
-
-@dataclass(frozen=True)
-class _Choice:
-    candidates: list[Experiment]  # of one variant each, the baseline first
-    best: int
-    search: pd.DataFrame
-    extremes: tuple[int, int]  # the baseline's best and worst seats
-    notes: Sequence[str] = ()
 
 
 def balance(
@@ -64,55 +61,40 @@ def balance(
 ) -> Result:
     """Find the setting of `config`'s sweep, or else the `head_start`s, with the smallest gap between the seats.
 
-    The confirmation plays the config's `games` for the baseline and for the choice. The agent `check` then plays
-    `check_games` of each. `overrides` replace keys of the config. Every setting's games are an ordinary run under
-    `out`, so the same call resumes.
+    If the config names no agents, each setting gets the best players that it allows. The confirmation plays the
+    config's `games` for the baseline and for the choice. The agent `check` then plays `check_games` of each.
+    `overrides` replace keys of the config. Every setting's games are an ordinary run under `out`, so the same call
+    resumes.
     """
-    source = _Source(config, dict(overrides or {}))
+    source = _Source.of(config, overrides or {}, Path(out))
     experiment = source.plan()
     _refuse_mistakes(experiment, head_start)
-    games, seed = experiment.config.games, later_seed(experiment.config.seed, 1)
-    checking = {"agents": [check], "games": min(games, CHECK_GAMES) if check_games is None else check_games}
+    if check is None and check_games is not None:
+        raise InputError("the check's games need an agent to play them; add --check AGENT")
+    if check_games is None:
+        check_games = min(experiment.config.games, CHECK_GAMES)
     if check is not None:
         with naming("check"):
-            source.alone(experiment.variants[0].settings, **checking)
-    elif check_games is not None:
-        raise InputError("the check's games need an agent to play them; add --check AGENT")
-
-    with open_study(out, BALANCE, {"head_start": head_start or None}, workers, address, "search.csv") as study:
-        choice = _fit(study, source, say) if head_start else _search(study, experiment, say)
-        pair = {index: choice.candidates[index] for index in sorted({0, choice.best})}
-        best = pair[choice.best].variants[0]
-        say(f"Confirming {best.label} on fresh seeds.")
-        homes = {index: _home("confirm", index, one, head_start) for index, one in pair.items()}
-        fresh = [study.play(_with(one, games=games, seed=seed), homes[index]) for index, one in pair.items()]
-        confirmation = fairness(pd.concat(fresh)).drop(columns="p_adjusted")
-        players = ", ".join(agent.name for agent in best.agents)
-        falls = {players: fall_in_gap(fresh[0], fresh[1], choice.extremes)} if choice.best else {}
-        findings, checked = [*choice.notes, *_findings(confirmation, falls.get(players))], None
-        if check is not None:
-            say(f"Checking it with {check}.")
-            rerun = [_check(study, source, one.variants[0], **checking, seed=seed) for one in pair.values()]
-            falls |= {f"{check} (check)": fall_in_gap(rerun[0], rerun[1])} if choice.best else {}
-            findings.append(_check_finding(check, fairness(pd.concat(rerun)), falls.get(f"{check} (check)")))
-            checked = _seats(rerun)
-        game = Run(study.folder.path / homes[choice.best]).game(best.label)
-        if head_start and choice.best:
-            given = zip(game.seat_names, game.compiled().head_starts, strict=True)
-            starts = words.listed([f"{points} for {name}" for name, points in given])
-            findings.insert(0, f"The head starts, in points, are {starts}.")
-        fall = pd.DataFrame(list(falls.values()), pd.Index(list(falls), name="agent")) if falls else None
-        values = {"best": best.label, "settings": best.settings, "search": choice.search, "confirmation": confirmation}
-        values |= {"seats": _seats(fresh), "fall": fall, "check": checked}
-        study.folder.write("search.csv", display.csv_text(choice.search).encode("utf-8-sig"))
-        notices = best.notices(study.folder.path / homes[choice.best])
-        return study.conclude(game, f"{best.label} · {players}", findings, values, notices)
+            source.alone(experiment.variants[0].settings, agents=[check], games=check_games)
+    with open_study(out, BALANCE, {"head_start": head_start or None}, workers, address, *OWNED) as study:
+        balancing = _Balancing(source, experiment, study, say, head_start)
+        return balancing.confirm(balancing.fit() if head_start else balancing.search(), check, check_games)
 
 
 @dataclass(frozen=True)
 class _Source:
     config: Source
     overrides: dict[str, Any]
+    has_agents: bool  # or else `random` holds their place until a setting is played
+
+    @classmethod
+    def of(cls, config: Source, overrides: Mapping[str, Any], out: Path) -> "_Source":
+        keys = [*(config if isinstance(config, Mapping) else read_toml(Path(config))), *overrides]
+        if "agents" in (fold(str(key)) for key in keys):
+            return cls(config, dict(overrides), True)
+        begun = [Run(path.parent) for stage in ("search", "fit") for path in out.glob(f"{stage}/000/{MANIFEST}")]
+        is_heuristics = any(run.variants[0].agents[0].name == "heuristic" for run in begun)  # once the default
+        return cls(config, {**overrides, "agents": ["heuristic" if is_heuristics else "random"]}, is_heuristics)
 
     def plan(self, **keys: Any) -> Experiment:
         return plan(self.config, self.overrides | keys)
@@ -123,120 +105,194 @@ class _Source:
         return self.plan(sweep=sweep, variants={}, **keys)
 
 
+@dataclass(frozen=True)
+class _Choice:
+    baseline: Experiment  # of one variant, as is the next
+    best: Experiment
+    index: int  # the best's place among the settings, which is 0 if it is the baseline
+    search: pd.DataFrame
+    extremes: Pair  # the baseline's best and worst seats
+    notices: Sequence[str] = ()
+
+
+class _Balancing:
+    def __init__(self, source: _Source, experiment: Experiment, study: Study, say: Say, is_fitted: bool) -> None:
+        self.source, self.experiment, self.study, self.say = source, experiment, study, say
+        self.is_fitted = is_fitted
+        self.games, self.seed = experiment.config.games, experiment.config.seed
+        self.game = game_of(experiment)
+        self.objective = experiment.variants[0].objective
+        self._seated: dict[str, Experiment] = {}  # by label, as are the next two
+        self._solutions: dict[str, Solution | None] = {}
+        self._notices: dict[str, Sequence[str]] = {}
+
+    def seated(self, setting: Experiment) -> Experiment:
+        """With the best players for it, unless the config names its own."""
+        label = _label(setting)
+        if self.source.has_agents or label in self._seated:
+            return self._seated.get(label, setting)
+        game, home = game_of(setting), f"network/{digest(label)[:8]}"
+        seconds = min(TRAINING_SECONDS, self.games / players.GAMES_FOR_A_SECOND)
+        best = players.good_players(
+            game, self.study, home, players.Effort(seconds, 1, self.seed, self.objective), self.say
+        )
+        entries = players.entries(best.quickest(game), self.study.folder.path / home, 1)
+        self._seated[label] = self._with_agents(setting, agents=entries)
+        self._solutions[label], self._notices[label] = best.solution, best.notices
+        return self._seated[label]
+
+    def _with_agents(self, setting: Experiment, **keys: Any) -> Experiment:
+        planned = self.source.alone(setting.variants[0].settings, **keys)
+        return replace(planned, variants=[replace(planned.variants[0], label=_label(setting))])
+
+    def play(self, setting: Experiment, stage: str, index: int, **keys: Any) -> pd.DataFrame:
+        """More games may fit other head starts, which then need runs of their own."""
+        home = f"{stage}/{index:03}"
+        if self.is_fitted and index > 0:
+            home += f"-{digest(_label(setting))[:8]}"
+        return self.study.play(_with(self.seated(setting), **keys), home)
+
+    def rung(self, setting: Experiment, rows: pd.DataFrame) -> Rung:
+        scale = Scale.of([rows], game_of(setting), self.objective)
+        solution = self._solutions.get(_label(setting))
+        return replace(Rung.of("", scale, [rows]), solution=solution.by_side(scale) if solution else None)
+
+    def search(self) -> _Choice:
+        settings = [
+            _with(
+                replace(self.experiment, variants=[one]), sweep={k: [v] for k, v in one.settings.items()}, variants={}
+            )
+            for one in self.experiment.variants
+        ]
+        alive = list(range(len(settings)))
+        lines, means = {}, {}
+        for halvings in reversed(range(math.ceil(math.log2(len(settings))))):
+            games = max(self.games >> halvings, min(self.games, MIN_GAMES))
+            self.say(f"Searching: {len(alive)} settings, {words.count(games, 'game')} each.")
+            for index in alive:
+                rows = self.play(settings[index], "search", index, games=games)
+                lines[index] = fairness(rows)
+                means[index] = self.rung(settings[index], rows).means
+            alive = sorted(alive, key=lambda index: np.ptp(means[index]))[: math.ceil(len(alive) / 2)]
+        search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
+        return _Choice(settings[0], settings[alive[0]], alive[0], search, _extremes(means[0]))
+
+    def fit(self) -> _Choice:
+        """Small rounds approach the answer, and larger ones are played near it. The fit goes by them all."""
+        setting, points = self.experiment, self.game.head_starts
+        rounds: list[Round] = []
+        lines: list[pd.DataFrame] = []
+        divisors, divisor = iter(FITS), APPROACH
+        while divisor:
+            number, games = len(rounds), max(self.games // divisor, min(self.games, MIN_GAMES))
+            self.say(f"Fitting: {_label(setting)}, {words.count(games, 'game')}.")
+            seed = later_seed(self.seed, number + 1 if number else 0)  # the next seed is the confirmation's
+            rows = self.play(setting, "fit", number, games=games, seed=seed)
+            lines.append(fairness(rows))
+            rung = self.rung(setting, rows)
+            rounds.append(Round.of(points, rung))
+            if number == 0:
+                extremes, first_step = _extremes(rung.means), self._first_step(rows)
+            fit = Fit(rounds)
+            points, last = fit.next_round(first_step), points
+            is_known = any(points == one.given.tolist() for one in rounds)
+            if is_known and (rung.solution or "repeated" in lines[-1]):
+                break
+            is_far = lines[-1]["p_value"].iloc[0] < ALARM and np.ptp(np.subtract(points, last)) > 1
+            is_approaching = divisor == APPROACH and number < MAX_APPROACHES and (is_far or not fit.shows_slope)
+            if not (is_approaching or fit.shows_slope):
+                break
+            divisor = APPROACH if is_approaching or (rung.solution and number < MAX_APPROACHES) else next(divisors, 0)
+            setting = self._with_head_starts(points)
+        points = fit.head_starts()
+        is_changed = np.ptp(np.subtract(points, self.game.head_starts)) > 0
+        best = self._with_head_starts(points) if is_changed else self.experiment
+        notices = [] if fit.shows_slope else [NO_SLOPE]
+        return _Choice(self.experiment, best, int(is_changed), pd.concat(lines[::-1]), extremes, notices)
+
+    def _first_step(self, rows: pd.DataFrame) -> int:
+        """A third of the spread of the scores within a game."""
+        spread = rows.groupby("game_id")["score"].std().mean() if self.game.has_points else 0
+        return max(FIRST_STEP, round(spread / 3))
+
+    def _with_head_starts(self, points: Sequence[int]) -> Experiment:
+        return self.source.alone({f"game.{HEAD_START}{seat}": value for seat, value in enumerate(points)})
+
+    def confirm(self, choice: _Choice, check: str | None, check_games: int) -> Result:
+        pair = {0: choice.baseline, choice.index: choice.best}
+        label, seed = _label(choice.best), later_seed(self.seed, 1)
+        self.say(f"Confirming {label} on fresh seeds.")
+        fresh = [self.play(one, "confirm", index, games=self.games, seed=seed) for index, one in pair.items()]
+        game, agents = game_of(choice.best), ", ".join(fresh[-1]["agent"].unique())
+        confirmed = Comparison(fresh, self.objective, choice.extremes)
+        falls = {agents: confirmed.fall}
+        conclusions = [f"The search chose {label}. In {confirmed.state()}", confirmed.verdict()]
+        if self.is_fitted and choice.index:
+            starts = [f"{points} for {name}" for name, points in zip(game.seat_names, game.head_starts, strict=True)]
+            conclusions.insert(0, f"The head starts, in points, are {words.listed(starts)}.")
+        conclusions += self._exactly(pair.values(), fresh)
+        notices = [*choice.notices, *self._notices.get(label, ()), *self.study.notices[-1:]]
+        checked = None
+        if check is not None:
+            self.say(f"Checking it with {check}.")
+            rerun = [self._check(one, check, games=check_games, seed=seed) for one in pair.values()]
+            checked = Comparison(rerun, self.objective)
+            falls[f"{check} (check)"] = checked.fall
+            conclusions.append(
+                f"As {check} plays it, in {checked.state()} {checked.verdict() if choice.index else ''}".strip()
+            )
+        search = choice.search.drop(columns="p_adjusted")
+        self.study.folder.write(SEARCH_TABLE, display.csv_text(search).encode("utf-8-sig"))
+        known = {agent: fall for agent, fall in falls.items() if fall}
+        values = {
+            "best": label,
+            "settings": choice.best.variants[0].settings,
+            "objective": self.objective,
+            "search": search,
+            "confirmation": confirmed.gaps,
+            "seats": confirmed.seats,
+            "fall": pd.DataFrame(list(known.values()), pd.Index(list(known), name="agent")) if known else None,
+            "check": checked.seats if checked else None,
+        }
+        return self.study.conclude(game, f"{label} · {agents}", list(filter(None, conclusions)), values, notices)
+
+    def _exactly(self, settings: Iterable[Experiment], runs: list[pd.DataFrame]) -> list[str]:
+        """What the solutions say, if each setting has one."""
+        rungs = list(map(self.rung, settings, runs))
+        if not all(rung.solution for rung in rungs):
+            return []
+        gaps = [words.difference(self.objective, float(np.ptp(rung.means))) for rung in rungs]
+        against = f", against {gaps[0]} in the baseline" if len(gaps) > 1 else ""
+        return [f"The game is solved, and with perfect play its gap is {gaps[-1]}{against}."]
+
+    def _check(self, setting: Experiment, agent: str, **keys: Any) -> pd.DataFrame:
+        """Each agent's checks have runs of their own, so that one folder can be checked by several."""
+        label = _label(setting)
+        planned = self.source.alone(setting.variants[0].settings, agents=[agent], **keys)
+        return self.study.play(planned, f"check/{digest([label, [agent]])[:8]}").assign(variant=label)
+
+
+def _label(setting: Experiment) -> str:
+    return setting.variants[0].label
+
+
 def _with(experiment: Experiment, **keys: Any) -> Experiment:
     return replace(experiment, config=experiment.config.model_copy(update=keys))
 
 
-def _home(stage: str, index: int, experiment: Experiment, is_fitted: bool) -> str:
-    """More games may fit other head starts, which then need runs of their own."""
-    return f"{stage}/{index:03}" + f"-{digest(experiment.variants[0].label)[:8]}" * (is_fitted and index > 0)
-
-
-def _check(study: Study, source: _Source, variant: Variant, **keys: Any) -> pd.DataFrame:
-    """Each agent's checks have runs of their own, so that one folder can be checked by several."""
-    home = f"check/{digest([variant.label, keys['agents']])[:8]}"
-    return study.play(source.alone(variant.settings, **keys), home).assign(variant=variant.label)
+def _extremes(means: np.ndarray) -> Pair:
+    return int(means.argmax()), int(means.argmin())
 
 
 def _refuse_mistakes(experiment: Experiment, head_start: bool) -> None:
     config = experiment.config
     if head_start and (config.sweep or config.variants):
         raise InputError("head starts are fitted, not chosen from a list; leave out --vary, [sweep] and [variants]")
-    if head_start and not ((ruleset := game_of(experiment).ruleset) and ruleset.head_starts):
-        raise InputError(f"{experiment.variants[0].label} takes no head_start_N; list values to try with --vary")
+    if head_start and not game_of(experiment).head_starts:
+        raise InputError(f"{_label(experiment)} takes no head_start_N; list values to try with --vary")
     if not head_start and len(experiment.variants) < 2:
         raise InputError("balance needs settings to choose from; add --head-start, --vary, or a [sweep] to the config")
     if config.stop:
         raise InputError("stop: balance decides by itself how far to play each setting; remove [stop] and set games")
     if config.schedule == "fixed" and len(experiment.variants[0].agents) > 1:
         raise InputError("schedule: fixed confounds seats with agents, so fairness cannot be judged; use round_robin")
-
-
-def _search(study: Study, experiment: Experiment, say: Say) -> _Choice:
-    candidates = [
-        _with(replace(experiment, variants=[one]), sweep={k: [v] for k, v in one.settings.items()}, variants={})
-        for one in experiment.variants
-    ]
-    games, alive, lines = experiment.config.games, list(range(len(candidates))), {}
-    for halvings in reversed(range(math.ceil(math.log2(len(candidates))))):
-        size = max(games >> halvings, min(games, MIN_GAMES))
-        say(f"Searching: {len(alive)} settings, {words.count(size, 'game')} each.")
-        for index in alive:
-            lines[index] = fairness(rows := study.play(_with(candidates[index], games=size), f"search/{index:03}"))
-            if index == 0:
-                extremes = extreme_seats(rows)
-        alive = sorted(alive, key=lambda index: lines[index]["gap"].iloc[0])[: math.ceil(len(alive) / 2)]
-    search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
-    return _Choice(candidates, alive[0], search.drop(columns="p_adjusted"), extremes)
-
-
-def _fit(study: Study, source: _Source, say: Say) -> _Choice:
-    """Small rounds approach the answer, each going by its own scores. The rounds that are played near it are pooled."""
-    baseline = latest = source.plan()
-    config, notes, approach = baseline.config, [], Approach()
-    lines: list[pd.DataFrame] = []
-    near: list[np.ndarray] = []
-    while len(near) < len(FITS):
-        number, size = len(lines), max(config.games // FITS[len(near)], min(config.games, MIN_GAMES))
-        say(f"Fitting: {latest.variants[0].label}, {words.count(size, 'game')}.")
-        seed = later_seed(config.seed, number + 1 if number else 0)  # the next seed is the confirmation's
-        rows = study.play(_with(latest, games=size, seed=seed), _home("fit", number, latest, True))
-        lines.append(fairness(rows))
-        if lines[-1]["ci_low"].iloc[0] > lines[0]["ci_high"].iloc[0]:
-            latest, notes = baseline, [RAN_AWAY]
-            break
-        if number == 0:
-            extremes = extreme_seats(rows)
-        played, given = Chunk(rows).finished(), game_of(latest).compiled().head_starts
-        scores = played["score"][played.grid] - given
-        points = fit_head_starts(np.concatenate([*near, scores]))
-        is_far = lines[-1]["p_value"].iloc[0] < 1 - LEVEL and np.ptp(np.subtract(points, given)) > 1
-        if number == 0 or (is_far and not near and number < MAX_APPROACHES):
-            points = approach.after(given, points)
-        else:
-            near.append(scores)
-        latest = source.alone({f"game.{HEAD_START}{seat}": value for seat, value in enumerate(points)})
-    changed = latest.variants[0].label != baseline.variants[0].label
-    search = pd.concat(lines[::-1]).drop(columns="p_adjusted")
-    return _Choice([baseline, latest], int(changed), search, extremes, notes)
-
-
-def _seats(runs: list[pd.DataFrame]) -> pd.DataFrame:
-    return seat_advantage(pd.concat(runs).drop(columns=["score", "rank"]))
-
-
-def _points(line: Mapping[Any, float], value: str) -> str:
-    return words.amount(100 * line[value], 100 * line["ci_low"], 100 * line["ci_high"])
-
-
-def _state(line: Mapping[Any, Any]) -> str:
-    state = "they are still not equal" if line["p_value"] < 1 - LEVEL else "no seat advantage shows"
-    return (
-        f"{words.count(line['games'], 'fresh game')} its best and worst seats are {_points(line, 'gap')} points of win "
-        f"rate apart, and {state} ({words.p_value(line['p_value'])})"
-    )
-
-
-def _comparison(baseline: Mapping[Any, float], fall: Mapping[str, float]) -> str:
-    verdict = (
-        "confirmed as fairer"
-        if fall["ci_low"] > 0
-        else "less fair"
-        if fall["ci_high"] < 0
-        else "not confirmed as fairer"
-    )
-    return (
-        f"It is {verdict} than the baseline, whose gap is {_points(baseline, 'gap')} points: on the same seeds the gap "
-        f"falls by {_points(fall, 'fall')}." + " More games may tell." * (fall["ci_low"] <= 0 <= fall["ci_high"])
-    )
-
-
-def _findings(confirmation: pd.DataFrame, fall: Mapping[str, float] | None) -> list[str]:
-    lines = confirmation.to_dict("records")
-    chosen = f"The search chose {confirmation.index[-1]}. In {_state(lines[-1])}."
-    return [chosen, _comparison(lines[0], fall) if fall else "That is the baseline: no other setting looked fairer."]
-
-
-def _check_finding(agent: str, gaps: pd.DataFrame, fall: Mapping[str, float] | None) -> str:
-    lines = gaps.to_dict("records")
-    return f"As {agent} plays it, in {_state(lines[-1])}." + (f" {_comparison(lines[0], fall)}" if fall else "")

@@ -1,14 +1,16 @@
 """Choosing the agents of an assessment, and how many games each plays, from what they are measured to cost."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, islice
 
 from durbar.agents.playbook import playbook_for
 from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError, parse_spec
 from durbar.experiments.errors import BotError
 from durbar.experiments.storage.shards import Span
+from durbar.experiments.studies.players import SOLVED, Players, searcher
 from durbar.experiments.tournament.batch import play_batch, unpack
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.wording.words import round_up
@@ -18,6 +20,8 @@ FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides no
 TRIAL_SECONDS = 0.3
 # Shares of the time. The rest is for starting workers, for the report, and for a trial that flattered an agent.
 MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE = 0.5, 0.1, 0.1
+PROBE_TIMES, PROBE_LEAST = 4, 16  # the probe's simulations: so many times the top rung's, and at least so many
+Rungs = Callable[[int], list[str]]  # for a number of simulations at the top
 MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
 
 
@@ -25,13 +29,12 @@ MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
 class Allowance:
     minutes: float
     precision: float  # of the top rung's win rates, at 95%
-    round_seconds: float  # about what a round of adapting a network takes
 
     @classmethod
     def for_game(cls, game: AnyGame) -> "Allowance":
         """A game that cannot run long is answered sooner and more closely."""
         longest = game.game.max_game_length()
-        return cls(2, 0.015, 1) if longest < 5000 else cls(10, 0.025, 1.5) if longest < 100_000 else cls(10, 0.04, 4)
+        return cls(2, 0.015) if longest < 5000 else cls(10, 0.025) if longest < 100_000 else cls(10, 0.04)
 
     def games(self, players: int) -> int:
         """Enough for a seat that wins twice its share, with a little to spare for the interval's skew."""
@@ -44,31 +47,56 @@ class Ladder:
     agents: list[str]  # as listed, which should be weakest first
     games: list[int]  # of each against itself
     duels: list[int]  # of each but the first, in one seat, against a table of the one before
+    probe: str = ""  # the last with more search, which plays a table of it
+
+    @classmethod
+    def empty(cls, agents: list[str]) -> "Ladder":
+        return cls(agents, [0] * len(agents), [0] * len(agents[1:]))
+
+    @property
+    def probe_games(self) -> int:
+        """As it costs more than the last duel, it plays fewer games."""
+        return max(min(self.duels[-1], MIN_GAMES), self.duels[-1] // PROBE_TIMES)
+
+    def with_probe(self) -> "Ladder":
+        """If the last rung can search more."""
+        name, _, parameters = self.agents[-1].partition("(")
+        if not parameters:
+            return self
+        simulations = parse_spec(f"rung({parameters}")[1]["simulations"]
+        return replace(self, probe=f"{name}(simulations={max(PROBE_TIMES * simulations, PROBE_LEAST)})")
 
     def with_at_least(self, games: Sequence[int]) -> "Ladder":
         """`games` is one count for all, or one for each."""
         asked = list(islice(cycle(games), len(self.agents)))
         duels = [max(planned, min(count, MAX_DUEL_GAMES)) for planned, count in zip(self.duels, asked[1:], strict=True)]
-        return Ladder(self.agents, list(map(max, self.games, asked)), duels)
+        return replace(self, games=list(map(max, self.games, asked)), duels=duels)
 
     def less(self, games: Sequence[int], duels: Sequence[int]) -> "Ladder | None":
         """What is left after so many have been played, if anything is."""
-        left = [
-            [max(0, a - b) for a, b in zip(*pair, strict=True)] for pair in ((self.games, games), (self.duels, duels))
-        ]
-        return Ladder(self.agents, *left) if any(left[0] + left[1]) else None
+        left = replace(self, games=_less(self.games, games), duels=_less(self.duels, duels))
+        return left if any(left.games + left.duels) else None
 
 
-def default_agents(game: AnyGame, net: str | None) -> Callable[[int], list[str]]:
-    """The rungs for a given number of simulations at the top. `net` has `{}` for that number, if there is a network."""
-    search = "ismcts(simulations={})" if game.hidden_information else "mcts(simulations={})"
+def _less(planned: Sequence[int], played: Sequence[int]) -> list[int]:
+    return [max(0, count - done) for count, done in zip(planned, played, strict=True)]
+
+
+def default_agents(game: AnyGame, best: Players) -> Rungs:
+    """From the weakest play that makes sense, up to the `best`, or to plain search if the game has none."""
+    below = ["baseline", "heuristic"] if playbook_for(game.ruleset) else ["random"]
+    search = searcher(game)
+    if not (best.name or search):
+        raise InputError(f"{' '.join(best.notices)} No search can play {game.name} either; name two agents of your own")
 
     def agents(simulations: int) -> list[str]:
-        if net:
-            return ["baseline", "heuristic", *map(net.format, sorted({0, simulations}))][-3:]
-        if playbook_for(game.ruleset):
-            return ["baseline", "heuristic", search.format(8 * max(simulations, 1))]
-        return ["random", *(search.format(times * max(simulations, 1)) for times in (2, 16))]
+        if best.name == SOLVED:
+            above = [f"{search}(simulations={2 * max(simulations, 1)})", SOLVED] if search else [SOLVED]
+        elif best.name:
+            above = [best.searching(count) for count in sorted({0, simulations})]
+        else:
+            above = [f"{search}(simulations={times * max(simulations, 1)})" for times in (2, 16)[len(below) - 1 :]]
+        return [*below, *above][-3:]
 
     return agents
 
@@ -103,7 +131,7 @@ def _trial(experiment: Experiment, in_process: bool) -> float:
     return seconds / games
 
 
-def strongest(agents: Callable[[int], list[str]], costs: Costs, games: int, seconds: float) -> list[str]:
+def strongest(agents: Rungs, costs: Costs, games: int, seconds: float) -> list[str]:
     """The ladder with the most simulations on which each rung can play `games` within the cores' `seconds`."""
 
     def fits(simulations: int) -> bool:

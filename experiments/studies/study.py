@@ -34,23 +34,24 @@ class Study:
     address: str | None
     cores: int
     played: dict[str, dict[str, Any]] = field(default_factory=dict)  # by label: each variant, with all who played it
+    notices: list[str] = field(default_factory=list)  # those of its runs
 
     def play(self, experiment: Experiment, name: str) -> pd.DataFrame:
         """Play one variant as an ordinary run in the subfolder `name`, and give the games that its config asks for."""
         play(experiment, self.folder.path / name, self.workers, self.address)
         run = Run(self.folder.path / name)
-        self.note(run.manifest["variants"][0])
+        (variant,) = run.variants
+        self.note(variant.label, variant.game, variant.rules_version, {one.name: one.spec for one in variant.agents})
+        self.notices.extend(variant.notices(run.folder))
         asked = Span(0, 0, experiment.schedule(0).whole_cycles(experiment.config.games))
         return run.results(tables.COLUMNS, asked)
 
-    def note(self, variant: Mapping[str, Any]) -> None:
-        """For the report's list of games and agents."""
-        game = {key: variant[key] for key in ("label", "game", "rules_version")}
-        agents = self.played.setdefault(variant["label"], game).setdefault("agents", [])
-        for agent in variant["agents"]:
-            listed = {key: agent.get(key, "") for key in ("name", "spec", "source_hash")}
-            if listed not in agents:
-                agents.append(listed)
+    def note(self, label: str, game: str, rules_version: int | str, specs: Mapping[str, str]) -> None:
+        """For the report's list of games and agents. `specs` are by the agents' names."""
+        variant = {"label": label, "game": game, "rules_version": rules_version, "agents": []}
+        listed = self.played.setdefault(label, variant)["agents"]
+        agents = ({"name": name, "spec": spec} for name, spec in specs.items())
+        listed += [agent for agent in agents if agent not in listed]
 
     def games_in(self, name: str) -> int:
         return sum(span.games for span in spans_in(self.folder.path / name))

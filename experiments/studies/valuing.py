@@ -1,10 +1,10 @@
 """What each thing in a game is worth, by experiment: pairs of games on the same luck, with and without it."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 from itertools import count
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,14 @@ import pyarrow as pa
 from pydantic import Field
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.player import Player
 from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled import at
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, validate
+from durbar.engine.games import AnyGame, playable
+from durbar.engine.inputs import InputError, Schema, fold, naming, parse_spec, validate
 from durbar.engine.levers import Levers
+from durbar.engine.loading.usercode import search_folders
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.filling import Part, fill
 from durbar.experiments.hosting.parcel import Parcel
@@ -28,12 +29,13 @@ from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.identity import agent_identity, game_identity
-from durbar.experiments.strategy.advising import notices
-from durbar.experiments.studies.study import game_of, open_study
-from durbar.experiments.tournament.planning import plan
+from durbar.experiments.strategy.asking import notices, with_findings
+from durbar.experiments.studies import players
+from durbar.experiments.studies.study import Say, Study, open_study
 from durbar.experiments.wording import words
 
-PAIRS = "pairs"  # the subfolder
+PAIRS, NETWORKS = "pairs", "network"  # subfolders
+TRAINING_SECONDS = 120
 BATCH = 50  # games in a task
 MIN_PAIRS = 20  # for a row
 KEYS, FIGURES = ["kind", "thing", "period"], ["win", "points"]
@@ -56,43 +58,63 @@ def worth(
     address: str | None = None,
     *,
     seed: int = 0,
+    say: Say = lambda message: None,
 ) -> pd.DataFrame:
     """A row for each gift in each period, and for each ban, with `agent` in every seat. It writes `out/report.html`.
 
     `win` is the change in the seat's chance to win, and `points` in its lead over the others' mean, so both are below
-    zero for the ban of a useful option. A `net` plays without search, unless its `simulations` are given.
+    zero for the ban of a useful option. A `net` plays without search, unless its `simulations` are given. Plain `net`
+    is adapted to the variant, or trained for the game, if no shipped network knows it.
     """
     request = validate(_Request, {"game": game, "agent": agent, "games": games, "seed": seed}, "")
-    described = plan({"game": request.game, "agents": [_unhurried(request.agent)], "games": 1})
-    about, variant = game_of(described), described.variants[0]
-    player, levers = load_agent(_unhurried(request.agent), about.game), about.compiled().levers
-    if levers is None:
+    with naming("game"):
+        about = playable(request.game, folders=[Path.cwd()])
+    if (levers := about.compiled().levers) is None:
         raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
-    compiled(player)
-    identity = {"the game": game_identity(about.game), "the agent": agent_identity(player), "seed": request.seed}
-    with open_study(out, WORTH, identity, workers, address, PAIRS) as study:
-        batches = range(-(-(request.games or levers.games) // BATCH))
+    name = _unhurried(request.agent)
+    is_open = request.agent == players.SHIPPED  # to the best that the game allows
+    with naming("agent"):
+        player = players.loads(name, about) if is_open else load_agent(name, about.game, search_folders())
+    if player:
+        compiled(player)
+    identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}
+    batches = range(math.ceil((request.games or levers.games) / BATCH))
+    with open_study(out, WORTH, identity, workers, address, PAIRS, NETWORKS) as study:
+        told: Sequence[str] = []
+        if player is None or (is_open and not player.knows_variant and not _has_begun_unadapted(study)):
+            name, player, told = _good_player(about, study, request, say)
         parts = {f"{PAIRS}/{batch:06}.parquet": Part(BATCH, (batch,)) for batch in batches}
         fill(study.folder, _play_batch, [Parcel(about.game, [player]), request.seed], parts, workers, address)
         table = _table(pd.concat(study.folder.read_table(part).to_pandas() for part in parts), about.players)
-        name = variant.agents[0].name
-        study.note(asdict(variant))
+        study.note(about.spec, game_identity(about.game).spec, about.rules_version, {name: agent_identity(player).spec})
         found = study.conclude(
             about,
-            f"{variant.label} · {name}",
+            f"{about.spec} · {name}",
             _findings(table, levers, about.period_name),
             {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
-            notices(player),
-            ["worth", request.game, "--agent", name, "--games", BATCH * len(batches), "--seed", request.seed],
+            [*told, *notices(player)],
+            ["worth", request.game, "--agent", request.agent, "--games", BATCH * len(batches), "--seed", request.seed],
         )
-    table.attrs["findings"] = found.findings
-    return table
+    return with_findings(table, found.conclusions, found.notices)
 
 
-def _unhurried(spec: str) -> str:
-    name, parameters = parse_spec(spec)
-    is_plain_net = fold(name) == NetAgent.name and "simulations" not in map(fold, parameters)
-    return format_spec(name, parameters | {"simulations": 0}) if is_plain_net else spec
+def _unhurried(agent: str) -> str:
+    spec = parse_spec(agent)
+    is_plain_net = fold(spec.name) == players.SHIPPED and "simulations" not in map(fold, spec.parameters)
+    return str(spec.changed(simulations=0)) if is_plain_net else agent
+
+
+def _has_begun_unadapted(study: Study) -> bool:
+    return (study.folder.path / PAIRS).exists() and not (study.folder.path / NETWORKS).exists()
+
+
+def _good_player(game: AnyGame, study: Study, request: _Request, say: Say) -> tuple[str, Agent, Sequence[str]]:
+    """Its name, the agent, and what the reader must know of it."""
+    seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND)
+    best = players.good_players(game, study, NETWORKS, players.Effort(seconds, 1, request.seed, "wins"), say)
+    name = best.quickest(game)
+    (entry,) = players.entries(name, study.folder.path / NETWORKS, 1)
+    return name, load_agent(str(entry["spec"]), game.game), best.notices
 
 
 def _play_batch(parcel: Parcel, seed: int, batch: int) -> pa.Table:
@@ -214,5 +236,6 @@ def _findings(table: pd.DataFrame, levers: Levers, period_name: str) -> list[str
             f"{thing} ({period_name} {', '.join(map(str, periods))})" if kind == "gift" else levers.bans[str(thing)]
             for thing, periods in rows.groupby("thing", sort=False)["period"]
         ]
-        findings += [f"{sentence}: {words.listed(named)}."] * bool(named)
+        if named:
+            findings.append(f"{sentence}: {words.listed(named)}.")
     return findings or ["These games show nothing to be dominant or useless; more games would narrow the intervals."]

@@ -1,203 +1,186 @@
-"""Is a seat's edge the game's or the bot's? One verdict from the seat tables of a ladder of agents.
+"""Is a seat's edge the game's or the bot's? One verdict from a ladder of rungs, by the rules in `Verdict.kind`."""
 
-An *edge* is one seat's win rate less another's. The two seats are picked from the data, so each test and interval
-allows for the number of pairs that could have been picked.
-"""
-
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from functools import cached_property
+from itertools import combinations, pairwise
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
-from durbar.experiments.statistics.estimates import LEVEL
-from durbar.experiments.statistics.multiple import holm
-from durbar.experiments.wording import words
+from durbar.experiments.statistics.estimates import ALARM, Estimate
+from durbar.experiments.statistics.gaps import Interval, Pair, for_all_pairs
+from durbar.experiments.statistics.members import agreement
+from durbar.experiments.statistics.multiple import bonferroni
+from durbar.experiments.studies.rungs import Rung
+from durbar.experiments.wording.words import round_up
 
 Kind = Literal["fair", "holds", "grows", "fades", "changes sides", "one bot", "some bots", "undecided"]
-ALARM = 1 - LEVEL
-FAIR_WITHIN = 0.025  # no rung shows an edge, and each win rate is known to within this
+LOOKS = 2.5  # how many fresh chances of a false alarm it comes to, to go on for as long as the verdict advises
 SLIGHT_TREND = 0.2  # as a share of the mean edge
-
-
-@dataclass(frozen=True)
-class Rung:
-    agent: str
-    rating: float
-    wins: np.ndarray  # (games, seats): shares of the win in the agent's games against itself
-    p_value: float  # of "every seat wins equally often"
-
-    @property
-    def extremes(self) -> tuple[int, int]:
-        rates = self.wins.mean(axis=0)
-        return int(rates.argmax()), int(rates.argmin())
-
-    def edge(self, ahead: int, behind: int) -> tuple[float, float]:
-        """With its standard error. A made-up game each way keeps that honest when all games come out alike."""
-        leads = self.wins[:, ahead] - self.wins[:, behind]
-        return float(leads.mean()), math.sqrt(np.append(leads, [-1, 1]).var(ddof=1) / len(leads))
+ROOM = 2.1  # standard errors, which the games that are advised leave between a fair game's interval and the margin
 
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Kind
-    sentence: str
-    edges: pd.DataFrame  # by agent, for the two seats that the verdict is about
-    seats: tuple[int, int]  # the one ahead, and the one behind
-    course: str  # a sentence on how the edge changes from the weakest rung to the strongest
-    more_games: int = 0  # for each rung that needs them, if undecided
+    rungs: Sequence[Rung]  # from weakest to strongest, each on seeds of its own
+    margin: float  # how far from even a seat of a fair game may be
+    skills_differ: bool = True  # or else nothing can be said of skill
+
+    @property
+    def top(self) -> Rung:
+        return self.rungs[-1]
+
+    @cached_property
+    def level(self) -> float:
+        """Of the seats' intervals, so that they hold all at once, at every rung and every look."""
+        sides = len(set(self.top.scale.sides))
+        return bonferroni(LOOKS * len(self.rungs) * (sides if sides > 2 else 1))
+
+    @cached_property
+    def excesses(self) -> np.ndarray:
+        """Over an even share: (rungs, seats, value and the two ends of its interval)."""
+        return np.array([[rung.excess(seat).clipped(self.level) for seat in rung.scale.seats] for rung in self.rungs])
+
+    @cached_property
+    def is_even(self) -> np.ndarray:
+        """By rung: every seat's whole interval is within the margin."""
+        return np.asarray(np.abs(self.excesses).max(axis=(1, 2)) <= self.margin)
+
+    @cached_property
+    def is_uneven(self) -> np.ndarray:
+        """By rung: some seat's interval leaves out an even share. A slight edge can be even as well."""
+        return np.asarray(((self.excesses[..., 1] > 0) | (self.excesses[..., 2] < 0)).any(axis=1))
+
+    @property
+    def favoured(self) -> int | None:
+        """The seat that the strongest rung shows to be ahead of its share, and most so."""
+        values, lows, _ = self.excesses[-1].T
+        return int(np.where(lows > 0, values, -np.inf).argmax()) if (lows > 0).any() else None
+
+    @cached_property
+    def members_disagree(self) -> bool:
+        seats = self.top.scale.seats
+        return min(agreement(self.top.by_member(seat)) for seat in seats) < ALARM / len(seats)
+
+    @cached_property
+    def reference(self) -> int:
+        """The rung whose edge is followed down the ladder: the strongest, or if that is level the most uneven."""
+        if self.is_uneven[-1] or not self.is_uneven.any():
+            return len(self.rungs) - 1
+        return int((np.ptp(self.excesses[..., 0], axis=1) * self.is_uneven).argmax())
+
+    @cached_property
+    def seats(self) -> Pair:
+        """The reference's best and worst. Where its games leave those in doubt, the whole ladder breaks the tie."""
+        values, lows, highs = self.excesses[self.reference].T
+        overall = self.excesses[..., 0].sum(axis=0)
+        could_lead = (highs >= values.max()) & (lows > 0) | (values == values.max())
+        ahead = int(np.where(could_lead, overall, -np.inf).argmax())
+        could_trail = (lows <= values.min()) & (highs < 0) | (values == values.min())
+        could_trail[ahead] = False
+        return ahead, int(np.where(could_trail, overall, np.inf).argmin())
+
+    @cached_property
+    def edges(self) -> list[Interval]:
+        """By rung: the one seat's outcome less the other's."""
+        return [self._interval(rung.edge(*self.seats)) for rung in self.rungs]
+
+    def _interval(self, edge: Estimate) -> Interval:
+        return Interval(*edge.clipped(for_all_pairs(len(self.top.scale.seats))))
+
+    def change(self, weaker: int, stronger: int) -> Interval:
+        """In the edge. Each end of the interval combines the ends that face it, by Newcombe's method."""
+        level = bonferroni(len(self.rungs) - 1, for_all_pairs(len(self.top.scale.seats)))
+        before, after = (Interval(*self.rungs[rung].edge(*self.seats).clipped(level)) for rung in (weaker, stronger))
+        change = after.value - before.value
+        below = np.hypot(after.value - after.low, before.high - before.value)
+        above = np.hypot(after.high - after.value, before.value - before.low)
+        return Interval(change, float(change - below), float(change + above))
+
+    @cached_property
+    def steps(self) -> list[int]:
+        """From each rung to the next: 1 for a clear rise in the edge, -1 for a clear fall, and otherwise 0."""
+        return [_sign(self.change(*step)) for step in pairwise(range(len(self.rungs)))]
+
+    @cached_property
+    def trend(self) -> int:
+        """1 or -1 if the edge clearly changes from the weakest rung's, keeps half of that, and never turns back."""
+        changes = [self.change(0, rung) for rung in range(1, len(self.rungs))]
+        for change in changes:
+            sign = _sign(change)
+            if sign and changes[-1].value / change.value >= 1 / 2 and -sign not in self.steps:
+                return sign
+        return 0
+
+    @cached_property
+    def reversal(self) -> tuple[Pair, Rung, Rung] | None:
+        """Two seats, a rung at which the first is clearly behind, and a stronger one at which it is clearly ahead.
+
+        Any rungs above that one must lean at least half as far.
+        """
+        for strong, weak in combinations(np.flatnonzero(self.is_uneven)[::-1], 2):
+            now, then = self.rungs[strong], self.rungs[weak]
+            best, worst = int(now.means.argmax()), int(now.means.argmin())
+            for pair in (best, int(then.means.argmax())), (int(then.means.argmin()), worst):
+                edge = self._interval(now.edge(*pair))
+                lasts = all(above.edge(*pair).value >= edge.value / 2 for above in self.rungs[strong + 1 :])
+                if lasts and self._interval(then.edge(*pair)).high < 0 < edge.low:
+                    return pair, then, now
+        return None
+
+    @cached_property
+    def kind(self) -> Kind:
+        """The first rule that fits."""
+        if self.is_even.all():
+            return "fair"
+        if not self.is_uneven.any():
+            return "undecided"
+        if self.reversal:
+            return "changes sides"
+        size = self.edges[self.reference].value
+        shows = [edge.low > 0 for edge in self.edges]
+        lacks = [-size / 2 < edge.low <= 0 and edge.high < size / 2 for edge in self.edges]
+        is_the_games = self.reference == len(self.rungs) - 1 and (self.top.solution or len(self.top.members) > 1)
+        if sum(lacks) == len(self.rungs) - 1 and not is_the_games:
+            return "one bot"
+        if 1 in self.steps and -1 in self.steps and any(lacks):
+            return "some bots"
+        if not self.skills_differ:
+            return "undecided"
+        values = [edge.value for edge in self.edges]
+        is_slight = all(shows) and abs(values[-1] - values[0]) < SLIGHT_TREND * np.mean(values)
+        if self.trend and not is_slight:
+            return "grows" if self.trend > 0 else "fades"
+        if all(shows):
+            return "holds"
+        return "some bots" if sum(shows) + sum(lacks) == len(self.rungs) else "undecided"
+
+    @cached_property
+    def needs_members(self) -> bool:
+        """Whether the strongest players' differences, which no number of games can lessen, leave it undecided."""
+        return self.kind == "undecided" and self.members_disagree and not (self.is_even[-1] or self.is_uneven[-1])
+
+    @cached_property
+    def games_needed(self) -> int:
+        """For each rung, to settle an undecided verdict most of the time. It is 0 if more games would not help."""
+        if self.kind != "undecided" or self.needs_members:
+            return 0
+        z = float(special.ndtri((1 + self.level) / 2))
+        if self.is_uneven.any():  # an interval within a third of the edge will most likely leave out zero or half of it
+            wanted = self.edges[self.reference].value / 3
+            reaches = [0 if edge.low > 0 else (edge.high - edge.low) / 2 for edge in self.edges]
+        else:
+            wanted = self.margin * z / (z + ROOM)
+            reaches = (np.ptp(self.excesses, axis=2).max(axis=1) / 2 * ~self.is_even).tolist()
+        needs = [
+            rung.games * max(2, (reach / wanted) ** 2)
+            for rung, reach in zip(self.rungs, reaches, strict=True)
+            if reach and not rung.solution
+        ]
+        return round_up(max(needs)) if needs else 0
 
 
-def judge(rungs: Sequence[Rung], names: Sequence[str], skills_differ: bool = True) -> Verdict:
-    """`rungs` go from weakest to strongest, and are played on unrelated seeds. `names` are the seats'."""
-    return _Ladder(rungs, names, skills_differ).verdict()
-
-
-class _Ladder:
-    def __init__(self, rungs: Sequence[Rung], names: Sequence[str], skills_differ: bool) -> None:
-        self.rungs, self.names, self.skills_differ = rungs, names, skills_differ
-        self.pairs = math.comb(len(names), 2)
-        self.z = float(special.ndtri(1 - ALARM / 2 / self.pairs))
-        self.uneven = np.flatnonzero(holm(np.array([rung.p_value for rung in rungs])) < ALARM)
-        # The verdict is about the strongest rung's edge. If that shows none, it is about the largest that another does.
-        self.top, self.gaps = len(rungs) - 1, np.array([rung.edge(*rung.extremes)[0] for rung in rungs])
-        largest = max(self.uneven.tolist(), key=self.gaps.__getitem__, default=self.top)
-        self.reference: int = self.top if self.top in self.uneven else largest
-        self.seats = self._seats()
-        self.edges, self.errors = np.array([rung.edge(*self.seats) for rung in rungs]).T
-        self.lows, self.highs = self.edges - self.z * self.errors, self.edges + self.z * self.errors
-        self.trend = self._trend()
-        self.steps = np.diff(self.edges) / np.hypot(self.errors[1:], self.errors[:-1])  # in standard errors
-        self.subject = "{}'s edge over {}".format(*(names[seat] for seat in self.seats))
-
-    def _seats(self) -> tuple[int, int]:
-        """The reference's best and worst seat. The top rung has the fewest games, so the ladder breaks its ties."""
-        reference = self.rungs[self.reference]
-        pairs = [reference.extremes if np.ptp(reference.extremes) else (0, 1)]
-        for ahead, behind in permutations(range(len(self.names)), 2) if self.top in self.uneven else ():
-            edge, error = reference.edge(ahead, behind)
-            if self.gaps[self.top] - edge < self.z * error < edge:
-                pairs.append((ahead, behind))
-        return max(pairs, key=lambda pair: sum(rung.edge(*pair)[0] for rung in self.rungs))
-
-    def _trend(self) -> tuple[float, float, float, float]:
-        """A weighted least-squares line through the edges against rating, read from one end to the other."""
-        ratings, weights = np.array([rung.rating for rung in self.rungs]), self.errors**-2
-        places = (ratings - ratings[0]) / np.ptp(ratings) if np.ptp(ratings) else np.linspace(0, 1, len(ratings))
-        places -= np.average(places, weights=weights)
-        error = float(weights @ places**2) ** -0.5
-        change = float(weights @ (places * self.edges)) * error**2
-        p = min(1.0, self.pairs * 2 * float(special.ndtr(-abs(change) / error)))
-        return change, change - self.z * error, change + self.z * error, p
-
-    def verdict(self) -> Verdict:
-        kind, sentence, more = self._decide()
-        games = [len(rung.wins) for rung in self.rungs]
-        table = {"games": games, "edge": self.edges, "ci_low": self.lows.clip(-1), "ci_high": self.highs.clip(max=1)}
-        edges = pd.DataFrame(table, pd.Index([rung.agent for rung in self.rungs], name="agent"))
-        return Verdict(kind, sentence, edges, self.seats, self._course(), more)
-
-    def _course(self) -> str:
-        if self.steps.min() < -self.z and self.steps.max() > self.z:  # a line would describe neither part
-            moves = [
-                f"{'rises' if step > 0 else 'falls'} from {weaker.agent} to {stronger.agent}"
-                for step, weaker, stronger in zip(self.steps, self.rungs, self.rungs[1:], strict=False)
-                if abs(step) > self.z
-            ]
-            return f"{self.subject} does not move one way with skill: it {words.listed(moves)}."
-        change = words.amount(*(100 * value for value in self.trend[:3]), signed=True)
-        return (
-            f"On a line fitted from weakest rung to strongest, {self.subject} changes by {change} "
-            f"points of win rate ({words.p_value(self.trend[3])})."
-        )
-
-    def _decide(self) -> tuple[Kind, str, int]:
-        if not len(self.uneven):
-            return self._without_an_edge()
-        if sentence := self._change_of_sides() if self.reference == self.top else self._reversal():
-            return "changes sides", sentence, 0
-        size = self.edges[self.reference]
-        present = self.lows > 0
-        present[self.reference] = True
-        absent = ~present & (self.highs < size / 2)
-        if absent.sum() == self.top and (self.gaps[self.uneven] >= size / 2).sum() == 1:
-            caution = " That is the strongest, so it may yet be the game's, at a skill that only this bot has."
-            is_top = self.reference == self.top and self.skills_differ
-            where = self._sizes([self.reference]), self._sizes(np.flatnonzero(absent))
-            return "one bot", f"{self.subject} belongs to one bot: {where[0]}, but {where[1]}.{caution * is_top}", 0
-        sizes = self._sizes(range(len(self.rungs)))
-        if self._has_a_trend(bool(present.all())):
-            kind: Kind = "grows" if self.trend[0] > 0 else "fades"
-            remains = ", though it shows at every level" * bool(present.all())
-            return kind, f"{self.subject} {kind} with skill{remains}: {sizes}.", 0
-        if present.all():
-            return "holds", f"{self.subject} holds at every level: {sizes}.", 0
-        if (present | absent).all():
-            return "some bots", f"{self.subject} belongs to some bots, and does not follow skill: {sizes}.", 0
-        # Within a third of the edge, a rung's interval will most likely leave out either zero or half of it.
-        more = self._games_needed(np.where(present | absent, 0, self.z * self.errors), size / 3)
-        return (
-            "undecided",
-            f"Whether {self.subject} holds across skill cannot be told yet: {sizes}. {_more(more)}",
-            more,
-        )
-
-    def _without_an_edge(self) -> tuple[Kind, str, int]:
-        seats = len(self.names)
-        spread = float(special.ndtri(1 - ALARM / 2)) * math.sqrt(seats - 1) / seats
-        reaches = spread / np.sqrt([len(rung.wins) for rung in self.rungs])
-        if reaches.max() > FAIR_WITHIN:
-            more = self._games_needed(reaches, FAIR_WITHIN)
-            return "undecided", f"Whether any seat has an edge cannot be told yet. {_more(more)}", more
-        room = max(
-            np.abs(r.wins.mean(axis=0) - 1 / seats).max() + reach for r, reach in zip(self.rungs, reaches, strict=True)
-        )
-        size = f"{100 * room:.1f} points from an even {1 / seats:.1%}"
-        return "fair", f"No seat has an edge at any level: the intervals put none more than {size}.", 0
-
-    def _change_of_sides(self) -> str:
-        """The strongest rung ranks two seats one way and a weaker one the other. Each is a best or a worst seat."""
-        strong = self.rungs[self.top]
-        for weak in self.rungs[: self.top]:
-            for ahead, behind in (self.seats[0], weak.extremes[0]), self.seats, weak.extremes[::-1]:
-                (now, error), (then, its_error) = strong.edge(ahead, behind), weak.edge(behind, ahead)
-                if (now > self.z * error or (ahead, behind) == self.seats) and then > self.z * its_error:
-                    return self._swap(ahead, behind, weak, strong)
-        return ""
-
-    def _reversal(self) -> str:
-        """A stronger rung clearly has the edge the other way, and those above it lean at least half as far."""
-        for index in reversed(range(self.reference + 1, len(self.rungs))):
-            if self.highs[index] < 0 and self.edges[index:].max() <= self.edges[index] / 2:
-                return self._swap(self.seats[1], self.seats[0], self.rungs[self.reference], self.rungs[index])
-        return ""
-
-    def _swap(self, ahead: int, behind: int, weak: Rung, strong: Rung) -> str:
-        then, now = 100 * weak.edge(behind, ahead)[0], 100 * strong.edge(ahead, behind)[0]
-        return (
-            f"The edge changes sides: {self.names[ahead]} trails {self.names[behind]} by {then:.1f} points of win rate "
-            f"with {weak.agent}, but leads by {now:.1f} with {strong.agent}."
-        )
-
-    def _has_a_trend(self, is_everywhere: bool) -> bool:
-        """A significant slope, which no step clearly runs against, and which is not slight beside the edge itself."""
-        change, *_, p = self.trend
-        steps = np.sign(change) * self.steps
-        is_slight = is_everywhere and abs(change) < SLIGHT_TREND * self.edges.mean()
-        return bool(self.skills_differ and p < ALARM and steps.min() > -self.z and not is_slight)
-
-    def _games_needed(self, reaches: np.ndarray, wanted: float) -> int:
-        games = np.array([len(rung.wins) for rung in self.rungs])
-        return words.round_up(max((games * ((reaches / wanted) ** 2 - 1)).max(), games[reaches.argmax()] / 2))
-
-    def _sizes(self, indices: Sequence[int] | np.ndarray) -> str:
-        parts = [f"{100 * self.edges[index]:z.1f} with {self.rungs[index].agent}" for index in indices]
-        return words.listed([parts[0].replace(" with", " points of win rate with", 1), *parts[1:]])
-
-
-def _more(games: int) -> str:
-    return f"That needs about {words.count(games, 'more game')} on the least certain rung."
+def _sign(interval: Interval) -> int:
+    return (interval.low > 0) - (interval.high < 0)

@@ -1,6 +1,7 @@
 """A game whose truth is known. Each player names a level, and then a die picks the winner.
 
 Seat 0 wins half of the time, 15 points more for each level that it is ahead, and `edge_N` more where both name level N.
+Each point of a head start is worth `point` more.
 """
 
 import pyspiel
@@ -19,7 +20,8 @@ KIND = pyspiel.GameType(
     provides_information_state_tensor=False,
     provides_observation_string=False,
     provides_observation_tensor=False,
-    parameter_specification={f"edge_{level}": 0 for level in range(3)},
+    parameter_specification={f"edge_{level}": 0 for level in range(3)}
+    | {"head_start_0": 0, "head_start_1": 0, "point": 3},
 )
 
 
@@ -43,7 +45,9 @@ class Tilt(pyspiel.State):
 
     def chance_outcomes(self):
         first, second = self.history()
-        chance = 50 + 15 * (first - second) + (first == second) * self.get_game().get_parameters()[f"edge_{first}"]
+        given = self.get_game().get_parameters()
+        chance = 50 + 15 * (first - second) + (first == second) * given[f"edge_{first}"]
+        chance = min(99, max(1, chance + given["point"] * (given["head_start_0"] - given["head_start_1"])))
         return [(0, chance / 100), (1, 1 - chance / 100)]
 
     def _apply_action(self, action):
@@ -62,6 +66,16 @@ class Knight:
 
     def step(self, state):
         return self.level
+
+
+class First:
+    """It takes the first legal move of any game, whatever its seed."""
+
+    def __init__(self, game, seat, seed, step=0):
+        self.place = step
+
+    def step(self, state):
+        return state.legal_actions()[self.place]
 
 
 pyspiel.register_game(KIND, Joust)

@@ -46,6 +46,42 @@ def test_too_few_games_are_undecided_and_the_games_asked_for_go_on_to_a_verdict(
     assert found.verdict == "fair" and found.seats.index.unique("agent").tolist() == KNIGHTS
 
 
+def test_the_answer_is_the_strongest_rungs_for_every_seat(tmp_path):
+    found = assess("joust(edge_0=30,edge_2=-20)", tmp_path, KNIGHTS[::2], 400, workers=0)
+    assert (found.objective, found.favoured, found.verdict) == ("wins", 1, "changes sides")
+    assert (found.answer["ci_low"] < [0.3, 0.7]).all() and (found.answer["ci_high"] > [0.3, 0.7]).all()
+    assert found.findings[0].startswith(f"With the strongest, {KNIGHTS[2]}, Seat 1 is favoured")
+    assert found.members.loc[0, "value"].tolist() == found.answer["value"].tolist()
+    for margin in 0.4, 40:
+        assert assess("joust(edge_0=30,edge_2=-20)", tmp_path, KNIGHTS[::2], workers=0, margin=margin).verdict == "fair"
+
+
+def test_one_game_repeated_gets_no_verdict(tmp_path):
+    steady = [f"{joust.__name__}:First(step={step})" for step in (0, -1)]
+    found = assess("tic_tac_toe", tmp_path, steady, 200, workers=0)
+    assert (found.verdict, found.favoured, found.more_games) == ("undecided", None, 0)
+    assert "one game over and over" in found.findings[0]
+
+
+def test_games_that_were_mistyped_and_given_up_do_not_stick(tmp_path):
+    def stop(message):
+        if "200,000,000" in message:
+            raise KeyboardInterrupt
+
+    for _ in "before any were played", "after some were":
+        with pytest.raises(KeyboardInterrupt):
+            assess("joust", tmp_path, KNIGHTS, 200_000_000, workers=0, say=stop)
+        assert set(assess("joust", tmp_path, KNIGHTS, 20, workers=0).seats["games"]) == {20}
+
+
+def test_a_damaged_plan_is_made_anew_with_the_rungs_that_have_played(tmp_path, monkeypatch):
+    found = assess("ra(players=2)", tmp_path, games=4, workers=0)
+    (tmp_path / "plan.json").write_text("{")
+    monkeypatch.setattr(ladder, "FIXED_SIMULATIONS", 2)  # as another machine's speed might choose
+    assert assess("ra(players=2)", tmp_path, games=4, workers=0).findings == found.findings
+    assert json.loads((tmp_path / "plan.json").read_text())["ladder"]["agents"][-1] == "net(simulations=16)"
+
+
 def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables(tmp_path, monkeypatch):
     seconds = {"baseline": 0.002, "heuristic": 0.002, "mcts(simulations=4)": 0.5}
     monkeypatch.setattr(ladder, "_trial", lambda experiment, in_process: seconds[experiment.variants[0].agents[0].name])
@@ -93,7 +129,7 @@ def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
 def test_the_network_is_adapted_to_a_variant_or_else_the_findings_say_why_not(tmp_path, monkeypatch):
     game = "ra(players=2,ra_limit=3)"
     found = assess(game, tmp_path / "adapted", games=4, workers=0)
-    assert "adapted net(simulations=16)" in found.ratings.index and "for 2 rounds" in found.findings[-1]
+    assert "adapted net(simulations=16)" in found.ratings.index and "was adapted" in found.findings[-1]
     monkeypatch.setattr("durbar.experiments.training.find_spec", lambda name: None)
     found = assess(game, tmp_path / "as it is", games=4, workers=0)
     assert "could not be adapted to this variant: training needs JAX" in found.findings[-2]
@@ -121,6 +157,9 @@ def test_the_top_rung_is_the_strongest_that_the_time_allows():
         ({"games": 0}, "games must be from 1"),
         ({"games": [5, 5]}, "once for each of the 3 agents"),
         ({"games": 5, "minutes": 1}, "give only one"),
+        ({"objective": "points"}, "unknown objective"),
+        ({"margin": 0}, "margin: should be greater"),
+        ({"agents": ["random", "heuristic"], "members": 3}, "trains none"),
         ({"seed": -1}, "seed: should be greater"),
     ],
 )

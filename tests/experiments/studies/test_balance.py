@@ -1,15 +1,13 @@
 import json
+import shutil
 
-import numpy as np
-import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from durbar.engine.inputs import InputError
 from durbar.experiments import balance, load_results, run, write_report
-from durbar.experiments.analysis.gaps import fall_in_gap
 from durbar.experiments.cli.main import app
-from durbar.experiments.studies.head_starts import Approach, fit_head_starts
+from tests.experiments.studies import joust
 
 # Between random players, moving first counts for most in the shortest race.
 PIG = {"game": "pig", "agents": ["random"], "games": 1500, "sweep": {"game.winscore": [1, 2, 40]}}
@@ -54,20 +52,6 @@ def test_mistakes_are_found_before_any_game(tmp_path, change, message):
     assert not (tmp_path / "out").exists()
 
 
-def test_head_starts_are_fitted_to_scores_whose_truth_is_known():
-    scores = np.random.default_rng(1).normal([50, 38, 45, 20], 10, (20_000, 4)).round()
-    assert fit_head_starts(scores) == [0, 12, 5, 30]
-
-
-@pytest.mark.parametrize(("effect", "steps"), [(1, 1), (0.25, 5), (1.8, 2)])
-def test_head_starts_are_approached_however_much_of_them_takes_effect(effect, steps):
-    """Unstretched steps would leave 38 of the 160 points where a quarter does, and 102 where agents overreact."""
-    truth, approach, given = np.array([80, 0, 160, 120]), Approach(), [0, 0, 0, 0]
-    for _ in range(steps):
-        given = approach.after(given, (given + effect * (truth - given)).round().tolist())
-    assert given == pytest.approx(truth, abs=2)
-
-
 def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
     """Two-player Ra is close to even, so the answer must undo the 12 points given to seat 0."""
     config = {"game": "ra(players=2,head_start_0=12)", "agents": ["heuristic"], "games": 3000}
@@ -84,11 +68,31 @@ def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
     assert "Fall in the gap" in write_report(tmp_path).read_text("utf-8")
 
 
-def test_a_fit_that_widens_the_gap_is_given_up(tmp_path, monkeypatch):
-    monkeypatch.setattr("durbar.experiments.studies.balancing.fit_head_starts", lambda scores: [40, 0])
-    config = {"game": "ra(players=2)", "agents": ["heuristic"], "games": 500}
+def test_a_python_games_head_starts_are_fitted_from_who_wins(tmp_path):
+    """Seat 0 wins 65%, and each point is worth 3 of those to its holder."""
+    config = {"game": "joust(edge_0=15)", "agents": [f"{joust.__name__}:Knight(level=0)"], "games": 3000}
     found = balance(config, tmp_path, workers=0, head_start=True)
-    assert found.best == "ra(players=2)" and found.findings[0].startswith("The fit was given up")
+    assert found.settings == {"game.head_start_0": 0, "game.head_start_1": 5}
+    assert "0 for Seat 0 and 5 for Seat 1" in found.findings[0]
+
+
+def test_no_points_are_given_where_they_do_not_help(tmp_path):
+    config = {"game": "joust(edge_0=15,point=0)", "agents": [f"{joust.__name__}:Knight(level=0)"], "games": 60}
+    found = balance(config, tmp_path, workers=0, head_start=True)
+    assert "head_start" not in found.best and found.notices[0].startswith("More points did not clearly help")
+
+
+def test_one_game_repeated_confirms_nothing(tmp_path):
+    config = {"game": "mnk(m=3,n=3)", "agents": [f"{joust.__name__}:First"], "games": 40, "sweep": {"game.k": [3, 4]}}
+    with pytest.warns(UserWarning, match="The games repeat"):
+        found = balance(config, tmp_path, workers=0)
+    assert found.fall is None and "No verdict" in found.findings[1]
+
+
+def test_a_report_needs_none_of_the_runs(tmp_path):
+    found = balance(PIG | {"games": 10}, tmp_path, workers=0)
+    shutil.rmtree(tmp_path / "confirm")
+    assert found.best in write_report(tmp_path).read_text("utf-8")
 
 
 def test_more_games_and_another_check_go_on_in_the_same_folder(tmp_path):
@@ -122,26 +126,3 @@ def test_mistaken_options_are_found_before_any_game(tmp_path, config, options, m
     with pytest.raises(InputError, match=message):
         balance(config, tmp_path / "out", workers=0, **options)
     assert not (tmp_path / "out").exists()
-
-
-def on_common_seeds(luck, rates):
-    winners = np.searchsorted(np.cumsum(rates), luck)
-    game, seat = np.divmod(np.arange(4 * len(luck)), 4)
-    return pd.DataFrame({"chance_seed": game, "seat": seat, "win": (winners[game] == seat).astype(float)})
-
-
-def test_pairing_confirms_a_fall_that_the_gaps_own_intervals_would_miss():
-    luck = np.random.default_rng(0).random(150)
-    before, after = on_common_seeds(luck, [0.74, 0.13, 0.11, 0.02]), on_common_seeds(luck, [0.58, 0.21, 0.15, 0.06])
-    fall = fall_in_gap(before, after, (0, 3))
-    assert 0 < fall["ci_low"] < 0.72 - 0.52 < fall["ci_high"]
-
-
-@pytest.mark.parametrize("extremes", [(0, 3), None])
-def test_an_equal_gap_at_other_seats_is_seldom_called_a_fall(extremes):
-    random, rates = np.random.default_rng(2), [0.35, 0.25, 0.25, 0.15]
-    falls = [
-        fall_in_gap(on_common_seeds(luck, rates), on_common_seeds(luck, rates[::-1]), extremes)
-        for luck in random.random((100, 300))
-    ]
-    assert sum(fall["ci_low"] > 0 for fall in falls) <= 6 and sum(fall["ci_high"] < 0 for fall in falls) <= 6

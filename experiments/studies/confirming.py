@@ -1,0 +1,52 @@
+"""What fresh games say of a setting that was chosen to even the seats."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from durbar.experiments.analysis.gaps import fall_in_gap
+from durbar.experiments.analysis.seats import fairness, seat_advantage
+from durbar.experiments.statistics.estimates import ALARM
+from durbar.experiments.statistics.gaps import Pair
+from durbar.experiments.wording import words
+from durbar.experiments.wording.seats import REPEATED
+
+
+class Comparison:
+    """Of the baseline's games and then the choice's, on the same seeds; or of the baseline's alone."""
+
+    def __init__(self, runs: list[pd.DataFrame], objective: str, extremes: Pair | None = None) -> None:
+        self.objective = objective
+        both = pd.concat(runs)
+        self.gaps = fairness(both).drop(columns="p_adjusted")
+        self.seats = seat_advantage(both.drop(columns=["score", "rank"] if objective == "wins" else ["rank"]))
+        self.repeats = "repeated" in self.gaps
+        self.fall = fall_in_gap(runs[0], runs[1], extremes, objective) if runs[1:] and not self.repeats else None
+
+    def _size(self, line: Mapping[Any, float], value: str) -> str:
+        return words.difference(self.objective, line[value], line["ci_low"], line["ci_high"])
+
+    def state(self) -> str:
+        line = self.gaps.to_dict("records")[-1]
+        games = words.count(line["games"], "fresh game")
+        if line.get("repeated"):
+            return f"{games} it played one game over and over."
+        if "drawn" in self.seats and self.seats["drawn"].iloc[-1]:
+            return f"{games} every game was a draw."
+        state = "they are still not equal" if line["p_value"] < ALARM else "no seat advantage shows"
+        apart = f"its best and worst seats are {self._size(line, 'gap')} apart"
+        return f"{games} {apart}, and {state} ({words.p_value(line['p_value'])})."
+
+    def verdict(self) -> str:
+        if self.repeats:
+            return REPEATED
+        if not self.fall:
+            return "That is the baseline: no other setting looked fairer."
+        gap = self._size(self.gaps.to_dict("records")[0], "gap")
+        sizes = f"than the baseline, whose gap is {gap}: on the same seeds the gap falls by {self._size(self.fall, 'fall')}."
+        if self.fall["ci_low"] > 0:
+            return f"It is confirmed as fairer {sizes}"
+        if self.fall["ci_high"] < 0:
+            return f"It is less fair {sizes}"
+        return f"It is not confirmed as fairer {sizes} More games may tell."
