@@ -134,7 +134,7 @@ def confirmed(
     table, judge = looked.copy(), load_agent(request.agent, game)
     positions = list(_positions(Position(judge.about.compiled()), actions))
     costly = table["loss"][table["loss"] >= BLUNDER].sort_values(ascending=False, kind="stable")
-    suspects = costly.index if request.rollouts else []
+    suspects: list[int] = costly.index.tolist() if request.rollouts else []
     fewer = min(request.rollouts, max(FEWEST, request.rollouts * GREATEST // max(len(suspects) - GREATEST, 1)))
     for index, move in enumerate(suspects):
         position, part = positions[move - 1], part_of(show, index, len(suspects))

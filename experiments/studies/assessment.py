@@ -174,7 +174,7 @@ class _Assessment:
         if stored is None:
             return None
         stored = {key: value for key, value in stored.items() if not key.endswith("_version")}
-        planned = _Plan(**stored | {"ladder": Ladder(**stored["ladder"])})
+        planned = _Plan(Ladder(**stored.pop("ladder")), **stored)
         if planned.objective not in (None, self.objective):
             raise InputError(f"the players in {folder} were made for the objective {planned.objective}; use another")
         if not (self.request.games or any(planned.ladder.games)):  # its first games were asked for, and given up

@@ -44,7 +44,8 @@ class Comparison:
         if not self.fall:
             return "That is the baseline: no other setting looked fairer."
         gap = self._size(self.gaps.to_dict("records")[0], "gap")
-        sizes = f"than the baseline, whose gap is {gap}: on the same seeds the gap falls by {self._size(self.fall, 'fall')}."
+        fall = self._size(self.fall, "fall")
+        sizes = f"than the baseline, whose gap is {gap}: on the same seeds the gap falls by {fall}."
         if self.fall["ci_low"] > 0:
             return f"It is confirmed as fairer {sizes}"
         if self.fall["ci_high"] < 0:

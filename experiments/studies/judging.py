@@ -139,7 +139,7 @@ class _Judgement:
             most = words.difference(self.objective, top.solution.error)
             return f"The game is solved: no seat gains more than {most} by playing otherwise."
         if played.is_in_order and top.agent != self.listed[-1]:
-            return f"{self.listed[-1]} is weaker than {top.agent}, so these players may be too weak, and stronger play may differ."
+            return f"{self.listed[-1]} is weaker than {top.agent}, so both may be too weak: stronger play may differ."
         if played.probe is None:
             return "How far these players are from the best was not measured, and stronger play may differ."
         (challenger,) = set(played.probe["agent"]) - {top.agent}

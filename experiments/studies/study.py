@@ -48,7 +48,7 @@ class Study:
 
     def note(self, label: str, game: str, rules_version: int | str, specs: Mapping[str, str]) -> None:
         """For the report's list of games and agents. `specs` are by the agents' names."""
-        variant = {"label": label, "game": game, "rules_version": rules_version, "agents": []}
+        variant: dict[str, Any] = {"label": label, "game": game, "rules_version": rules_version, "agents": []}
         listed = self.played.setdefault(label, variant)["agents"]
         agents = ({"name": name, "spec": spec} for name, spec in specs.items())
         listed += [agent for agent in agents if agent not in listed]

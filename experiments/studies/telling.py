@@ -35,7 +35,7 @@ class Telling:
         if verdict.is_even[-1]:
             return f"every seat is {within}"
         if verdict.is_uneven[-1]:
-            return f"{self.names[verdict.excesses[-1, :, 2].argmin()]} is at a disadvantage"
+            return f"{self.names[int(verdict.excesses[-1, :, 2].argmin())]} is at a disadvantage"
         return "it cannot be told yet whether a seat is favoured"
 
     def _margin(self) -> str:
@@ -71,7 +71,7 @@ class Telling:
         if not verdict.is_uneven.any():
             return "Whether the game is fair at every level cannot be told yet."
         if not verdict.skills_differ:
-            return f"The duels do not tell these players apart, so nothing is known of skill. {subject} is {self._sizes()}."
+            return f"The duels tell no two players apart, so nothing is known of skill. {subject} is {self._sizes()}."
         return f"Whether {subject} holds across skill cannot be told yet: {self._sizes()}."
 
     def course(self) -> str:
