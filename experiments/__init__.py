@@ -44,9 +44,9 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from durbar.experiments.analysis.matchups import alpha_rank as alpha_rank
     from durbar.experiments.analysis.matchups import head_to_head as head_to_head
     from durbar.experiments.analysis.ratings import ratings as ratings
-    from durbar.experiments.analysis.ratings import skill_ladder as skill_ladder
     from durbar.experiments.analysis.seats import fairness as fairness
     from durbar.experiments.analysis.seats import seat_advantage as seat_advantage
+    from durbar.experiments.analysis.skill import skill_ladder as skill_ladder
     from durbar.experiments.analysis.variants import compare_variants as compare_variants
     from durbar.experiments.analysis.win_rates import win_rates as win_rates
     from durbar.experiments.errors import BotError as BotError
