@@ -63,7 +63,7 @@ class _Layer(NamedTuple):
 
 
 def _mixed(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return scramble(keys.astype(np.uint64), others.astype(np.uint64) + 1).astype(np.int64)  # type: ignore[attr-defined, arg-type]
+    return scramble(keys.astype(np.uint64), others.astype(np.uint64) + 1).astype(np.int64)  # type: ignore[attr-defined]
 
 
 def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
@@ -95,7 +95,8 @@ def build_graph(rules: Rules, limit: int, visit: Visit | None = None) -> Graph:
             actions.append(choices.actions.astype(np.int32))
             odds.append(choices.odds)
             targets.append(reached)
-            results += [rules.results(layer.states, index) for index in np.flatnonzero(layer.movers == TERMINAL)]
+            finished = np.flatnonzero(layer.movers == TERMINAL).tolist()
+            results += [rules.results(layer.states, index) for index in finished]
             moves += len(reached)
             if len(nodes) > limit or moves > MOVES_PER_POSITION * limit or _is_crowded(found):
                 raise too_large(rules, len(nodes), limit)
@@ -103,8 +104,15 @@ def build_graph(rules: Rules, limit: int, visit: Visit | None = None) -> Graph:
                 visit(layer.states, layer.movers)
         waiting = _Layer(*map(np.concatenate, zip(*found, strict=True)))
     first = np.concatenate([[0], np.concatenate(counts).cumsum()])
-    joined = map(np.concatenate, (actions, odds, targets))
-    return Graph(np.concatenate(keys), np.concatenate(movers), first, *joined, results=np.array(results, float))
+    return Graph(
+        keys=np.concatenate(keys),
+        movers=np.concatenate(movers),
+        first=first,
+        actions=np.concatenate(actions),
+        odds=np.concatenate(odds),
+        targets=np.concatenate(targets),
+        results=np.array(results, float),
+    )
 
 
 def _is_crowded(layers: list[_Layer]) -> bool:

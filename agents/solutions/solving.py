@@ -127,7 +127,7 @@ def _respond_blind(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np
     chosen = odds.copy()
     while True:
         before = reach, values
-        reach = np.bincount(graph.targets, reach[sources] * np.where(own, 1, odds), len(keys))
+        reach = np.bincount(graph.targets, reach[sources] * np.where(own, 1, odds), len(keys)).astype(float)
         reach[0] = 1
         worth = np.full(len(odds), -np.inf)
         worth[own] = np.bincount(groups, (reach[sources] * values[graph.targets])[own])[groups]
@@ -152,7 +152,7 @@ def _with_policy(rules: Rules, policy: Callable[[pyspiel.State], Any]) -> tuple[
         return [chances.get(action, 0.0) for action in legal]
 
     def visit(states: np.ndarray, movers: np.ndarray) -> None:
-        for index in np.flatnonzero(movers >= 0):
+        for index in np.flatnonzero(movers >= 0).tolist():
             state = rules.state(states, index)
             if hides:
                 keys.append(key := decision_key(rules, state))

@@ -25,6 +25,7 @@ def optimal(spec, parameters=""):
     return load_agent(f"optimal({parameters})", playable(spec, folders=FOLDERS).game)
 
 
+@pytest.mark.long
 def test_the_independent_solvers_give_the_published_figures():
     assert pig.solve()[0][0, 0, 0, 0] == pytest.approx(0.53059, abs=1e-5)
     assert pig.solve()[0][0, 0, 4, 0] == pytest.approx(0.50159, abs=1e-5)
