@@ -12,8 +12,9 @@ from durbar.agents.player import Chooser, Player, Restriction, ask, restricted
 from durbar.agents.searches.search import Search
 from durbar.agents.searches.stock import even_policy
 from durbar.engine.compiled import address_of
+from durbar.engine.conformance.screening import require_honest, require_sound
 from durbar.engine.games import any_game, is_state_of
-from durbar.engine.inputs import InputError, Schema, find, fold, format_spec, validate
+from durbar.engine.inputs import InputError, Schema, find, fold, format_spec, naming, validate
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
 
@@ -43,6 +44,8 @@ class Agent:
             levers = self.about.compiled().levers
             self.parameters["ban"] = find("ban", str(name), levers.bans if levers else ())
         self._kept: list[object] = []
+        require_sound(self.about)
+        self.require_honest_game()
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Check the parameters against the game, and fill in every default. It should be quick, and compile nothing."""
@@ -140,11 +143,20 @@ class Agent:
         if state.current_player() < 0:
             raise InputError(f"{self.name} has no move to make at a chance node or after the game's end")
 
+    def require_honest_game(self) -> None:
+        """Refuse a game in which this agent would know more than its seat does."""
+        searches = bool(self.parameters.get("simulations"))
+        with naming(self.name):
+            require_honest(self.about, reads_tensor=self.reads_tensor, searches=searches)
+
+    @property
+    def reads_tensor(self) -> bool:
+        return self.network is not None
+
     def require_perfect_information(self) -> None:
         if self.about.hidden_information:
-            raise InputError(
-                f"{self.name} would see the hidden information of {self.about.name}; use ismcts, which does not"
-            )
+            instead = "random or a bot of your own" if self.about.draws_for_itself else "ismcts, which does not"
+            raise InputError(f"{self.name} would see the hidden information of {self.about.name}; use {instead}")
 
 
 def compiled(agent: Agent) -> Player:

@@ -324,7 +324,10 @@ def _observed(state: pyspiel.State, seat: int) -> dict[str, Any]:
     game = state.get_game()
     if not game.get_type().provides_observation_tensor:
         return {}
-    observation = make_observation(game)
+    try:
+        observation = make_observation(game)
+    except AttributeError:  # a wrapper claims an observer, though its Python game may have none
+        return {}
     if observation is None or len(observation.dict) < 2:  # a tensor in one part has no names
         return {}
     observation.set_from(state, seat)

@@ -23,6 +23,8 @@ CHANCE, TERMINAL = -1, -4  # who moves when no seat does; OpenSpiel's numbers
 MAX_SEATS = 8
 MAX_CHOICES = 256  # legal actions, or chance outcomes, in one position
 MAX_ACTIONS = 32_767  # action numbers, or outcome numbers, since logs hold them as Int16
+LARGEST = 1e300  # score
+ODDS_TOLERANCE = 1e-6  # in their sum, so that 0.1666667 will do for a sixth
 
 
 class RulesError(InputError):
@@ -40,6 +42,12 @@ ROOM = Room()  # one will do, since compiled code holds the GIL
 _TOO_MANY = f"a position must have from 1 to {MAX_CHOICES} legal actions or outcomes; split a larger choice in two"
 _OUT_OF_RANGE = "legal actions must lie below action_count, and chance outcomes below outcome_count"
 _NO_SUCH_SEAT = "to_move and apply must return a seat below the number of players, CHANCE or TERMINAL"
+_BAD_ODDS = "the odds of the chance outcomes must each be 0 or more, and add up to 1"
+_BAD_SCORE = "standings gave NaN or infinity as a score; each must be a finite number"
+_ENDLESS = (
+    "a game has gone past its stated length, max_decisions and max_chance_events together; raise those, or add a rule "
+    "that ends every game"
+)
 
 
 class Kernel(Record):
@@ -62,6 +70,7 @@ class Kernel(Record):
     observe: Address
     outcome_count: Int64
     room: Address  # 0 for a game that runs unchecked
+    longest: Int64  # the most actions in a game, with chance's
 
 
 @rule
@@ -84,6 +93,13 @@ def chance_outcomes(game: Kernel, state: int, outcomes: Array[int], odds: Array[
     room = at(Room, game.room)
     count = call(game.chance_outcomes, state, game.rules, room.numbers, room.fractions)
     copy_bytes(odds, room.fractions, 8 * _take_choices(game, count, game.outcome_count, outcomes))
+    total = 0.0
+    for index in range(count):
+        if odds[index] < 0:
+            raise RulesError(_BAD_ODDS)
+        total += odds[index]
+    if not abs(total - 1) <= ODDS_TOLERANCE:
+        raise RulesError(_BAD_ODDS)
     return count
 
 
@@ -108,6 +124,13 @@ def _mover(game: Kernel, mover: int) -> int:
 @rule
 def apply(game: Kernel, state: int, action: int) -> int:
     return _mover(game, call(game.apply, state, game.rules, action))
+
+
+@rule
+def check_length(game: Kernel, played: int) -> None:
+    """For every loop that plays to the end, since compiled code cannot be interrupted."""
+    if game.room and played > game.longest:
+        raise RulesError(_ENDLESS)
 
 
 @rule
@@ -136,6 +159,9 @@ def standings(game: Kernel, state: int, scores: Array[float], ranks: Array[int])
     call(game.standings, state, game.rules, room.fractions, room.numbers)
     copy_bytes(scores, room.fractions, 8 * game.players)
     copy_bytes(ranks, room.numbers, 8 * game.players)
+    for seat in range(game.players):
+        if not abs(scores[seat]) <= LARGEST:
+            raise RulesError(_BAD_SCORE)
 
 
 @rule

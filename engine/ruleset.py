@@ -257,6 +257,7 @@ class Ruleset(ABC, Generic[State, Rules]):
             initial_state=address_of(self.initial_state),
             outcome_count=self.outcome_count,
             room=0 if all(point.is_built_in for point in points.values()) else address_of(ROOM),
+            longest=min(self.max_decisions + self.max_chance_events, 2**62),
             **{name: point.address for name, point in points.items()},
         )
 

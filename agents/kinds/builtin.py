@@ -8,6 +8,7 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import MAX_SIMULATIONS, Agent
+from durbar.agents.kinds.ismcts import InformationSetSearcher
 from durbar.agents.playbook import Playbook, SearchDefaults, playbook_for
 from durbar.agents.player import Player, random_player
 from durbar.agents.searches.flat import FlatSearch
@@ -15,7 +16,7 @@ from durbar.agents.searches.leaf import Leaf, LeafEvaluator
 from durbar.agents.searches.mcts import MonteCarloTreeSearch
 from durbar.agents.searches.rollouts import Rollouts, evaluate_by_rollouts
 from durbar.agents.searches.search import Search
-from durbar.agents.searches.stock import FlatBot, RandomBot, stock_mcts
+from durbar.agents.searches.stock import FlatBot, RandomBot, pays_on_the_way, stock_mcts
 from durbar.engine.inputs import InputError, Schema
 from durbar.engine.ruleset import Ruleset
 
@@ -42,8 +43,8 @@ class Informed(Agent):
     @property
     def playbook(self) -> Playbook:
         if (playbook := playbook_for(self.ruleset)) is None:
-            game = self.game.get_type().short_name
-            raise InputError(f"there is no {self.name} for {game}; use random, mcts or a bot of your own")
+            game, search = self.about.name, "ismcts" if self.about.hidden_information else "mcts"
+            raise InputError(f"there is no {self.name} for {game}; use random, {search} or a bot of your own")
         return playbook
 
     def knowledge(self, ruleset: Ruleset[Any, Any], parameters: Mapping[str, Any]) -> int:
@@ -176,16 +177,10 @@ class FlatMonteCarlo(Searcher):
 
 
 class TreeSearcher(Searcher):
-    """Compiled tree search, guided by the game's heuristic. On OpenSpiel's own games it is `openspiel_mcts`."""
+    """Compiled tree search, guided by the game's heuristic. On other games it is UCT with random playouts."""
 
     name = "mcts"
     parameter_type = TreeParameters
-
-    def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        resolved = super().resolve(given)
-        if self.ruleset is None:
-            stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
-        return resolved
 
     @cached_property
     def search(self) -> Search | None:
@@ -195,7 +190,9 @@ class TreeSearcher(Searcher):
         return MonteCarloTreeSearch(self.ruleset, self.evaluator(self.ruleset), **settings)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
-        return stock_mcts(self.game, self.parameters["simulations"], seed)
+        if pays_on_the_way(self.game):  # with nothing hidden, that is plain UCT
+            return InformationSetSearcher(self.game, {"simulations": self.simulations}).bot(seat, seed)
+        return stock_mcts(self.game, self.simulations, seed)
 
 
 class OpenSpielSearcher(Agent):
@@ -206,7 +203,8 @@ class OpenSpielSearcher(Agent):
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         self.require_perfect_information()
-        stock_mcts(self.game, 2, 0)  # refuses games that it cannot search
+        if pays_on_the_way(self.game):
+            raise InputError(f"openspiel_mcts needs rewards at the end only, unlike {self.about.name}'s; use mcts")
         return super().resolve(given)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:

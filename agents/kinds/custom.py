@@ -54,6 +54,9 @@ class CustomAgent(UsersAgent):
         self.check_arguments(given)
         return dict(given)
 
+    def require_honest_game(self) -> None:
+        """It is given the whole state, as every bot of OpenSpiel's is."""
+
     @property
     def spec(self) -> str:
         return format_spec(self.reference, self.parameters)

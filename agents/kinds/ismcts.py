@@ -12,12 +12,20 @@ from pydantic import Field
 from durbar.agents.agent import MAX_SIMULATIONS, Agent
 from durbar.agents.searches.stock import SeededBot, play_out
 from durbar.agents.searches.worlds import NoWorldError, Worlds, remember
+from durbar.engine.conformance.honesty import can_compare, has_resampler
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema
 
-# OpenSpiel's own games cannot be asked whether they resample, without an error on the terminal. Three that do are left
-# out, since their answers depend on the hidden cards: euchre, gin_rummy and oh_hell.
-RESAMPLING = "bargaining bridge colored_trails hearts kuhn_poker leduc_poker universal_poker"
+# OpenSpiel's own resamplers are used only where a test holds them to the exact posterior: for these numbers of players,
+# and no other parameter. Of the rest, some peek at the hidden cards, some weigh them wrongly, and some crash.
+SOUND_RESAMPLERS = {"kuhn_poker": (2, 3), "leduc_poker": (2, 3)}
+
+
+def has_sound_resampler(game: AnyGame) -> bool:
+    defaults = game.kind.parameter_specification
+    return game.players in SOUND_RESAMPLERS.get(game.reference, ()) and all(
+        value == defaults[key] for key, value in game.parameters.items() if key != "players"
+    )
 
 
 class Parameters(Schema):
@@ -35,11 +43,7 @@ class InformationSetSearcher(Agent):
         about, kind = self.about, self.about.kind
         if kind.dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:
             raise InputError(f"ismcts needs turns; play turn_based_simultaneous_game(game={about.spec})")
-        if about.hidden_information and about.draws_for_itself:
-            raise InputError(f"ismcts cannot deal the hidden cards of {about.name} anew, as it has no chance nodes")
-        if about.hidden_information and not (
-            kind.provides_information_state_string or kind.provides_observation_string
-        ):
+        if about.hidden_information and not (can_compare(about) or about.draws_for_itself):
             raise InputError(f"ismcts needs to know what a seat sees; give {about.name} an information-state string")
         return super().resolve(given)
 
@@ -78,10 +82,10 @@ class InformationSetBot(SeededBot):
 
     def worlds(self, state: pyspiel.State) -> Iterator[pyspiel.State]:
         """States without end that the mover cannot tell from this one."""
-        seat, own = state.current_player(), type(state).resample_from_infostate
-        if self.game.hidden_information and self.game.reference in RESAMPLING.split():
+        seat = state.current_player()
+        if has_sound_resampler(self.game):
             sampler = pyspiel.UniformProbabilitySampler(self.random.getrandbits(31), 0.0, 1.0)
-        elif self.game.hidden_information and own is not pyspiel.State.resample_from_infostate:
+        elif self.game.hidden_information and has_resampler(state):
             sampler = self.random.random
         elif self.game.hidden_information:
             worlds = self._worlds.setdefault(seat, Worlds(self.game.game, seat, self.game.seen_by, self.seed))
@@ -91,11 +95,17 @@ class InformationSetBot(SeededBot):
         return iter(lambda: state.resample_from_infostate(seat, sampler), None)
 
 
+class _Generator(np.random.RandomState):
+    def choice(self, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
+        """NumPy would refuse odds that were typed to seven places."""
+        return super().choice(a, size, replace, None if p is None else np.divide(p, sum(p)))
+
+
 class _Search(ISMCTSBot):
     """It is its own evaluator."""
 
     def __init__(self, bot: InformationSetBot) -> None:
-        generator = np.random.RandomState(bot.random.getrandbits(32))
+        generator = _Generator(bot.random.getrandbits(32))
         super().__init__(bot.game.game, self, bot.exploration, bot.simulations, random_state=generator)
         self.about, self.random = bot.game, bot.random
 

@@ -14,6 +14,7 @@ from durbar.agents.searches.batched import BatchedSearch, Evaluator, ask, blank_
 from durbar.agents.searches.stock import SeededBot
 from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.compiled import address_of
+from durbar.engine.conformance.screening import network_input
 from durbar.engine.inputs import InputError, Schema, fold, validate
 from durbar.engine.randomness import Random, next_bits
 
@@ -33,6 +34,7 @@ class ModelAgent(UsersAgent):
     name = "model"
     parameter_type = ModelParameters
     leading = ("game",)
+    reads_tensor = True
 
     def __init__(self, game: pyspiel.Game, given: Mapping[str, Any], folders: Sequence[Path] = ()) -> None:
         ours = {key: value for key, value in given.items() if fold(key) in ModelParameters.model_fields}
@@ -46,13 +48,13 @@ class ModelAgent(UsersAgent):
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         self.check_arguments(given)
-        kind, settings = self.about.kind, self.settings
+        settings = self.settings
         if settings.simulations and self.ruleset is None:
             raise InputError(f"model: search needs compiled rules, which {self.about.name} lacks; use simulations=0")
         if settings.simulations and settings.sample:
             raise InputError("model: sample has no effect with search; leave it out")
-        if not (kind.provides_information_state_tensor or kind.provides_observation_tensor):
-            raise InputError(f"model: {self.about.name} has no observation tensor to give a network")
+        if not network_input(self.about):
+            raise InputError(f"model: {self.about.name} has no observation tensor to give a network; add an observer")
         unused = {"sample"} if settings.simulations else {"exploration", "sharpness"}
         return settings.model_dump(exclude=unused) | dict(given)
 
@@ -94,7 +96,8 @@ class ModelAgent(UsersAgent):
         if count < rows:
             again = np.arange(rows) % count
             observations, legal = observations[again], legal[again]
-        logits, values = self.guard(lambda: ask(evaluator, observations, legal, self.about.players))
+        searches = bool(self.settings.simulations)
+        logits, values = self.guard(lambda: ask(evaluator, observations, legal, self.about.players, searches))
         return logits[:count], values[:count]
 
     def _search(self, size: int) -> BatchedSearch:
@@ -105,8 +108,7 @@ class ModelAgent(UsersAgent):
 
     def inputs(self, state: pyspiel.State) -> tuple[np.ndarray, np.ndarray]:
         """What the evaluator is given for one position."""
-        recalls = self.ruleset is None and self.about.kind.provides_information_state_tensor
-        seen = state.information_state_tensor() if recalls else state.observation_tensor()
+        seen = getattr(state, str(network_input(self.about)))(state.current_player())
         return np.array([seen], np.float32), np.array([state.legal_actions_mask()], bool)
 
     def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:

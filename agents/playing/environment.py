@@ -44,6 +44,7 @@ from durbar.engine.kernel import (
     TERMINAL,
     Kernel,
     apply,
+    check_length,
     legal_actions,
     observe,
     sample_chance,
@@ -115,8 +116,12 @@ def advance(env: Environment, first: int) -> int:
             if action == GO_ON
             else apply(game, state, action)
         )
+        played = 0
         while mover < 0 or env.players[mover].effort or is_forced_model(env, state, mover, actions):
+            check_length(game, played)
+            played += 1
             if mover == TERMINAL:
+                played = 0
                 if not (env.is_reset or env.done[row]):
                     pay(env, row)
                 mover = deal(env, row)

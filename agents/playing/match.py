@@ -34,6 +34,7 @@ from durbar.engine.kernel import (
     TERMINAL,
     Kernel,
     apply,
+    check_length,
     legal_actions,
     period,
     sample_chance,
@@ -144,6 +145,7 @@ def play(match: Match, row: int, state: int, streams: Streams, effort: int) -> i
         played += 1
         mover = apply(game, state, action)
     match.lengths[row] += played
+    check_length(game, match.lengths[row])
     match.logged += played * recording
     return effort
 

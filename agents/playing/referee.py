@@ -12,6 +12,7 @@ from typing import Any
 import pyspiel
 
 from durbar.agents.agent import Agent
+from durbar.engine.kernel import check_length
 from durbar.engine.loading.usercode import explain
 
 NOBODY = -1
@@ -105,6 +106,8 @@ def referee(
                 bot.inform(state, action, move)
         state.apply_action(action)
         actions.append(action)
+        if about.ruleset:
+            check_length(about.ruleset.kernel, len(actions))
     return Outcome(*about.standings(state), about.period(state), about.record(state), actions)
 
 

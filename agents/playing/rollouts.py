@@ -27,7 +27,17 @@ from durbar.engine.compiled import (
     scramble,
     tail,
 )
-from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, Kernel, apply, legal_actions, period, to_move
+from durbar.engine.kernel import (
+    CHANCE,
+    MAX_CHOICES,
+    TERMINAL,
+    Kernel,
+    apply,
+    check_length,
+    legal_actions,
+    period,
+    to_move,
+)
 from durbar.engine.randomness import Random, reseed
 from durbar.engine.ruleset import Ruleset
 
@@ -72,7 +82,7 @@ def roll_on(rollouts: Rollouts, first: int) -> int:
 @rule
 def roll_one(rollouts: Rollouts, row: int, state: int) -> int:
     game, actions, random = rollouts.game, ints(MAX_CHOICES), Random()
-    effort = choices = 0
+    effort = choices = played = 0
     restart(rollouts.chance, rollouts.seeds[row], 0)
     reseed(random, scramble(rollouts.seeds[row], -1))
     mover = to_move(game, state)
@@ -89,6 +99,8 @@ def roll_one(rollouts: Rollouts, row: int, state: int) -> int:
             effort += player.effort
             choices += count > 1
         mover = apply(game, state, action)
+        played += 1
+        check_length(game, played)
     final_values(game, state, 1.0, tail(rollouts.values, row * VALUES))
     rollouts.is_over[row] = True
     return effort

@@ -1,6 +1,7 @@
 """A user's evaluator on many positions at once: its policy alone, or our search with the trees grown side by side."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ from durbar.engine.ruleset import Ruleset
 
 # (observations, legal) -> (logits, values), as described under `durbar.agents.search`
 Evaluator = Callable[[np.ndarray, np.ndarray], tuple[Any, Any]]
+SLACK = 0.01  # in a chance to win, for the rounding of half precision
+MASKED = -1e8  # a logit at or below this is a mask
 
 
 class SearchResult(NamedTuple):
@@ -169,7 +172,9 @@ def blank_inputs(ruleset: Ruleset[Any, Any], rows: int) -> tuple[np.ndarray, np.
     return np.empty((rows, ruleset.observation_size), np.float32), np.empty((rows, ruleset.action_count), bool)
 
 
-def ask(evaluator: Evaluator, observations: np.ndarray, legal: np.ndarray, seats: int) -> tuple[Any, Any]:
+def ask(
+    evaluator: Evaluator, observations: np.ndarray, legal: np.ndarray, seats: int, uses_values: bool = True
+) -> tuple[Any, Any]:
     wanted, answer = [legal.shape, (len(legal), seats)], evaluator(observations, legal.copy())
     if not (isinstance(answer, tuple | list) and [np.shape(part) for part in answer] == wanted):
         found = [np.shape(part) for part in answer] if isinstance(answer, tuple | list) else type(answer).__name__
@@ -177,6 +182,15 @@ def ask(evaluator: Evaluator, observations: np.ndarray, legal: np.ndarray, seats
     logits, values = (np.asarray(part).astype(np.float32, order="C") for part in answer)
     if not (np.isfinite(values).all() and (logits.max() < np.inf or logits[legal].max() < np.inf)):
         raise InputError("the evaluator returned NaN or infinity, as a value or as the logit of a legal action")
+    if not -SLACK <= values.min() <= values.max() <= 1 + SLACK:
+        mistake = "values outside 0 to 1, and they must be chances to win; for a tanh head give (value + 1) / 2"
+        if uses_values:
+            raise InputError(
+                f"the evaluator returned {mistake} (these ran from {values.min():.3g} to {values.max():.3g})"
+            )
+        warnings.warn(f"the evaluator's values are not used without search, but it returned {mistake}", stacklevel=1)
+    if logits.min() <= MASKED and (legal.any(axis=1) & ~(legal & (logits > MASKED)).any(axis=1)).any():
+        raise InputError("the evaluator masked every legal move; `legal` is true for those that may be played")
     return logits, values
 
 

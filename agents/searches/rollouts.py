@@ -3,7 +3,17 @@
 from durbar.agents.player import Player, decide
 from durbar.agents.searches.leaf import Leaf
 from durbar.engine.compiled import Address, Float64, Int64, Record, call, clear, entry, rule
-from durbar.engine.kernel import CHANCE, TERMINAL, Kernel, apply, legal_actions, period, sample_chance, win_shares
+from durbar.engine.kernel import (
+    CHANCE,
+    TERMINAL,
+    Kernel,
+    apply,
+    check_length,
+    legal_actions,
+    period,
+    sample_chance,
+    win_shares,
+)
 
 
 class Rollouts(Record):
@@ -61,4 +71,5 @@ def roll_out(rollouts: Rollouts, leaf: Leaf) -> None:
             action = decide(rollouts.player, game, state, leaf.actions, count, leaf.choices)
         mover = apply(game, state, action)
         played += 1
+        check_length(game, played)
     win_shares(game, state, leaf.values)

@@ -72,10 +72,13 @@ def play_out(state: pyspiel.State, rng: random.Random) -> list[float]:
     return state.returns()
 
 
+def pays_on_the_way(game: pyspiel.Game) -> bool:
+    """OpenSpiel's own search refuses such a game."""
+    return bool(game.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL)
+
+
 def stock_mcts(game: pyspiel.Game, simulations: int, seed: int) -> pyspiel.Bot:
     """OpenSpiel's C++ search. Its solver is off, as it prefers a certain share of a win to a likely whole one."""
-    if game.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL:
-        raise InputError(f"OpenSpiel's MCTS needs rewards at the end only, unlike {game.get_type().short_name}'s")
     seed %= 2**31
     return pyspiel.MCTSBot(
         game,

@@ -2,56 +2,27 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import NamedTuple
 
 import pyspiel
 
+from durbar.engine.conformance import honesty
+from durbar.engine.conformance.screening import OWN_GENERATOR, holds_generator, require_sound
+from durbar.engine.conformance.trial import Broken, Check, Trial, check_odds
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
+from durbar.engine.loading.guards import MOST_DRAWS_IN_A_ROW
 from durbar.engine.loading.usercode import explain
 
-MAX_STEPS = 1_000_000  # of one game, whatever it states
 Kind = pyspiel.GameType
 
 
 class Finding(NamedTuple):
     claim: str
     failure: str  # empty if the claim held
-
-
-class Broken(Exception):
-    """What is wrong, and how to mend it."""
-
-
-class Trial:
-    """The games that the checks go through. It notes where it is, so that a failure can say."""
-
-    def __init__(self, game: AnyGame) -> None:
-        self.game, self.histories, self.said = game, list[list[int]](), list[str]()
-
-    def start(self, index: int) -> pyspiel.State:
-        self.said = []
-        return self.game.seeded(index).new_initial_state()
-
-    def apply(self, state: pyspiel.State, action: int) -> None:
-        self.said.append(state.action_to_string(state.current_player(), action))
-        state.apply_action(action)
-
-    def steps(self, limit: int = 2000) -> Iterator[tuple[pyspiel.State, int | None]]:
-        """Each position of whole games, up to about `limit`, with the action that followed."""
-        for index, history in enumerate(self.histories):
-            state = self.start(index)
-            for action in history:
-                yield state, action
-                self.apply(state, action)
-            yield state, None
-            if (limit := limit - len(history) - 1) < 0:
-                return
-
-
-Check = Callable[[Trial], None]  # its docstring is its claim
+    note: str = ""  # what a designer should know, though it is no failure
 
 
 def run_checks(
@@ -64,40 +35,43 @@ def run_checks(
         """Random games end, with sound choices and odds on the way"""
         trial.histories = [_play(trial, index, rng) for index in range(games)]
 
-    hidden = [_seats_know_their_choices, _something_is_hidden] * (game.hidden_information and not game.draws_for_itself)
-    for stage in [play], [_returns, _repeats, _copies, _strings, _tensors, *hidden, *others], last:
-        yield from (found := [Finding(check.__doc__ or "", _failure(check, trial)) for check in stage])
+    checks: list[Check] = [_returns, _repeats, _copies, _strings, _tensors]
+    if game.hidden_information and not game.draws_for_itself:
+        checks += [_seats_know_their_choices, _something_is_hidden, _tensors_keep_secrets]
+    for stage in [play], [*checks, *others], [_screened, *last]:
+        yield from (found := [_finding(check, trial) for check in stage])
         if any(finding.failure for finding in found):
             return
 
 
-def _failure(check: Check, trial: Trial) -> str:
-    trial.said = []
+def _finding(check: Check, trial: Trial) -> Finding:
+    claim, trial.said = check.__doc__ or "", []
     try:
-        check(trial)
+        return Finding(claim, "", check(trial) or "")
     except (Broken, InputError) as error:
         cause = str(error)
     except Exception as error:
         cause = f"the game raised {explain(error)}"
-    else:
-        return ""
-    moves = ", ".join(["..."] * (len(trial.said) > 12) + trial.said[-12:])
-    return cause + f"\nAfter {len(trial.said):,} action{'s' * (len(trial.said) > 1)}: {moves}" * bool(moves)
+    if count := len(trial.said):
+        moves = ", ".join(["...", *trial.said[-12:]] if count > 12 else trial.said)
+        cause += f"\nAfter {count:,} action{'s' if count > 1 else ''}: {moves}"
+    return Finding(claim, cause)
 
 
 def _play(trial: Trial, index: int, rng: random.Random) -> list[int]:
     game, state, decisions, history = trial.game, trial.start(index), 0, list[int]()
+    draws = 0  # in a row
     while not state.is_terminal():
         if (mover := state.current_player()) == pyspiel.PlayerId.CHANCE:
-            action = _draw(game, state, rng)
+            action, draws = _draw(game, state, rng), draws + 1
         elif mover in range(game.players):
             _check_numbers(legal := state.legal_actions(), game.game.num_distinct_actions(), "legal actions")
             if list(legal) != sorted(legal):
                 raise Broken(f"the legal actions {legal[:12]} are not in ascending order; sort them")
-            action, decisions = rng.choice(legal), decisions + 1
+            action, decisions, draws = rng.choice(legal), decisions + 1, 0
         else:
             raise Broken(f"the player to move is {mover!r}, which is no seat, in a game that is not over")
-        if decisions > game.game.max_game_length() or len(history) > MAX_STEPS:
+        if decisions > game.game.max_game_length() or draws > MOST_DRAWS_IN_A_ROW:
             raise Broken(
                 f"a game has gone past its stated length of {game.game.max_game_length():,} decisions; raise that, "
                 "or add a rule that ends every game"
@@ -114,10 +88,7 @@ def _draw(game: AnyGame, state: pyspiel.State, rng: random.Random) -> int:
         raise Broken("chance moves in a game that is declared DETERMINISTIC; declare it EXPLICIT_STOCHASTIC")
     outcomes, odds = [pair[0] for pair in state.chance_outcomes()], [pair[1] for pair in state.chance_outcomes()]
     _check_numbers(outcomes, max(game.game.max_chance_outcomes(), game.draws_for_itself), "chance outcomes")
-    if not (math.isclose(sum(odds), 1, abs_tol=1e-6) and min(odds) > 0):
-        raise Broken(
-            f"the odds add up to {sum(odds):.6g} and the least is {min(odds):.6g}; each must be above 0, and all make 1"
-        )
+    check_odds(odds)
     return rng.choices(outcomes, odds)[0]
 
 
@@ -163,10 +134,9 @@ def _repeats(trial: Trial) -> None:
     first = [_seen(trial.game, state) for state, _ in trial.steps(500)]
     for (state, action), before in zip(trial.steps(500), first, strict=True):
         if _seen(trial.game, state) != before or (action is not None and action not in state.legal_actions()):
-            raise Broken(
-                "played again, it reaches another position. Make every shuffle and roll a chance node, and keep "
-                "nothing that changes in the game, a class or a global"
-            )
+            raise Broken(f"played again, it reaches another position. {OWN_GENERATOR}")
+    if not trial.game.draws_for_itself and holds_generator(trial.start(0)):
+        raise Broken(f"its state holds a generator, so its luck is not the seed's. {OWN_GENERATOR}")
 
 
 def _copies(trial: Trial) -> None:
@@ -219,15 +189,38 @@ def _seats_know_their_choices(trial: Trial) -> None:
                 )
 
 
-def _something_is_hidden(trial: Trial) -> None:
+def _something_is_hidden(trial: Trial) -> str:
     """Something is hidden from some seat"""
-    for state, action in trial.steps():
-        children = [state.child(one) for one in state.legal_actions()] if action is not None else []
-        for seat in range(trial.game.players):
-            if len({trial.game.seen_by(child, seat) for child in children}) < len(children):
-                return
+    game = trial.game
+    if honesty.has_secrets(game):
+        return ""
+    if _strings_differ(trial):
+        return (
+            "no seat knows anything that the others could not work out. What their strings leave out, such as a "
+            "rival's chips, can simply be counted from the moves that they see, and search counts it"
+        )
+    if any(honesty.find_twins(game)):
+        return ""
     trial.said = []
     raise Broken(
-        "every seat can tell every deal and move from every other, so search would see all the cards. Leave other "
-        "seats' secrets out of the information-state string, or declare PERFECT_INFORMATION"
+        "every seat can tell every deal and move from every other, so search would see all the cards, and could count "
+        "any chips. Leave other seats' secrets out of the information-state string, or declare PERFECT_INFORMATION"
     )
+
+
+def _strings_differ(trial: Trial) -> bool:
+    """Whether two seats' strings differ by more than a label, such as the seat's number."""
+    seen = ([honesty.words_in(trial.game.seen_by(state, seat)) for seat in (0, 1)] for state, _ in trial.steps())
+    return len({frozenset((first - second).items()) for first, second in seen}) > 1
+
+
+def _tensors_keep_secrets(trial: Trial) -> None:
+    """Any tensors hide what the strings hide"""
+    for name in honesty.TENSORS:
+        if honesty.can_compare(trial.game) and getattr(trial.game.kind, f"provides_{name}"):
+            honesty.check_tensor(trial.game, name)
+
+
+def _screened(trial: Trial) -> None:
+    """It passes the quick test that every command begins with"""
+    require_sound(trial.game)

@@ -10,7 +10,7 @@ import numpy as np
 
 from durbar.engine.compiled import dtype_of
 from durbar.engine.compiled.records import array_type
-from durbar.engine.conformance.checks import Broken, Check, Trial
+from durbar.engine.conformance.trial import Broken, Check, Trial
 from durbar.engine.kernel import CHANCE, MAX_CHOICES, MAX_SEATS
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Labelled

@@ -17,6 +17,7 @@ from durbar.engine.adapter.openspiel import GAMES, Game, game_class, register
 from durbar.engine.inputs import InputError, find, fold, format_spec, match_keys, parse_spec
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.kernel import RulesError
+from durbar.engine.loading.guards import probe
 from durbar.engine.loading.sources import holds, top
 from durbar.engine.loading.usercode import UserCode, explain, load_code, search_folders
 from durbar.engine.ruleset import Ruleset
@@ -60,6 +61,9 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None, *, folders:
     }
     if missing := [key for key, default in defaults.items() if default == {} and key not in given]:
         raise InputError(f"{name} wraps another game; write {name}({missing[0]}=GAME)")
+    chosen = {key: value for key, value in given.items() if key != "rng_seed"}
+    if chosen and ":" not in name and not name.startswith("python_"):
+        probe(name, chosen)
     try:
         with running(kind.short_name):
             game = make(defaults | given) if ":" in name else make(given)

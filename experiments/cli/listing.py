@@ -71,9 +71,9 @@ def check(
     from durbar.experiments.studies import checking
 
     found = checking.check(game, games, seed)
-    for claim, passed, failure in found.itertuples():
+    for claim, passed, failure, note in found.itertuples():
         echo(f"{'ok    ' if passed else 'FAILED'}  {claim}")
-        for line in failure.splitlines():
+        for line in (f"Note: {note}" if note else failure).splitlines():
             echo(f"          {printable(line)}")
     if failed := (~found["passed"]).sum():
         raise InputError(f"{game} failed {failed} of the {len(found)} checks that could be run")

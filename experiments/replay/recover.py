@@ -66,12 +66,19 @@ def stored_games(run: Run, game_ids: Iterable[int], consent: trust.Consent = Fal
         )
         if final_scores(loaded.game_at(index), actions) != [row["score"] for row in rows]:
             raise InputError(
-                f"game {game_id} comes out differently when played again, so a bot has changed or does not follow its "
-                "seed; set record_actions = true to keep such games"
+                f"game {game_id} comes out differently when played again, so {_blame(loaded, is_recorded)}"
             )
         agents = [row["agent"] for row in rows]
         specs = {agent.name: agent.spec for agent in loaded.variant.agents}
         yield StoredGame(loaded.game_at(index), loaded.variant.label, agents, actions, [specs[name] for name in agents])
+
+
+def _blame(loaded: LoadedVariant, is_recorded: bool) -> str:
+    game = "the game has changed or draws on a generator of its own, which `durbar check` can show"
+    bot = "a bot has changed or does not follow its seed; set record_actions = true to keep such games"
+    if is_recorded or not loaded.has_custom_bots:
+        return game
+    return f"{game}, or {bot}" if loaded.variant.code else bot
 
 
 def _check_version(run: Run, loaded: LoadedVariant, game_id: int) -> None:

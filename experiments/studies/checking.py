@@ -3,20 +3,21 @@
 import pandas as pd
 
 from durbar.agents.registry import load_agent
-from durbar.engine.conformance.checks import Broken, Trial, run_checks
+from durbar.engine.conformance.checks import run_checks
 from durbar.engine.conformance.compiled import COMPILED_CHECKS
+from durbar.engine.conformance.trial import Trial
 from durbar.engine.games import playable
 from durbar.engine.inputs import InputError
 
 
 def check(game: str, games: int = 20, seed: int = 0) -> pd.DataFrame:
-    """One row for each check, indexed by its claim: whether it `passed`, and if not the `failure` and its mend."""
+    """One row for each check, indexed by its claim: whether it `passed`, the `failure` and its mend, and a `note`."""
     if not 1 <= games <= 10**6:
         raise InputError(f"games must be from 1 to 1,000,000, not {games}")
     about = playable(game)
     others, last = COMPILED_CHECKS * bool(about.ruleset), [_search] * (not about.draws_for_itself)
     table = pd.DataFrame(run_checks(about, others, last, games, seed)).set_index("claim")
-    return table.assign(passed=table["failure"] == "")[["passed", "failure"]]
+    return table.assign(passed=table["failure"] == "")[["passed", "failure", "note"]]
 
 
 def _search(trial: Trial) -> None:
@@ -27,8 +28,4 @@ def _search(trial: Trial) -> None:
     for index, (state, action) in enumerate(trial.steps(40)):
         if action is None or index % stride or (seat := state.current_player()) < 0:
             continue
-        bot = agent.bot(seat, index)
-        world = next(bot.worlds(state)) if game.hidden_information else state
-        if world.current_player() != seat or game.seen_by(world, seat) != game.seen_by(state, seat):
-            raise Broken(f"resample_from_infostate gave a state that seat {seat} can tell from the true one")
-        bot.step(state.clone())
+        agent.bot(seat, index).step(state.clone())

@@ -36,6 +36,7 @@ from durbar.engine.kernel import (
     TERMINAL,
     Kernel,
     apply,
+    check_length,
     legal_actions,
     sample_chance,
     to_move,
@@ -114,7 +115,7 @@ def play_game(play: SelfPlay, start: int) -> None:
     first = play.kept
     copy_bytes(play.state, start, game.state_size)
     take_seats(play)
-    play.move = 0
+    play.move = played = 0
     mover = to_move(game, play.state)
     while mover != TERMINAL:
         if mover == CHANCE:
@@ -129,6 +130,8 @@ def play_game(play: SelfPlay, start: int) -> None:
                 action = call(play.choose, play.actor, play, actions, count)
             play.move += 1
         mover = apply(game, play.state, action)
+        played += 1
+        check_length(game, played)
     look_back(play, first)
     play.games += 1
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from durbar.agents import make_agent
-from durbar.agents.kinds.ismcts import RESAMPLING
+from durbar.agents.kinds.ismcts import SOUND_RESAMPLERS
 from durbar.agents.searches.worlds import Worlds, remember
 from durbar.engine import InputError, load_game
 from durbar.engine.games import any_game, playable
@@ -124,16 +124,38 @@ def test_it_calls_with_the_best_card_and_folds_the_worst():
 
 def test_a_games_own_resampler_is_used(monkeypatch):
     game, asked = game_of("tricks:Tricks"), []
-    state = decision_near(game, 0.5)
+    state, bot = decision_near(game, 0.5), make_agent("ismcts(simulations=5)", game)
     own = lambda self, player, sampler: asked.append((player, 0 <= sampler() < 1)) or self.clone()  # noqa: E731
     monkeypatch.setattr(type(state), "resample_from_infostate", own, raising=False)
-    make_agent("ismcts(simulations=5)", game).step(state)
+    bot.step(state)
     assert asked == [(state.current_player(), True)] * 6
 
 
-@pytest.mark.parametrize("name", RESAMPLING.split())
-def test_the_games_that_are_listed_as_resampling_do(name):
-    state = decision_near(load_game(name), 0.5)
+@pytest.mark.parametrize(
+    "spec",
+    [f"{name}(players={players})" for name, counts in SOUND_RESAMPLERS.items() for players in counts]
+    + ["leduc_poker(suit_isomorphism=true)"],  # for which OpenSpiel's own is wrong
+)
+def test_the_worlds_that_it_searches_in_a_stock_game_follow_the_exact_posterior(spec):
+    game = game_of(spec)
+    first_turn = game.new_initial_state()
+    while first_turn.is_chance_node():
+        first_turn.apply_action(first_turn.legal_actions()[0])
+    for state in first_turn, decision_near(game, 0.7):
+        exact, bot = posterior(state), make_agent("ismcts", game, state.current_player())
+        drawn = Counter(tuple(world.history()) for world in islice(bot.worlds(state), 4000))
+        assert set(drawn) == set(exact)
+        assert sum(abs(drawn[one] / 4000 - exact[one]) for one in exact) / 2 < 0.06
+
+
+THREE_HANDED = "universal_poker(numPlayers=3,blind=100 50 0,stack=1200 1200 1200,firstPlayer=1 1 1 1)"
+
+
+@pytest.mark.parametrize("spec", ["hearts", "colored_trails", THREE_HANDED])
+def test_it_plays_the_games_whose_own_resamplers_fail(spec):
+    state = load_game(spec).new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.legal_actions()[-1])
     assert make_agent("ismcts(simulations=3)", state.get_game()).step(state) in state.legal_actions()
 
 

@@ -56,7 +56,9 @@ def network(tmp_path, monkeypatch):
 def play(spec, out, games=40, game=GAME, rival="heuristic", **config):
     agents = [{"name": "mine", "spec": spec}, rival]
     results = run({"game": game, "agents": agents, "games": games, **config}, out, workers=0)
-    return results.drop(columns="run_id"), [list(actions) for actions in load_table(out, "actions")["actions"]]
+    return results.drop(columns=["run_id", "agent_id"]), [
+        list(actions) for actions in load_table(out, "actions")["actions"]
+    ]
 
 
 def mine():
@@ -163,3 +165,20 @@ def test_retrained_weights_do_not_extend_a_run():
     np.save("w.npy", -np.load("w.npy"))
     with pytest.raises(InputError, match="a bot's source"):
         play("model(evaluator=mine:load)", "out", games=4)
+
+
+@pytest.mark.parametrize(
+    ("logits", "value", "message"),
+    [
+        (0, -0.6, "outside 0 to 1"),
+        (0, 7, "outside 0 to 1"),
+        (-np.inf, 0.5, "masked every"),
+        (-1e9, 0.5, "masked every"),
+    ],
+)
+def test_search_refuses_values_that_are_no_chances_and_a_mask_that_is_the_wrong_way_round(logits, value, message):
+    def evaluator(observations, legal):
+        return np.where(legal, logits, 0), np.full((len(legal), 2), value)
+
+    with pytest.raises(InputError, match=message):
+        search([decision_near(load_game("ra(players=2)"), 0.5)], evaluator, simulations=4)

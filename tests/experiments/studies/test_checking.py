@@ -83,9 +83,16 @@ def test_each_failure_is_explained(altered, name, old, new, claim, explanation):
     assert re.search(explanation, found[found.index.str.startswith(claim)].iloc[0]), found.to_dict()
 
 
+def test_secrets_that_can_be_counted_are_noted(altered):
+    counted = 'return f"{self.dealt} {played} {hand}, with {self.tricks[player]} tricks"'  # and not its rivals' tricks
+    notes = {seen: check(altered("tricks", SEEN, seen), games=3) for seen in (SEEN, counted)}
+    assert notes[SEEN]["note"].sum() == ""
+    assert notes[counted]["passed"].all() and "can simply be counted" in notes[counted]["note"].sum()
+
+
 def test_the_command(altered):
     passed = CliRunner().invoke(app, ["check", altered("tricks")])
-    assert passed.exit_code == 0 and "passed all 9 checks" in passed.output
+    assert passed.exit_code == 0 and "passed all 11 checks" in passed.output
     failed = CliRunner().invoke(app, ["check", altered("tricks", "1 / len(deck)", "0.1")])
     assert isinstance(failed.exception, InputError) and "FAILED  Random games end" in failed.output
 
