@@ -43,6 +43,7 @@ class AnyGame:
         self.name, self.title = self.kind.short_name, self.kind.long_name
         self.hidden_information = self.kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
         self.seat_names = [f"Seat {seat}" for seat in range(self.players)]
+        self._provided: dict[str, bool] = {}
 
     @cached_property
     def _described(self) -> tuple[str, dict[str, Any], list[UserCode]]:
@@ -171,9 +172,24 @@ class AnyGame:
         """The position as that seat may know it."""
         if not self.hidden_information:
             return str(state)
-        if self.kind.provides_information_state_string:
+        if self.provides("information_state_string"):
             return state.information_state_string(seat)
-        return state.observation_string(seat) if self.kind.provides_observation_string else ""
+        return state.observation_string(seat) if self.provides("observation_string") else ""
+
+    def provides(self, view: str) -> bool:
+        """Whether its states have this method, such as `observation_tensor`. Wrappers claim some that they lack."""
+        if view not in self._provided:
+            self._provided[view] = bool(getattr(self.kind, f"provides_{view}")) and not self._lacks_observer(view)
+        return self._provided[view]
+
+    def _lacks_observer(self, view: str) -> bool:
+        if not self.code or hasattr(self.game, "make_py_observer"):
+            return False
+        try:
+            getattr(self.seeded(0).new_initial_state(), view)(0)
+        except Exception as error:  # any other is the game's own, to be named where it matters
+            return "make_py_observer" in str(error)
+        return False
 
     def trace(self, actions: Sequence[int]) -> tuple[list[tuple[list[float], list[int]]], list[dict[str, int]]]:
         """One game's standings at the end of each period, and how often each seat chose each kind of action."""
@@ -213,7 +229,8 @@ class AnyGame:
         """What a seat may know, or with None anyone, as labelled plain data. Empty if the game has only its text."""
         if seat is None or not self.hidden_information:
             return {}
-        return _observed(state, seat) | {"in the game's own notation": self.seen_by(state, seat)}
+        parts = _observed(state, seat) if self.provides("observation_tensor") else {}
+        return parts | {"in the game's own notation": self.seen_by(state, seat)}
 
     def label(self, state: pyspiel.State, action: int) -> str:
         """A legal action, as a person reads it."""
@@ -322,12 +339,7 @@ class DescribedGame(AnyGame):
 def _observed(state: pyspiel.State, seat: int) -> dict[str, Any]:
     """The short parts of a seat's observation tensor, by the names that the game gives them."""
     game = state.get_game()
-    if not game.get_type().provides_observation_tensor:
-        return {}
-    try:
-        observation = make_observation(game)
-    except AttributeError:  # a wrapper claims an observer, though its Python game may have none
-        return {}
+    observation = make_observation(game)
     if observation is None or len(observation.dict) < 2:  # a tensor in one part has no names
         return {}
     observation.set_from(state, seat)

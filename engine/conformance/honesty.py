@@ -76,7 +76,7 @@ def _at_decisions(twins: list[Twins]) -> list[Twins]:
 
 def can_compare(game: AnyGame) -> bool:
     """Twins are found by changing a chance outcome or a move, and reading the strings."""
-    has_strings = game.kind.provides_information_state_string or game.kind.provides_observation_string
+    has_strings = game.provides("information_state_string") or game.provides("observation_string")
     return bool(game.hidden_information and has_strings and not game.draws_for_itself)
 
 

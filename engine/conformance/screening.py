@@ -44,7 +44,7 @@ def require_honest(game: AnyGame, *, reads_tensor: bool = False, searches: bool 
             f"{game.name} keeps its own generator and has no chance nodes with odds, so a search on copies of its "
             "state would foresee the luck; use random or a bot of your own, or make each draw a chance node"
         )
-    if searches and game.code and not game.hidden_information and game.kind.provides_information_state_string:
+    if searches and game.code and not game.hidden_information and game.provides("information_state_string"):
         _require(game, "open", honesty.check_nothing_is_hidden)
     if not honesty.can_compare(game):
         return
@@ -56,7 +56,7 @@ def require_honest(game: AnyGame, *, reads_tensor: bool = False, searches: bool 
 
 def network_input(game: AnyGame) -> str | None:
     """The state's method that gives a network its inputs."""
-    return next((name for name in honesty.TENSORS if getattr(game.kind, f"provides_{name}")), None)
+    return next((name for name in honesty.TENSORS if game.provides(name)), None)
 
 
 def _require(game: AnyGame, name: str, check: Callable[[AnyGame], None]) -> None:
@@ -85,7 +85,7 @@ def _check_sound(game: AnyGame) -> None:
 
 
 def _play(game: AnyGame, seed: int) -> list[object]:
-    """All that agents and results could learn from one random game."""
+    """The choices, the odds and the returns of one random game."""
     state, rng, course = game.seeded(seed).new_initial_state(), random.Random(seed), list[object]()
     if seed == 0 and not game.draws_for_itself and holds_generator(state):
         raise Broken(f"its state holds a generator, so its luck is not the seed's. {OWN_GENERATOR}")
@@ -96,8 +96,7 @@ def _play(game: AnyGame, seed: int) -> list[object]:
             course.append(outcomes)
             state.apply_action(rng.choices(list(outcomes), list(outcomes.values()))[0])
         elif actions := list(state.legal_actions()):
-            seat = state.current_player()
-            course.append((seat, actions, game.hidden_information and game.seen_by(state, seat)))
+            course.append((state.current_player(), actions))
             state.apply_action(rng.choice(actions))
         else:
             raise Broken("there are no legal actions in a game that is not over; add a pass, or end the game")
