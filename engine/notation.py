@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from durbar.engine.compiled import Record
-from durbar.engine.inputs import Schema, find, naming, require
+from durbar.engine.inputs import Schema, find, fold, folded, naming, require
 
 State = TypeVar("State", bound=Record)
 
@@ -50,7 +50,8 @@ def check_derived(written: Schema, view: Mapping[str, Any]) -> None:
         given, seen = getattr(written, name), view.get(name)
         with naming(name):
             if "derived" in type(written).model_fields[name].metadata:
-                require(given == seen, f"is {given!r:.80}, but the rest makes it {seen!r:.80}; mend it or leave it out")
+                mistake = f"is {given!r:.80}, but the rest makes it {seen!r:.80}; mend it or leave it out"
+                require(_in_any_case(given) == _in_any_case(seen), mistake)
             elif name == "seats":
                 for seat, (part, own) in enumerate(zip(given, view[name], strict=True)):
                     with naming(f"seat {seat}"):
@@ -59,6 +60,14 @@ def check_derived(written: Schema, view: Mapping[str, Any]) -> None:
                 for key, part in ((key, part) for key, part in given.items() if isinstance(part, Schema)):
                     with naming(key):
                         check_derived(part, view[name][find(name, key, view[name])])
+
+
+def _in_any_case(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _in_any_case(part) for key, part in folded({str(key): value[key] for key in value}).items()}
+    if isinstance(value, list):
+        return list(map(_in_any_case, value))
+    return fold(value) if isinstance(value, str) else value
 
 
 def written_down(value: Any) -> Any:

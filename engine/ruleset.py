@@ -12,7 +12,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 
 from durbar.engine.aids import Aid, Editor
 from durbar.engine.compiled import Entry, Record, address_of, size_of
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, naming, parse_spec, read_toml, validate
+from durbar.engine.inputs import InputError, Schema, fold, folded, format_spec, naming, parse_spec, read_toml, validate
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.inputs.variants import overlay
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
@@ -199,7 +199,16 @@ class Ruleset(ABC, Generic[State, Rules]):
         return Path(inspect.getfile(cls)).with_name("components.toml")
 
     def read_components(self, schema: type[S]) -> S:
-        return validate(schema, self.component_table, self.source.name if self.source else self.name)
+        table = self.component_table
+        try:
+            return validate(schema, table, self.source.name if self.source else self.name)
+        except InputError as error:
+            is_partial = self.source and table == self.source.table and "is missing" in str(error)
+            if is_partial and self.builtin_components().is_file():
+                raise InputError(
+                    f'{error}, or if the file holds only changes, begin it with extends = "{self.name}"'
+                ) from None
+            raise
 
     @cached_property
     def component_table(self) -> dict[str, Any]:
@@ -208,9 +217,10 @@ class Ruleset(ABC, Generic[State, Rules]):
             return read_toml(self.builtin_components())
         given = {key: value for key, value in self.source.table.items() if fold(key) != "extends"}
         with naming(self.source.name):
-            for extended in (value for key, value in self.source.table.items() if key not in given):
-                if fold(str(extended)) != self.name:
-                    raise InputError(f'it extends {extended!r}, not this game; write extends = "{self.name}"')
+            keys = folded(self.source.table)
+            if "extends" in keys:
+                if fold(str(keys["extends"])) != self.name:
+                    raise InputError(f'it extends {keys["extends"]!r}, not this game; write extends = "{self.name}"')
                 return overlay(read_toml(self.builtin_components()), given)
         return given
 

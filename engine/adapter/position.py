@@ -9,7 +9,7 @@ import numpy as np
 
 from durbar.engine import kernel
 from durbar.engine.compiled import Entry, address_of, entry
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, fold
 from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL
 from durbar.engine.ruleset import Ruleset
 
@@ -77,12 +77,13 @@ class Position:
         self._choices = None
 
     def play(self, *actions: str) -> None:
-        """Apply actions and chance outcomes by their strings."""
+        """Apply actions and chance outcomes by their strings, in any letter case."""
         for action in actions:
             by_string = {self.string(choice): choice for choice in self.choices()}
-            if action not in by_string:
+            alike = [name for name in by_string if fold(name).split() == fold(action).split()]
+            if action not in by_string and len(alike) != 1:
                 raise self._refusal(action)
-            self.apply(by_string[action])
+            self.apply(by_string[action if action in by_string else alike[0]])
 
     def string(self, action: int) -> str:
         show = self.ruleset.outcome_string if self.mover == CHANCE else self.ruleset.action_string

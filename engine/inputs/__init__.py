@@ -1,7 +1,17 @@
 """Reading what comes from outside: strings, tables and files. Each mistake is one `InputError`."""
 
 from durbar.engine.inputs.files import MAX_FILE_BYTES, decode, parse_toml, read_text, read_toml
-from durbar.engine.inputs.mistakes import InputError, find, fold, match_keys, naming, printable, require, unknown
+from durbar.engine.inputs.mistakes import (
+    InputError,
+    find,
+    fold,
+    folded,
+    match_keys,
+    naming,
+    printable,
+    require,
+    unknown,
+)
 from durbar.engine.inputs.schema import Schema, one_of, validate
 from durbar.engine.inputs.specs import Spec, format_spec, parse_spec
 
@@ -13,6 +23,7 @@ __all__ = [
     "decode",
     "find",
     "fold",
+    "folded",
     "format_spec",
     "match_keys",
     "naming",

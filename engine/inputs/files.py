@@ -9,6 +9,7 @@ from typing import Any
 from durbar.engine.inputs.mistakes import InputError
 
 MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 30
 
 
 def read_text(path: Path) -> str:
@@ -18,6 +19,8 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
+    except ValueError:
+        raise InputError(f"{path}: is no file's name; check the path") from None
     return decode(data, path)
 
 
@@ -37,7 +40,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def parse_toml(text: str, path: Path | str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return _within_limits(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
         line = text.rstrip("\n").split("\n")[int(found[1]) - 1 if found else -1 :][:1] or [""]
@@ -49,3 +52,18 @@ def parse_toml(text: str, path: Path | str) -> dict[str, Any]:
         elif "\\" in line[0]:
             hint = "write paths with / or in 'single quotes'"
         raise InputError(f"{path}: not valid TOML: {error}: {line[0].strip()[:80]!r}; {hint}") from None
+    except RecursionError:
+        raise InputError(f"{path}: its lists or tables are nested more than {MAX_DEPTH} deep; flatten them") from None
+    except ValueError:
+        raise InputError(f"{path}: has a whole number that is too large for TOML's 64 bits; mend it") from None
+
+
+def _within_limits(value: Any, depth: int = 0) -> Any:
+    """`tomllib` has none, and what reads the table next would fail."""
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, int) and abs(value) >= 2**64:
+        raise ValueError
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _within_limits(part, depth + 1)
+    return value

@@ -39,6 +39,15 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def folded(table: Mapping[str, Any]) -> dict[str, Any]:
+    """`table` under its folded keys, of which no two may be alike."""
+    spelt: dict[str, str] = {}
+    for key in table:
+        if (first := spelt.setdefault(fold(key), key)) != key:
+            raise InputError(f"{first!r} is given twice, the second time as {key!r}; keep one")
+    return {name: table[key] for name, key in spelt.items()}
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     by_folded = {fold(option): option for option in known}
     shuffled = [option for option in by_folded if sorted(option) == sorted(fold(name))]  # as "glod" is of "gold"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from durbar.engine.inputs.mistakes import InputError, fold
+from durbar.engine.inputs.mistakes import InputError, fold, require
 
+MAX_DIGITS, MAX_BRACKETS = 100, 30
 _SPEC = re.compile(r"\s*([^\s()=,]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 # A value runs to the comma before the next `name=`, so a path may hold spaces, commas and brackets.
 _PARAMETER = re.compile(r"""\s*(\w+)\s*=\s*("[^"]*"|'[^']*'|[^=]*?)\s*(?:,\s*$|,(?=\s*\w+\s*=)|$)""")
@@ -30,6 +31,7 @@ def parse_spec(spec: str) -> Spec:
     """Split `mcts(simulations=200)` into its name and parameters. Unquoted numbers and booleans are converted."""
     if not (whole := _SPEC.fullmatch(spec)):
         raise InputError(f"cannot read {spec!r}; write it as name or name(key=value,key=value)")
+    require(spec.count("(") <= MAX_BRACKETS, f"{spec[:40]!r}... has more than {MAX_BRACKETS} brackets; mend it")
     parameters: dict[str, Any] = {}
     rest = (whole[2] or "").strip()
     while rest:
@@ -59,6 +61,7 @@ def _parse_value(text: str) -> Any:
     if fold(text) in ("true", "false"):
         return fold(text) == "true"
     if re.fullmatch(r"[+-]?\d+", text):
+        require(len(text) <= MAX_DIGITS, f"the number {text[:20]}... has more than {MAX_DIGITS} digits; mend it")
         return int(text)
     return float(text) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text) else text
 

@@ -6,7 +6,7 @@ A *path* names one value, as in `scoring.gold`. A list's entry goes by its name,
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from durbar.engine.inputs import InputError, fold, naming, unknown
+from durbar.engine.inputs import InputError, fold, folded, naming, unknown
 
 NAMING_KEYS = "name", "id"
 MATCHING_KEYS = *NAMING_KEYS, "players"  # by which an entry of a partial list finds the one that it changes
@@ -15,6 +15,7 @@ MATCHING_KEYS = *NAMING_KEYS, "players"  # by which an entry of a partial list f
 def overlay(base: Any, changes: Any) -> Any:
     """`base` with `changes` in place. Unknown keys are added, for the file's own checks to judge."""
     if isinstance(base, Mapping) and isinstance(changes, Mapping):
+        folded(changes)  # refuses a key that is given twice
         table, spelling = dict(base), {fold(key): key for key in base}
         for key, value in changes.items():
             name: str = spelling.get(fold(key)) or key
@@ -25,13 +26,17 @@ def overlay(base: Any, changes: Any) -> Any:
         return changes
     entries = list(base)
     if isinstance(changes, Mapping):
+        indices = {address: _index(entries, address) for address in changes}
+        _refuse_repeats([str(index) for index in indices.values()], list(indices))
         for address, value in changes.items():
-            index = _index(entries, address)
+            index = indices[address]
             with naming(address):
                 entries[index] = overlay(entries[index], value)
         return entries
     if not (isinstance(changes, list) and changes and all(_label(entry, MATCHING_KEYS) for entry in base + changes)):
         return changes
+    given = [_label(entry, MATCHING_KEYS) for entry in changes]
+    _refuse_repeats(list(map(fold, given)), given)
     for entry in changes:
         labels = [fold(_label(old, MATCHING_KEYS)) for old in entries]
         if (label := fold(_label(entry, MATCHING_KEYS))) in labels:
@@ -41,8 +46,15 @@ def overlay(base: Any, changes: Any) -> Any:
     return entries
 
 
+def _refuse_repeats(meant: list[str], typed: list[str]) -> None:
+    for place, entry in enumerate(meant):
+        if entry in meant[:place]:
+            raise InputError(f"the entry {typed[place]!r} is given twice; keep one")
+
+
 def with_values(table: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """`table` with a new value at each of some paths."""
+    folded(values)  # refuses a path that is given twice
     for path, value in values.items():
         for step in reversed(path.split(".")):
             value = {step.strip(): value}

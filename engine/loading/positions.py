@@ -16,34 +16,45 @@ import tomli_w
 from durbar.engine.adapter.openspiel import GAMES, position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.adapter.start import notation_of, position_table, read_turn
-from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml, require
+from durbar.engine.inputs import InputError, find, fold, folded, format_spec, naming, parse_spec, read_toml, require
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.kernel import TERMINAL, begins_turn
-from durbar.engine.loading.registry import load_game, register_installed_games
+from durbar.engine.loading.registry import describe, load_game, register_installed_games
+from durbar.engine.loading.trusting import Consent, check_modules
 from durbar.engine.ruleset import Ruleset
 from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 1
 
 
-def load_position(source: str | PathLike[str] | Mapping[str, Any]) -> pyspiel.State:
-    """The position in a TOML file, or in a dict of the same shape. An impossible one is refused with the cause."""
+def load_position(source: str | PathLike[str] | Mapping[str, Any], *, trust: Consent = False) -> pyspiel.State:
+    """The position in a TOML file, or in a dict of the same shape. An impossible one is refused with the cause.
+
+    `trust` agrees to run a game's module that lies beside the file, and that this user has not run before.
+    """
     path = None if isinstance(source, Mapping) else Path(source)
     given = read_toml(path) if path else ComponentSource.of(dict(source)).table  # type: ignore[arg-type]
-    table = {fold(key): value for key, value in given.items()}
     with naming(str(path or "")):
+        table = folded(given)
         version, spec = table.pop("format_version", FORMAT_VERSION), table.pop("game", None)
         require(isinstance(version, int), "format_version: should be a whole number, with no quotes")
         require(version == FORMAT_VERSION, f"it has format version {version!r}; this Durbar reads {FORMAT_VERSION}")
         require(isinstance(spec, str), 'game: is missing; add it, as in game = "ra(players=3)"')
-        register_installed_games()
-        find("game", parse_spec(spec)[0], GAMES)  # and never module:Class, since a file must not bring code with it
-        own = {fold(key): value for key, value in parse_spec(spec)[1].items()}.get("components", "")
+        name, parameters = parse_spec(spec)
+        if ":" not in name:
+            register_installed_games()
+            find("game", name, GAMES)
+    if path and ":" in name:
+        check_modules([name.partition(":")[0]], path, trust)
+    with naming(str(path or "")):
+        own = folded(parameters).get("components", "")
         components = table.pop("components", own)
         if path and components and isinstance(components, str) and (path.parent / components).is_file():
             components = str(path.parent / components)
         overrides = {"components": components} if components else {}
-        ruleset = load_game(spec, overrides).ruleset
+        ruleset = getattr(load_game(spec, overrides), "ruleset", None)
+        if ruleset is None:
+            raise InputError(f"{name} has no position files, which need compiled rules; save a replay instead")
         then = table.pop("then", [])
         whole = notation_of(ruleset).write(read_turn(ruleset, table)) if table else {}  # with whatever was assumed
         position = ComponentSource.of(whole | {"then": then}).parameter if table or then else ""
@@ -72,6 +83,8 @@ def table_of(state: pyspiel.State) -> dict[str, Any]:
     )
     ruleset = state.get_game().ruleset
     name, parameters = parse_spec(ruleset.variant)
+    if name not in GAMES or GAMES[name].ruleset_type is not type(ruleset):
+        name = describe(state.get_game())[0]
     parameters.pop("components", None)
     table = {"format_version": FORMAT_VERSION, "game": format_spec(name, parameters)}
     table |= _since_the_turn_began(ruleset, state.history(), position.state)
@@ -101,10 +114,10 @@ def is_position_file(given: str) -> bool:
     return fold(given).endswith(".toml")
 
 
-def game_or_position(given: str | pyspiel.Game | pyspiel.State) -> pyspiel.Game:
+def game_or_position(given: str | pyspiel.Game | pyspiel.State, trust: Consent = False) -> pyspiel.Game:
     """The game that is given or named, or else the one that starts at a state or at the position in a `.toml` file."""
     if isinstance(given, pyspiel.State):
         return load_position(table_of(given)).get_game()
     if not isinstance(given, str):
         return given
-    return load_position(given).get_game() if is_position_file(given) else load_game(given)
+    return load_position(given, trust=trust).get_game() if is_position_file(given) else load_game(given)

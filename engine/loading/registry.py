@@ -14,11 +14,13 @@ import numpy as np
 import pyspiel
 
 from durbar.engine.adapter.openspiel import GAMES, Game, game_class, register
+from durbar.engine.compiled.cache import cache_root
 from durbar.engine.inputs import InputError, find, fold, format_spec, match_keys, parse_spec
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.kernel import RulesError
 from durbar.engine.loading.guards import probe
 from durbar.engine.loading.sources import holds, top
+from durbar.engine.loading.trusting import is_within, place_of, remember
 from durbar.engine.loading.usercode import UserCode, explain, load_code, search_folders
 from durbar.engine.ruleset import Ruleset
 
@@ -102,6 +104,8 @@ def _users_game(reference: str, folders: Sequence[Path]) -> tuple[pyspiel.GameTy
     found: Any = code.value
     if not (inspect.isclass(code.value) and issubclass(code.value, Ruleset | pyspiel.Game)):
         raise InputError(f"{reference} is not a game; name a subclass of pyspiel.Game or of Ruleset")
+    if found not in _code and code.folders and not is_within(code.folders[0], cache_root()):
+        remember(map(place_of, code.files().values()))
     _code[found] = code
     with running(reference):
         if issubclass(found, Ruleset):

@@ -14,9 +14,10 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from durbar.engine.inputs import InputError, printable
+from durbar.engine.inputs import printable
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.variants import WIN_RATE
+from durbar.experiments.storage.files import write_for_user
 
 COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
 NAMED_COLOURS = {"Yellow": "#c99700", "Blue": "#2f6fbf", "Green": "#2f8f56", "Purple": "#8548b0", "Red": "#c0392b"}
@@ -377,7 +378,5 @@ def svg(figure: Figure) -> str:
 
 
 def save(figure: Figure, path: Path) -> None:
-    try:
-        figure.savefig(path, dpi=150)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); check the path") from None
+    figure.savefig(picture := io.BytesIO(), format=path.suffix[1:].lower() or "png", dpi=150)
+    write_for_user(path, picture.getvalue())

@@ -46,6 +46,7 @@ def analyse(
     """Print one analysis of a run, and save its table or chart."""
     from durbar.engine.inputs import InputError, find
     from durbar.experiments.analysis import by_name, checks
+    from durbar.experiments.storage.files import check_replaceable
     from durbar.experiments.storage.runs import Run
     from durbar.experiments.strategy import analysing
     from durbar.experiments.wording import display, forfeits, seats
@@ -58,6 +59,7 @@ def analyse(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
+    check_replaceable(csv, plot)
     run, console = Run(folder), display.console()
     with warnings.catch_warnings(action="ignore", category=checks.DoubtWarning):  # they are printed below
         table = analysing.analyse(folder, what, variant=variant, **options)

@@ -19,15 +19,18 @@ def advise(
     rollouts: Annotated[int, Option(help="Play each move out this often, to get intervals.")] = 0,
     seed: Seed = 0,
     csv: Csv = None,
+    trust: Trust = False,
 ) -> None:
     """Say what each legal move in a position is worth."""
     from durbar.engine import load_position
     from durbar.engine.games import any_game
     from durbar.experiments.progress import show_progress
+    from durbar.experiments.storage.files import check_replaceable
     from durbar.experiments.strategy import advising
     from durbar.experiments.wording import display
 
-    state = load_position(position)
+    check_replaceable(csv)
+    state = load_position(position, trust=consent(trust))
     with show_progress("rollouts") as show:
         table = advising.advise(state, agent, rollouts, seed, show=show)
     order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
@@ -63,11 +66,15 @@ def review(
     from durbar.experiments.replay.file import Replay
     from durbar.experiments.replay.page import replay_page
     from durbar.experiments.replay.recover import open_game
-    from durbar.experiments.storage.files import write_for_user
+    from durbar.experiments.storage.files import check_replaceable, write_for_user
     from durbar.experiments.strategy import reviewing
     from durbar.experiments.wording import display
 
     found = open_game(source, game_id, consent(trust))
+    page = out or (
+        source.with_name(f"{source.stem}-review.html") if game_id is None else source / f"review-{game_id}.html"
+    )
+    check_replaceable(page, csv)
     table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
     names = pd.Index(any_game(found.game).seat_names, name="seat")
     totals = {
@@ -80,9 +87,6 @@ def review(
     seats = pd.DataFrame(totals, names).dropna(axis=1)  # some judges do not foresee points
     display.console().print(display.terminal_table(seats, "Over the whole game", () if rollouts else ("blunders",)))
     display.say(*table.attrs["findings"])
-    page = out or (
-        source.with_name(f"{source.stem}-review.html") if game_id is None else source / f"review-{game_id}.html"
-    )
     title = source.name if game_id is None else f"Game {game_id} of {found.variant}"
     write_for_user(page, replay_page(Replay.of(found.game, found.actions, found.agents), title, found.game, table))
     display.say(f"Wrote {page}")

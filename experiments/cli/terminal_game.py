@@ -14,6 +14,7 @@ from durbar.engine.loading.positions import game_or_position, is_position_file
 from durbar.experiments.cli.terminal import Terminal
 from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import PERSON, Replay
+from durbar.experiments.storage.files import check_replaceable
 from durbar.experiments.table.moves import Bots
 from durbar.experiments.table.record import Record, new_record, new_seed
 from durbar.experiments.table.rivals import SEARCHES, offered
@@ -32,13 +33,14 @@ def play_game(
     consent: trust.Consent,
 ) -> None:
     saved = Replay.read(Path(given), consent) if fold(given).endswith(".json") else None
-    game = any_game(saved.load_game()) if saved else _new_game(given)
+    game = any_game(saved.load_game()) if saved else _new_game(given, consent)
     if seat is None:
         seat = saved.agents.index(PERSON) if saved and PERSON in saved.agents else 0
     if not 0 <= seat < game.players:
         raise InputError(f"--seat must be from 0 to {game.players - 1}, not {seat}")
     if save and not save.parent.is_dir():
         raise InputError(f"{save}: cannot be written, as there is no such folder; check the path")
+    check_replaceable(save)
     if seed is None:
         seed = new_seed()
     search = offered(game, SEARCHES)[0]
@@ -63,8 +65,8 @@ def play_game(
         file.close([*options, f"--seed={seed}"])
 
 
-def _new_game(given: str) -> AnyGame:
-    game = any_game(game_or_position(given)) if is_position_file(given) else playable(given)
+def _new_game(given: str, consent: trust.Consent) -> AnyGame:
+    game = any_game(game_or_position(given, consent)) if is_position_file(given) else playable(given)
     trust.remember([game.spec, *(path.read_bytes() for code in game.code for path in code.files().values())])
     return game
 

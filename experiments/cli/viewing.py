@@ -36,7 +36,7 @@ def replay(
 
     game = None
     if is_position_file(str(source)):
-        game = game_or_position(str(source))
+        game = game_or_position(str(source), consent(trust))
         found, title, page = Replay.of(game, [], [""] * game.num_players()), source.name, source.with_suffix(".html")
     elif source.is_file() and game_id is None:
         found, title, page = Replay.read(source, consent(trust)), source.name, source.with_name(f"{source.stem}.html")

@@ -5,30 +5,19 @@ Code is trusted if this user has run the same bytes before, or has them at hand 
 
 import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from durbar.engine.inputs import InputError
-from durbar.engine.loading.sources import holds, top
-from durbar.engine.loading.usercode import UserCode, search_folders
+from durbar.engine.loading.sources import top
+from durbar.engine.loading.trusting import Consent, ask, is_installed, is_known, is_within, remember, token
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
-from durbar.experiments.storage.references import (
-    check_paths,
-    is_known,
-    modules,
-    outside_paths,
-    remember,
-    text_parameters,
-    token,
-)
+from durbar.experiments.storage.references import check_paths, modules, outside_paths, text_parameters
 
-__all__ = ["Consent", "check_paths", "check_plain", "check_replay", "modules", "remember", "remember_run", "vouch"]
+__all__ = ["Consent", "check_paths", "check_plain", "modules", "remember", "remember_run", "vouch"]
 
-Consent = bool | Callable[[str], bool]  # or a function that puts a question to the user
 _IMPORTABLE = ".py", ".pyc", ".so", ".pyd"
 
 
@@ -52,17 +41,6 @@ def check_plain(spec: str, copies: Iterable[str], mend: str) -> None:
         raise InputError(f"{spec!r:.80} would read the file {path!r}; {mend}")
 
 
-def check_replay(game: str, path: Path, consent: Consent) -> None:
-    """A replay holds no code, but can name a module that came with it."""
-    strange = []
-    for module in modules(game):
-        folders = [folder for folder in search_folders() if holds(folder, top(module))][:1]
-        files = UserCode(f"{module}:", None, tuple(folders), is_game=True).files().values() if folders else ()
-        strange += [file.name for file in files if _within(file, path.parent) and not is_known(file.read_bytes())]
-        strange += [module] * (not folders and not _is_installed(module, path.parent))
-    _ask(strange, path, consent)
-
-
 def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folder: Path, consent: Consent) -> Variant:
     """The variant, with no way left for it to reach into the folder's other files."""
     agents = variant.agents if with_agents else []
@@ -81,15 +59,15 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
         n for n, data in files.items() if _may_run(n) and not is_known(data) and not _found(data, at_hand[n], folder)
     ]
     shipped = {top(name.removeprefix(f"{BOTS}/").replace("/", ".")) for name in files if name.startswith(f"{BOTS}/")}
-    strange += [module for module in needed if top(module) not in shipped and not _is_installed(module, folder)]
+    strange += [module for module in needed if top(module) not in shipped and not is_installed(module, folder)]
     for spec in variant.game, *(entrant.spec for entrant in entrants):
         strange += [
-            v for _, v, _ in text_parameters(spec) if v not in files and os.path.lexists(v) and _within(v, folder)
+            v for _, v, _ in text_parameters(spec) if v not in files and os.path.lexists(v) and is_within(v, folder)
         ]
-    if _within(Path.cwd(), folder):  # code is also looked for in the current folder
+    if is_within(Path.cwd(), folder):  # code is also looked for in the current folder
         code = (path for path in Path.cwd().rglob("*") if path.suffix in _IMPORTABLE and path.is_file())
         strange += [path.name for path in code if not is_known(path.read_bytes())]
-    _ask(strange, folder, consent)
+    ask(strange, folder, consent)
 
     def cut_off(entrant: Entrant) -> Entrant:
         named = {
@@ -102,38 +80,12 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
     return replace(variant, agents=list(map(cut_off, variant.agents)), code=list(map(cut_off, variant.code)))
 
 
-def _within(path: Path | str, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
-
-
 def _is_ours(origin: str, folder: Path) -> bool:
     """A place on this machine that the folder's sender cannot have filled, as they could a relative path or a link."""
-    return "\0" not in origin and os.path.realpath(origin) == origin and not _within(origin, folder)
+    return "\0" not in origin and os.path.realpath(origin) == origin and not is_within(origin, folder)
 
 
 def _found(data: bytes, places: Iterable[Path], folder: Path) -> bool:
     with suppress(OSError):
-        return any(p.is_file() and not _within(p, folder) and token(p.read_bytes()) == token(data) for p in places)
+        return any(p.is_file() and not is_within(p, folder) and token(p.read_bytes()) == token(data) for p in places)
     return False
-
-
-def _is_installed(module: str, folder: Path) -> bool:
-    """Python's own modules are no bots, though some could be called like one."""
-    with suppress(ImportError, ValueError):
-        if top(module) not in sys.stdlib_module_names and (spec := find_spec(top(module))):
-            return not any(
-                _within(place, folder) for place in spec.submodule_search_locations or [spec.origin or str(folder)]
-            )
-    return False
-
-
-def _ask(strange: Sequence[str], place: Path, consent: Consent) -> None:
-    if not strange:
-        return
-    names = list(dict.fromkeys(strange))
-    listed = ", ".join(names[:5])
-    if len(names) > 5:
-        listed += f" and {len(names) - 5:,} more"
-    fact = f"{place} would run code that you have not run before and do not have ({listed})"
-    if not (consent(f"{fact}. Run it?") if callable(consent) else consent):
-        raise InputError(f"{fact}; read it, and if you trust it, give --trust")

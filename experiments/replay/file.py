@@ -1,7 +1,6 @@
 """A stored replay: a game string, a rules version and a list of actions, in a JSON file that stands alone."""
 
 import json
-import tomllib
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +9,8 @@ import tomli_w
 
 from durbar.engine import load_game
 from durbar.engine.games import any_game
-from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, read_text, validate
+from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, parse_toml, read_text, validate
+from durbar.engine.loading.trusting import check_modules
 from durbar.engine.version import VERSION
 from durbar.experiments.hosting import trust
 from durbar.experiments.storage.files import write_for_user
@@ -49,7 +49,7 @@ class Replay(Schema):
         """`consent` is to running a game's code that came with the file."""
         replay = cls.parse(read_text(path), str(path))
         trust.check_paths(replay.game, (), path)
-        trust.check_replay(replay.game, path, consent)
+        check_modules(trust.modules(replay.game), path, consent)
         return replay
 
     @classmethod
@@ -62,8 +62,8 @@ class Replay(Schema):
             )
         try:
             found = json.loads(text)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"{place}: is not a replay, or is cut off ({error}); give a saved game") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{place}: is not a replay, or is cut off ({error!s:.80}); give a saved game") from None
         found = found.get("replay", found) if isinstance(found, dict) else None
         if not isinstance(found, dict) or "actions" not in map(fold, found):
             raise InputError(f"{place}: is not a replay, as it lists no actions; give a saved game")
@@ -77,10 +77,8 @@ class Replay(Schema):
         write_for_user(path, self.text)
 
     def load_game(self) -> pyspiel.Game:
-        try:
-            game = load_game(self.game, {"components": tomllib.loads(self.components)} if self.components else {})
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"this replay's components are not valid TOML ({error}); it has been altered") from None
+        changes = {"components": parse_toml(self.components, "this replay's components")} if self.components else {}
+        game = load_game(self.game, changes)
         if (about := any_game(game)).code and self.rules_version != about.rules_version:
             raise InputError(
                 f"{about.reference} has changed since this replay was saved; open it with the code as it was"

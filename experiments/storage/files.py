@@ -7,19 +7,20 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from durbar.engine.inputs import InputError, printable
+from durbar.engine.loading.trusting import is_known, remember
 from durbar.engine.version import VERSION
 
 TEMPORARY = f".{'[0-9a-f]' * 16}.tmp"  # as a pattern, which no file of a user's fits
 # How a page or a replay that Durbar wrote, in any release, is told from a user's own.
-_OUR_MARKS = {
-    ".html": rb"<!-- Written by Durbar |: Durbar (report|replay)</title>",
-    ".json": rb'"(format|rules)_version"',
-}
+_OUR_MARKS = (
+    rb'<!-- Written by Durbar |: Durbar (report|replay)</title>|\A\{\s*"format_version".*"rules_version".*"actions":'
+)
+_WRITTEN = b"written by Durbar: "
 
 
 class DamageError(InputError):
@@ -111,14 +112,27 @@ def write_whole(path: Path, data: bytes) -> None:
         file.write(data)
 
 
-def write_for_user(path: Path, text: str) -> None:
-    """Write a page or a replay for the user. It may replace an earlier one of Durbar's, and no other file."""
+def write_for_user(path: Path, content: str | bytes) -> None:
+    """Write a page, a replay, a table or a chart. It may replace an earlier one of Durbar's, and no other file."""
+    data = content.encode() if isinstance(content, str) else content
     if path.suffix == ".html":
-        text += f"<!-- Written by Durbar {VERSION} -->\n"
+        data += f"<!-- Written by Durbar {VERSION} -->\n".encode()
     try:
-        old = path.read_bytes() if path.suffix in _OUR_MARKS and path.is_file() else b""
-        if old and not re.search(_OUR_MARKS[path.suffix], old):
-            raise InputError(f"{path} was not written by Durbar, and would be overwritten; move it, or name another")
-        write_whole(path, text.encode())
+        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
+            path.write_bytes(data)
+        elif not (path.is_file() and path.read_bytes() == data):
+            check_replaceable(path)
+            write_whole(path.resolve(), data)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None
+    if not re.search(_OUR_MARKS, data, re.DOTALL):  # a CSV file has no place for a mark
+        remember([_WRITTEN + data])
+
+
+def check_replaceable(*paths: Path | None) -> None:
+    """Commands ask this before their work, so that none of it is lost."""
+    for path in paths:
+        with suppress(OSError):  # the write will name it
+            old = path.read_bytes() if path and path.is_file() else b""
+            if old and not re.search(_OUR_MARKS, old, re.DOTALL) and not is_known(_WRITTEN + old):
+                raise InputError(f"{path} was not written by Durbar, or was edited since; move it, or name another")

@@ -1,18 +1,13 @@
-"""The modules and the files that a game's or an agent's string refers to, and which of those this user has used.
-
-What they have used is noted in their own state folder, which no received file can reach.
-"""
+"""The modules and the files that a game's or an agent's string refers to."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from durbar.engine.inputs import InputError, fold, parse_spec
 from durbar.engine.inputs.components import INLINE
-from durbar.experiments.storage.files import digest
+from durbar.engine.loading.trusting import is_known
 from durbar.experiments.storage.manifest import FILES
 
 _PATH_KEYS = re.compile("components|position|path|.*file.*|.*_root")
@@ -46,25 +41,3 @@ def check_paths(spec: str, copies: Iterable[str], place: Path | str) -> None:
     path = next(outside_paths(spec, list(copies)), None)
     if path and not is_known(spec):
         raise InputError(f"{place} names the file {path!r}, which is not one of its own, and is not read")
-
-
-def remember(contents: Iterable[bytes | str]) -> None:
-    """Note files, or game strings, as this user's own."""
-    with suppress(OSError):  # without a home to write to, they will be asked
-        _notes().mkdir(parents=True, exist_ok=True)
-        for content in contents:
-            (_notes() / token(content)).touch()
-
-
-def _notes() -> Path:
-    return platformdirs.user_state_path("durbar", appauthor=False) / "trusted"
-
-
-def token(content: bytes | str) -> str:
-    return digest(content.replace(b"\r\n", b"\n") if isinstance(content, bytes) else content)
-
-
-def is_known(content: bytes | str) -> bool:
-    with suppress(OSError):
-        return (_notes() / token(content)).exists()
-    return False

@@ -127,7 +127,10 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """TOML reads an unquoted `game.players` as a nested table."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+        more = _flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+        if twice := flat.keys() & more.keys():
+            raise InputError(f"{twice.pop()} is given twice; keep one")
+        flat |= more
     return {key: _plain(value) for key, value in flat.items()}
 
 

@@ -12,7 +12,7 @@ import tomli_w
 
 from durbar.agents.registry import agent_name, load_agent
 from durbar.engine.games import TURN_BASED, AnyGame, playable
-from durbar.engine.inputs import InputError, find, fold, format_spec, naming, parse_spec, read_toml
+from durbar.engine.inputs import InputError, find, fold, folded, format_spec, naming, parse_spec, read_toml, require
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.inputs.variants import with_values
 from durbar.engine.loading.registry import parameters_of
@@ -76,7 +76,9 @@ class _Planner:
         for key, value in ((key, value) for key, value in settings.items() if not component_path(key)):
             owner, _, parameter = key.rpartition(".")
             with naming(f"sweep: {key}"):
-                changes.setdefault(self.owner(owner), {})[parameter.strip()] = value
+                own = changes.setdefault(self.owner(owner), {})
+                require(parameter.strip() not in own, "is given twice; keep one")
+                own[parameter.strip()] = value
         with naming("game"):
             game, label = self.game(changes.pop("game", {}), values)
             identity = self.known(game_identity(game.game, self.folders))
@@ -113,7 +115,7 @@ class _Planner:
     def game(self, changes: Mapping[str, Any], values: Mapping[str, Any]) -> tuple[AnyGame, str]:
         """The game and its label. `values` are by their paths in the component file."""
         name, parameters = parse_spec(self.config.game)
-        parameters = _folded(parameters) | _folded(changes)
+        parameters = folded(parameters) | folded(changes)
         typed = str(parameters.get("components", ""))
         game = playable(
             name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}), self.folders
@@ -145,7 +147,7 @@ class _Planner:
 
     def entrant(self, entry: AgentEntry, game: pyspiel.Game, changes: Mapping[str, Any]) -> Entrant:
         kind, parameters = _parse_agent(entry.spec)
-        parameters |= changes if _is_users(kind) else _folded(changes)
+        parameters |= changes if _is_users(kind) else folded(changes)
         name = entry.name or format_spec(kind, parameters)
         if not _is_users(kind) and parameters.get("path"):
             parameters["path"] = str(locate(str(parameters["path"]), self.folders))
@@ -164,18 +166,11 @@ def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, A
         return with_values(ruleset.component_table, values)
 
 
-def _folded(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    folded = {fold(key): value for key, value in parameters.items()}
-    if len(folded) < len(parameters):
-        raise InputError(f"a parameter is given twice among {', '.join(parameters)}; keep one")
-    return folded
-
-
 def _parse_agent(spec: str) -> tuple[str, dict[str, Any]]:
     """Built-in agents' names and parameters come in any letter case; a user's are Python's."""
     kind, parameters = parse_spec(spec)
     kind = kind if ":" in kind else agent_name(kind)
-    return kind, parameters if _is_users(kind) else _folded(parameters)
+    return kind, parameters if _is_users(kind) else folded(parameters)
 
 
 def _is_users(kind: str) -> bool:
