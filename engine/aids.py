@@ -23,7 +23,10 @@ class Editor(ABC):
 
     @abstractmethod
     def draw(self, draft: dict[str, Any]) -> tuple[str, list[str]]:
-        """A picture whose marks are the numbers of edits, and each edit in words."""
+        """A picture whose marks are the numbers of edits, and each edit in words.
+
+        An edit keeps its number in every draft, since a quick click may be made on an earlier picture.
+        """
 
     @abstractmethod
     def edit(self, draft: dict[str, Any], number: int) -> dict[str, Any]:

@@ -23,18 +23,23 @@ def text(words: object, x: float, y: float, size: float, **style: object) -> str
     return tag("text", escape(str(words)), x=x, y=y, font_size=size, **{"text_anchor": "middle", "fill": INK, **style})
 
 
-def mark(actions: Iterable[int], box: Box, content: str = "", preview: str = "") -> str:
+def mark(
+    actions: Iterable[int], box: Box, content: str = "", preview: str = "", *, asks: bool = False, again: bool = False
+) -> str:
     """What a person may click to choose among these actions; nothing if there are none. It shows only at a table.
 
     `content` is for a choice that has no piece to stand for it, and `preview` shows while the choice is pointed at.
+    One that `asks` opens a menu even for a single action, whose cost the piece does not show. One that is meant to be
+    clicked `again`, just after the click that brought it, takes the second half of a double click.
     """
     if not (numbers := " ".join(map(str, sorted(actions)))):
         return ""
     x, y, width, height, rounding = box
+    if preview:
+        content += tag("g", preview, class_="preview")
     outline = tag("rect", x=x, y=y, width=width, height=height, rx=rounding, class_="mark")
-    return tag(
-        "g", content + (preview and tag("g", preview, class_="preview")) + outline, data_moves=numbers, display="none"
-    )
+    manners = {name: "" for name, holds in (("data_asks", asks), ("data_again", again)) if holds}
+    return tag("g", content + outline, data_moves=numbers, display="none", **manners)
 
 
 def chip(actions: Iterable[int], words: str, x: float, y: float, size: float = 14) -> str:

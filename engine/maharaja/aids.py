@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from durbar.engine.aids import Aid
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.components import Area, Arrival, BreakUp, Card, Components, ForeignArea, Nation
-from durbar.engine.maharaja.state import DONE, EXIT, PLACE, State
+from durbar.engine.maharaja.state import COLOURS, DISSOLUTION, DONE, EXIT, NOWHERE, PLACE, Rules, State
 from durbar.engine.maharaja.text import Narrator, holdings, members, points
 
 RULES = (
@@ -28,16 +28,41 @@ def _turns(turns: Iterable[int]) -> str:
     return ", ".join(map(str, turns))
 
 
-def aids(state: State, scenario: Components, narrator: Narrator) -> list[Aid]:
+def aids(state: State, scenario: Components, narrator: Narrator, start: State, head_starts: list[int]) -> list[Aid]:
+    """`start` is the state from which play began."""
     ganges = f"{', '.join(scenario.ganges.areas)}: {narrator.rules.ganges_bonus} more growth points for all of them"
     return [
         _cards(state, scenario, narrator),
         _turn_track(state, scenario, narrator),
         _nations(state, scenario, narrator),
         _map(state, scenario, narrator),
-        _points(state, narrator),
+        _points(state, narrator, start, head_starts),
         Aid("Rules", ("Topic", "In short"), [*RULES, ("The Ganges", ganges)]),
     ]
+
+
+def _next_coming(state: State, rules: Rules, nation: int) -> int:
+    """The next turn in which a nation without armies may get some, by an invasion or as an heir; 0 if there is none."""
+    is_due = state.waiting >> nation & 1 or (nation == state.nation and stages.OFFER <= state.stage <= stages.GROW)
+    arrivals = rules.nations[nation].arrivals
+    turns = [
+        turn
+        for turn in range(state.turn if is_due else state.turn + 1, rules.last_turn + 1)
+        if arrivals[turn].armies and arrivals[turn].place != NOWHERE
+    ]
+    is_forming = stages.ANNEX <= state.stage <= stages.DISPLACE
+    for number in range(state.event if is_forming else state.event + 1, rules.event_count):
+        event = rules.events[number]
+        if event.heir == nation and event.kind != DISSOLUTION and event.turn <= rules.last_turn:
+            turns.append(event.turn)
+    return min(turns, default=0)
+
+
+def _absence(state: State, rules: Rules, nation: int) -> str:
+    turn = _next_coming(state, rules, nation)
+    if state.log.appeared[nation]:
+        return f"due again on turn {turn}" if turn else "gone"
+    return f"due on turn {turn}" if turn else "not in this game"
 
 
 def _cards(state: State, scenario: Components, narrator: Narrator) -> Aid:
@@ -55,7 +80,8 @@ def _cards(state: State, scenario: Components, narrator: Narrator) -> Aid:
     for card in sorted(scenario.cards, key=place):
         nation = narrator.number(card.nation)
         turns = [turn for turn in card.turns if state.turn <= turn <= narrator.rules.last_turn]
-        if turns and (state.nations[nation].total or state.nations[nation].factories or not state.log.died[nation]):
+        forces = state.nations[nation]
+        if turns and (forces.total or forces.factories or _next_coming(state, narrator.rules, nation)):
             rows.append((card.nation, narrator.colour(nation), _turns(turns), pays(card), card.basis))
     note = (
         "At the end of these turns, each area held pays by the first clause that fits it; for colonials, each factory."
@@ -100,7 +126,7 @@ def _nations(state: State, scenario: Components, narrator: Narrator) -> Aid:
     rows = []
     for number, nation in enumerate(scenario.nations):
         seen, forces = narrator.nation(state, number), state.nations[number]
-        now = holdings(seen) or ("gone" if state.log.appeared[number] else "to come")
+        now = holdings(seen) if forces.total or forces.factories else _absence(state, narrator.rules, number)
         rows.append((nation.name, seen["colour"], f"{forces.total} of {forces.limit}", now, rights(nation)))
     return Aid("Nations", ("Nation", "Colour", "Armies", "Now", "Special"), rows, "In their order of play.")
 
@@ -119,15 +145,28 @@ def _map(state: State, scenario: Components, narrator: Narrator) -> Aid:
     return Aid("Map", ("Place", "Kind", "Armies", "Leads to"), rows)
 
 
-def _points(state: State, narrator: Narrator) -> Aid:
-    turns = [turn for turn in range(1, narrator.rules.last_turn + 1) if any(state.log.points[turn - 1])]
-    rows = []
-    for nation in sorted(range(len(narrator.nations)), key=lambda nation: narrator.rules.nations[nation].seat):
-        if any(halves := [state.log.points[turn - 1][nation] for turn in turns]):
-            cells = (points(half) or "" for half in halves)
-            rows.append((narrator.nations[nation], narrator.colour(nation), *cells, points(sum(halves))))
-    columns = "Nation", "Colour", *(f"Turn {turn}" for turn in turns), "In all"
-    return Aid("Points", columns, rows, "" if rows else "Nothing has been scored yet.")
+def _points(state: State, narrator: Narrator, start: State, head_starts: list[int]) -> Aid:
+    """A position says what had been scored before it, but not when."""
+    rows: list[list[object]] = []
+    earlier = [points(halves - 2 * head_start) for halves, head_start in zip(start.scores, head_starts, strict=True)]
+    for label, scores in ("Head start", head_starts), ("Before this position", earlier):
+        if any(scores):
+            rows.append([label, "", *scores])
+    for seat in range(len(COLOURS)):
+        for nation, name in enumerate(narrator.nations):
+            if narrator.rules.nations[nation].seat == seat and (scored := _scored(state, start, nation)):
+                turns = "; ".join(f"{points(halves)} in turn {turn}" for turn, halves in scored.items())
+                total = points(sum(scored.values()))
+                rows.append([name, turns, *(total if column == seat else "" for column in range(len(COLOURS)))])
+    rows.append(["Score", "", *map(points, state.scores)])
+    return Aid("Points", ("From", "When", *COLOURS), rows)
+
+
+def _scored(state: State, start: State, nation: int) -> dict[int, int]:
+    """Half points by turn, since the start."""
+    turns = range(start.turn, state.turn + 1)
+    scored = {turn: state.log.points[turn - 1][nation] - start.log.points[turn - 1][nation] for turn in turns}
+    return {turn: halves for turn, halves in scored.items() if halves}
 
 
 def prompt(state: State, narrator: Narrator) -> str:

@@ -89,13 +89,13 @@ class Maharaja(Ruleset[State, Rules]):
         return aids.explain(state, self.components, self.narrator, action)
 
     def aids(self, state: State) -> list[Aid]:
-        return aids.aids(state, self.components, self.narrator)
+        return aids.aids(state, self.components, self.narrator, self.initial_state, self.head_starts)
 
     def mover_name(self, state: State, mover: int) -> str:
         return story.mover(state, self.narrator)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
-        return list(story.tell(before, action, after, self.narrator))
+        return story.Story(self.narrator).tell(before, action, after)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

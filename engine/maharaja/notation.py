@@ -9,6 +9,7 @@ from durbar.engine.inputs import Schema, find, match_keys, naming, require
 from durbar.engine.maharaja import board, rules, stages
 from durbar.engine.maharaja import state as s
 from durbar.engine.maharaja.components import Armies, Components
+from durbar.engine.maharaja.steps import steps
 from durbar.engine.maharaja.text import Narrator
 from durbar.engine.notation import Derived, Notation, written_down
 
@@ -60,20 +61,14 @@ class MaharajaNotation(Notation[s.State]):
         self.names, self.places = self.narrator.nations, [place.name for place in scenario.places]
 
     def turn_start(self, before: s.State, action: int, after: s.State) -> s.State | None:
-        """`rules.advance` again, uncompiled, noting each time that a nation is about to play."""
+        """The last time within the action that a nation was about to play."""
         if stages.ANNEX <= after.stage <= stages.DISPLACE:  # successions and break-ups come before any nation
             return None
         state = found = s.State.from_buffer_copy(before)
-        while True:
-            rules.answer(state, self.rules, action)
-            state.words = state.places = 0
-            while state.stage < stages.ATTACKER_ROLL and not state.words | state.places:
-                if state.stage == stages.NEXT_NATION:
-                    found = s.State.from_buffer_copy(state)
-                rules.pose(state, self.rules)
-            if state.words.bit_count() + state.places.bit_count() != 1:
-                return found
-            action = (state.words or state.places << s.PLACE).bit_length() - 1
+        for _ in steps(state, self.rules, action):
+            if state.stage == stages.NEXT_NATION:
+                found = s.State.from_buffer_copy(state)
+        return found
 
     def is_turn_start(self, state: s.State) -> bool:
         return False

@@ -6,17 +6,16 @@ import numpy as np
 
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.components import Area, Components, Sea
+from durbar.engine.maharaja.layout import Point, spread
 from durbar.engine.maharaja.state import COLOURS, DONE, NOBODY, PLACE, Rules, State
-from durbar.engine.maharaja.text import IN_BATTLE, Narrator, members, points
+from durbar.engine.maharaja.text import IN_BATTLE, Narrator, armies, members, points
 from durbar.engine.svg import INK, around, chip, chip_width, mark, picture, tag, text
 
-MAP_SIZE, MARGIN, PANEL = 1000, 60, 250  # pixels
+MAP_SIZE, MARGIN, PANEL = 1000, 60, 290  # pixels
 SEA, LAND, FAINT, ALERT = "#cfe3ec", "#f3ead3", "#7d7260", "#c62828"
 PRIZE = "#9a5b00"
 TERRAIN = {"plain": "#fffdf5", "hiland": "#c9b28a"}
 FILLS, LETTERS = ("#f0c030", "#2f6fbf", "#2f8f56", "#8548b0"), (INK, "#fff", "#fff", "#fff")  # by seat
-
-Point = tuple[float, float]
 
 
 def _label(words: str, x: float, y: float, size: int, **style: object) -> str:
@@ -45,6 +44,11 @@ def _pie(shares: np.ndarray, x: float, y: float, radius: float) -> str:
     return "".join(parts)
 
 
+def _decider(state: State) -> int:
+    """The nation whose owner is asked, or else the one in turn."""
+    return state.asked if state.stage < stages.ATTACKER_ROLL else state.nation
+
+
 class Picture:
     def __init__(self, scenario: Components, rules: Rules) -> None:
         self.scenario, self.rules, self.narrator = scenario, rules, Narrator(scenario, rules)
@@ -53,7 +57,8 @@ class Picture:
         self.scale = MAP_SIZE / max(max(longs) - self.west, self.north - min(lats), 1)
         self.width = round((max(longs) - self.west) * self.scale) + 2 * MARGIN
         self.height = max(round((self.north - min(lats)) * self.scale) + 2 * MARGIN, MAP_SIZE - MARGIN)
-        self.spots = [self.project(place.lat, place.long) for place in scenario.places]
+        true_spots = tuple(self.project(place.lat, place.long) for place in scenario.places)
+        self.spots = spread(true_spots, tuple(place.name for place in scenario.places))
 
     def project(self, lat: float, long: float) -> Point:
         return MARGIN + (long - self.west) * self.scale, MARGIN + (self.north - lat) * self.scale
@@ -114,10 +119,10 @@ class Picture:
         return parts
 
     def prizes(self, state: State) -> list[str]:
-        """What each area pays on the next card of the nation in turn."""
+        """What each area pays on the next card of the nation that decides."""
         if state.stage == stages.OVER:
             return []
-        values = self.narrator.next_card(state, state.nation)[1].values
+        values = self.narrator.next_card(state, _decider(state))[1].values
         spots = zip(self.spots[: self.rules.area_count], values, strict=False)
         return [
             _label(
@@ -137,11 +142,12 @@ class Picture:
         """A place is clicked on the map. Words lie beside the place that they concern, or else in the corner."""
         is_marching = stages.LEAD <= state.stage <= stages.STEP
         here = state.march.path[state.march.steps] if is_marching else state.place if state.stage in IN_BATTLE else None
-        stop = legal & {DONE} if state.stage == stages.STEP else set()
-        parts = [
-            mark(legal & {PLACE + place} or (stop if place == here else ()), around(x, y, 19))
-            for place, (x, y) in enumerate(self.spots)
-        ]
+        parts = []
+        for place, (x, y) in enumerate(self.spots):
+            if PLACE + place in legal:
+                parts.append(mark([PLACE + place], around(x, y, 19)))
+            elif place == here and state.stage == stages.STEP:
+                parts.append(mark(legal & {DONE}, around(x, y, 19), again=True))
         words = {action: self.narrator.action_string(state, action) for action in sorted(legal) if action < PLACE}
         words = {action: said.removeprefix("armies ") for action, said in words.items()}
         widths = [chip_width(said, 17) + 4 for said in words.values()]
@@ -192,11 +198,12 @@ class Picture:
             edge = ALERT if index and isinstance(entry, Area) else INK
             parts.append(_marker("plain" if index else terrain, left, top, 13.0, fill=FILLS[seat], stroke=edge))
             parts.append(text(forces.armies[number], left, top + 6, 15, fill=LETTERS[seat], font_weight="bold"))
-            line = 42 if isinstance(entry, Area) else 28
             name = self.narrator.nations[nation]
-            parts.append(
-                _label(name if len(name) <= 12 else f"{name[:9]}…", x, y + line + 13 * index, 12, font_style="italic")
-            )
+            name = name if len(name) <= 12 else f"{name[:9]}…"
+            if not isinstance(entry, Area):
+                parts.append(_label(name, x, y + 28 + 14 * index, 12, font_style="italic"))
+            elif index == 0:  # an attacker is the nation in turn, which the panel names
+                parts.append(_label(name, x, y + 43, 12, font_style="italic"))
             if forces.leader_place == number:
                 parts.append(_label("★", left - 16, top - 8, 16, fill=ALERT))
         for nation in range(self.rules.nation_count):
@@ -211,11 +218,13 @@ class Picture:
         parts = [tag("rect", x=self.width, width=PANEL, height=self.height, fill="#fbf7ec")]
         parts.append(text(f"Turn {state.turn} of {self.rules.last_turn}", x, 44, 22, text_anchor="start"))
         if state.stage != stages.OVER:
-            turn, name = self.narrator.next_card(state, state.nation)[0], self.narrator.nations[state.nation]
-            parts.append(text(f"{name} to play", x, y - 6, 15, text_anchor="start", font_weight="bold"))
-            card = f"Its next card: turn {turn}" if turn else "It has no card to come"
-            parts.append(text(card, x, y + 13, 14, text_anchor="start", fill=PRIZE))
-        y += 34
+            playing, deciding = self.narrator.nations[state.nation], self.narrator.nations[_decider(state)]
+            turn = self.narrator.next_card(state, _decider(state))[0]
+            card = f"next card on turn {turn}" if turn else "no card to come"
+            parts.append(text(f"{playing} to play", x, y - 6, 15, text_anchor="start", font_weight="bold"))
+            parts.append(text(f"{deciding}:", x, y + 14, 14, text_anchor="start", fill=PRIZE))
+            parts.append(text(card, x, y + 31, 14, text_anchor="start", fill=PRIZE))
+        y += 50
         for seat, colour in enumerate(COLOURS):
             parts.append(tag("rect", x=x, y=y - 4, width=PANEL - 40, height=26, rx=4, fill=FILLS[seat]))
             parts.append(text(colour, x + 8, y + 15, 15, text_anchor="start", fill=LETTERS[seat]))
@@ -228,7 +237,7 @@ class Picture:
                     weight = "bold" if nation == state.nation and state.stage != stages.OVER else "normal"
                     title = name if forces.overlord == NOBODY else f"{name} (subject)"
                     parts.append(text(title, x + 8, y, 14, text_anchor="start", font_weight=weight))
-                    parts.append(text(forces.total, x + PANEL - 48, y, 14, text_anchor="end"))
+                    parts.append(text(armies(forces.total), x + PANEL - 48, y, 14, text_anchor="end"))
                     y += 17
             y += 8
         return parts + self.key(x + 10.0, self.height - 184.0)
@@ -239,7 +248,7 @@ class Picture:
             "hiland": _marker("hiland", 0, 0, 8, fill=TERRAIN["hiland"], stroke=FAINT),
             "Ganges area": tag("circle", r=9, fill="#cddec9"),
             "way in, or strait": _line((-10, 0), (10, 0), stroke=FAINT, stroke_width=2, stroke_dasharray="6 5"),
-            "its next card pays": text("+1", 0, 5, 13, fill=PRIZE, font_weight="bold"),
+            "that next card pays": text("+1", 0, 5, 13, fill=PRIZE, font_weight="bold"),
             "leader": text("★", 0, 5, 16, fill=ALERT),
             "factory": tag("rect", x=-5, y=-5, width=11, height=11, fill="#fff", stroke=INK),
         }

@@ -53,6 +53,10 @@ def points(halves: int) -> float:
     return halves / 2 if halves % 2 else halves // 2
 
 
+def armies(count: int) -> str:
+    return "1 army" if count == 1 else f"{count} armies"
+
+
 class Narrator:
     """Puts one scenario's positions into words."""
 

@@ -32,7 +32,7 @@ class RaEditor(Editor):
 
     def edit(self, draft: Draft, number: int) -> Draft:
         sheet = _Sheet(self.rules, draft)
-        require(0 <= number < len(sheet.edits), f"there is no edit {number}")
+        require(0 <= number < len(sheet.edits), "that is no longer in the picture")
         sheet.edits[number][1]()
         return written_down(sheet.draft)
 
@@ -60,17 +60,20 @@ class _Sheet:
         for seat in range(rules.players):
             self.suns(seat)
         self.headings()
+        top = self.y
         for tile in range(s.KINDS):
             self.tiles(tile)
-
-    def click(self, words: str, edit: Callable[[], object], x: float, y: float, width: float, height: float) -> None:
-        self.parts.append(mark([len(self.edits)], (x - width / 2, y - height / 2, width, height, 5)))
-        self.edits.append((words, edit))
+        if self.draft["bag"] is not None:  # last, so that the other edits have the same numbers without it
+            self.y = top
+            for tile in range(s.KINDS):
+                self.counter("Bag", self.draft["bag"], tile, rules.players + 1)
+                self.y += ROW
 
     def button(self, label: object, words: str, edit: Callable[[], object], x: float, width: int, fill: str) -> None:
         box = tag("rect", x=x - width / 2, y=self.y - 9, width=width, height=19, rx=5, fill=fill, stroke=LINE)
         self.parts += [box, text(label, x, self.y + 5, 13)]
-        self.click(words, edit, x, self.y + 0.5, width, 19)
+        self.parts.append(mark([len(self.edits)], (x - width / 2, self.y - 9, width, 19, 5)))
+        self.edits.append((words, edit))
 
     def label(self, words: str, x: float) -> None:
         self.parts.append(text(words, x, self.y + 5, 13, text_anchor="end"))
@@ -82,8 +85,8 @@ class _Sheet:
             self.button(value, f"{name}: {value}", partial(self.set, key, value), x, 30, fill)
 
     def set(self, key: str, value: int) -> None:
-        if key == "ra_count" and (bag := self.draft["bag"]) is not None:
-            bag["ra"] = max(bag.get("ra", 0) + self.draft[key] - value, 0)
+        if key == "ra_count":
+            self.take_from_bag(s.RA, value - self.draft[key])
         self.draft[key] = value
 
     def suns(self, seat: int) -> None:
@@ -127,29 +130,44 @@ class _Sheet:
         self.button(label, "Count the bag yourself, or have it assumed", self.switch_bag, x, 110, PAPER)
         self.y += ROW + 2
 
-    def switch_bag(self) -> None:
+    def in_play(self, tile: int) -> int:
         places = [self.draft["lot"], {"ra": self.draft["ra_count"]}, *(seat["tiles"] for seat in self.seats)]
-        unseen = zip(s.TILES, self.rules.bag, strict=True)
-        bag = {name: max(total - sum(place.get(name, 0) for place in places), 0) for name, total in unseen}
+        return sum(place.get(s.TILES[tile], 0) for place in places)
+
+    def switch_bag(self) -> None:
+        bag = {name: max(self.rules.bag[tile] - self.in_play(tile), 0) for tile, name in enumerate(s.TILES)}
         self.draft["bag"] = bag if self.draft["bag"] is None else None
 
     def tiles(self, tile: int) -> None:
-        holders = {"Lot": self.draft["lot"] if tile != s.RA else None}
-        holders |= {f"Seat {n}": seat["tiles"] if tile < s.DISASTERS else None for n, seat in enumerate(self.seats)}
         self.label(tile_name(tile), LEFT - 10)
-        for place, (name, held) in enumerate((holders | {"Bag": self.draft["bag"]}).items()):
-            if held is not None:
-                count, x = held.get(s.TILES[tile], 0), self.column(place)
-                more, fewer = (partial(self.add, held, tile, change) for change in (1, -1))
-                fill = FILLS.get(tile, RED) if count else PAPER
-                self.button(count or "+", f"{name}: one more {tile_name(tile)}", more, x - 13, 70, fill)
-                self.button("\N{MINUS SIGN}", f"{name}: one less {tile_name(tile)}", fewer, x + 37, 26, SAND)
+        if tile != s.RA:
+            self.counter("Lot", self.draft["lot"], tile, 0)
+        if tile < s.DISASTERS:
+            for seat, own in enumerate(self.seats):
+                self.counter(f"Seat {seat}", own["tiles"], tile, 1 + seat)
         self.y += ROW
 
+    def counter(self, holder: str, held: dict[str, int], tile: int, place: int) -> None:
+        count, x = held.get(s.TILES[tile], 0), self.column(place)
+        more, fewer = (partial(self.add, held, tile, change) for change in (1, -1))
+        fill = FILLS.get(tile, RED) if count else PAPER
+        self.button(count or "+", f"{holder}: one more {tile_name(tile)}", more, x - 13, 70, fill)
+        self.button("\N{MINUS SIGN}", f"{holder}: one less {tile_name(tile)}", fewer, x + 37, 26, SAND)
+
     def add(self, held: dict[str, int], tile: int, change: int) -> None:
-        """A tile comes out of a counted bag while that has any, and goes back into it."""
-        name, bag = s.TILES[tile], self.draft["bag"]
-        if 0 <= (count := held.get(name, 0) + change) <= self.rules.bag[tile]:
-            held[name] = count
-            if bag is not None and bag is not held:
-                bag[name] = max(bag.get(name, 0) - change, 0)
+        """A tile comes out of a counted bag, and goes back into it."""
+        name, bag, total = s.TILES[tile], self.draft["bag"], self.rules.bag[tile]
+        if (count := held.get(name, 0) + change) < 0:
+            return
+        if held is bag or bag is None:
+            counted = self.in_play(tile) + (bag or {}).get(name, 0)
+            require(change < 0 or counted < total, f"the game has only {total} {tile_name(tile)} tiles")
+        else:
+            self.take_from_bag(tile, change)
+        held[name] = count
+
+    def take_from_bag(self, tile: int, count: int) -> None:
+        if (bag := self.draft["bag"]) is not None:
+            left = bag.get(s.TILES[tile], 0) - count
+            require(left >= 0, f"the bag, as you counted it, has too few {tile_name(tile)} tiles to take that from")
+            bag[s.TILES[tile]] = left

@@ -90,10 +90,10 @@ class Ra(Ruleset[State, Rules]):
         return aids.explain(state, self.rules, action)
 
     def aids(self, state: State) -> list[Aid]:
-        return aids.aids(state, self.rules, self.seat_names)
+        return aids.aids(state, self.rules, self.initial_state, self.head_starts, self.seat_names)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
-        return list(story.tell(before, action, after, self.seat_names))
+        return story.Story(self.rules, self.seat_names).tell(before, action, after)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)

@@ -113,6 +113,14 @@ class RaNotation(Notation[s.State]):
         needed = (s.EPOCHS - written.epoch + 1) * rules.ra_limit - written.ra_count
         require(state.bag[s.RA] >= needed, f"bag: it has {state.bag[s.RA]} Ra tiles, but {needed} may yet be drawn")
         if written.bag is None:
-            gone = f"about {share:.0%} of each kind has been drawn" if earlier else "every tile not in play is in it"
-            held = ", ".join(f"{count} {name}" for name, count in view(state, rules)["bag"].items())
-            warnings.warn(f"The position gives no bag, so Durbar assumed that {gone}: {held}.", AssumptionWarning, 5)
+            gone = (
+                f"about {share:.0%} of each kind has been drawn"
+                if earlier
+                else "only the tiles in play have been drawn"
+            )
+            held = ", ".join(f"{count} {name}" for name, count in view(state, rules)["bag"].items()).replace("_", " ")
+            warnings.warn(
+                f"The position gives no bag, so Durbar assumed that {gone}. That leaves in the bag: {held}.",
+                AssumptionWarning,
+                5,
+            )

@@ -23,6 +23,7 @@ from durbar.engine.rajas import (
     scoring,
     story,
     text,
+    words,
 )
 from durbar.engine.rajas.levers import LEVERS
 from durbar.engine.rajas.notation import RajasNotation
@@ -37,7 +38,6 @@ STAND_IN = (
 PARTLY_STAND_IN = (
     "The components are still partly the built-in stand-in, so these results do not describe the published game."
 )
-RECONSTRUCTED = "tiles", "province", "river", "boards"
 # Generous bounds on the decisions, or the chance events, of the set-up, of a turn's own action, and of a reward that
 # comes once a game: at most 12 dice to pay or reroll, or 9 to make room for and take, and a chamber on top.
 SET_UP_STEPS, TURN_STEPS, REWARD_STEPS = 128, 32, 48
@@ -107,23 +107,37 @@ class Rajas(Ruleset[State, Rules]):
         return picture.Picture(state, self.rules, self.components, legal).draw(stand_in=bool(self.caveat))
 
     def prompt(self, state: State) -> str:
-        return text.headline(self.view(state))
+        return words.prompt(state, self.components, self.view(state))
+
+    def label(self, state: State, action: int) -> str:
+        return words.label(state, self.components, action)
 
     def explain(self, state: State, action: int) -> str:
         return aids.explain(state, self.rules, self.components, action)
 
     def aids(self, state: State) -> list[Aid]:
-        return aids.aids(state, self.rules, self.components, self.view(state), self.seat_names)
+        return aids.aids(state, self.rules, self.components, self.initial_state, self.view(state), self.seat_names)
+
+    def mover_name(self, state: State, mover: int) -> str:
+        return story.mover(state, self.seat_names)
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
-        return list(story.tell(before, action, after, self.seat_names, self.components.tiles.faces))
+        return story.Story(self.rules, self.components, self.seat_names).tell(before, action, after)
 
     def measures(self, states: np.ndarray) -> Columns:
         return measures.measures(states, self.rules)
 
     @cached_property
     def caveat(self) -> str:
-        """A file is still partly the stand-in for as long as it keeps one of the reconstructed tables."""
+        """A file is partly the stand-in while it keeps most entries of a reconstructed table, or all its boards."""
         built_in = components.Components.model_validate(read_toml(self.builtin_components()))
-        kept = [getattr(self.components, name) == getattr(built_in, name) for name in RECONSTRUCTED]
-        return STAND_IN if all(kept) else PARTLY_STAND_IN if any(kept) else ""
+        tables = list(zip(_reconstructed(self.components), _reconstructed(built_in), strict=True))
+        if all(own == ours for own, ours in tables):
+            return STAND_IN
+        is_kept = any(2 * sum(entry in own for entry in ours) > len(ours) for own, ours in tables)
+        return PARTLY_STAND_IN if is_kept else ""
+
+
+def _reconstructed(edition: components.Components) -> list[list[Any]]:
+    """The entries of each such table. The boards count as one, since true ones would share most of their numbers."""
+    return [edition.tiles.faces, edition.province.yields, edition.river.spaces, [edition.boards]]

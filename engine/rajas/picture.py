@@ -5,11 +5,13 @@ import textwrap
 from durbar.engine.rajas import pieces
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.components import STEPS, Components
+from durbar.engine.rajas.dice import die_number
 from durbar.engine.rajas.pieces import DICE, FAINT, FAME, GOLD, LINE, PANEL, PAPER, SEATS, TILE, at, centre, write
 from durbar.engine.rajas.province import fitting_rotations
 from durbar.engine.rajas.scoring import space_ahead
 from durbar.engine.rajas.state import Rules, State
-from durbar.engine.rajas.text import View, headline, sides_in, spelt, title, view, yield_tile_names
+from durbar.engine.rajas.text import View, sides_in, title, view, yield_tile_names
+from durbar.engine.rajas.words import prompt, spelt
 from durbar.engine.svg import INK, chip, mark, picture, tag
 
 WIDTH, MARGIN, GAP, RIVER_ROW = 1130, 8, 6, 13  # pixels, and spaces
@@ -41,8 +43,9 @@ class Picture:
 
     def draw(self, *, stand_in: bool) -> str:
         seen, scale = self.seen, (INNER - 3 * GAP) / 4 / SEAT
+        headline = prompt(self.state, self.components, seen)
         parts = [write(title(seen), MARGIN + 2, 21, 17, font_weight="bold")]
-        parts.append(write(headline(seen), WIDTH - MARGIN - 2, 20, 13, text_anchor="end", fill=FAME))
+        parts.append(write(headline, WIDTH - MARGIN - 2, 20, 13, text_anchor="end", fill=FAME))
         tracks, river = 46 + 15 * len(seen["seats"]), 6 + 47 * -(-len(seen["river"]) // RIVER_ROW)
         parts += [at(MARGIN, 30, *self.tracks(tracks)), at(MARGIN, y := 30 + tracks + GAP, *self.display())]
         middle = self.pool() if self.state.phase == s.CHOOSING_YIELD_TILE else self.spaces()
@@ -58,7 +61,7 @@ class Picture:
         parts.append(write("Stand-in components" * stand_in, WIDTH - MARGIN, y + 4, fill=FAINT, text_anchor="end"))
         paper = tag("rect", width=WIDTH, height=y + 14, rx=10, fill=PAPER)
         font = "Helvetica, Arial, sans-serif"
-        return picture(f"Rajas of the Ganges: {headline(seen)}", [paper, *parts], WIDTH, y + 14, font)
+        return picture(f"Rajas of the Ganges: {headline}", [paper, *parts], WIDTH, y + 14, font)
 
     def tracks(self, height: int) -> list[str]:
         """Fame runs from the left and money from the right, at two to a fame space; the game ends where they meet."""
@@ -72,6 +75,7 @@ class Picture:
 
         for number, seat in enumerate(self.seen["seats"]):
             fame, money = fame_x(seat["fame"]), money_x(seat["money"])
+            head_start = fame_x(seat["fame"] + seat["head_start"]) - fame
             row = [
                 write(f"Seat {number}", 10, 11, 12, font_weight="bold", fill=SEATS[number]),
                 tag("rect", x=left, width=span, height=13, rx=3, fill=PAPER, stroke=LINE),
@@ -79,6 +83,9 @@ class Picture:
                 tag("rect", x=left, width=fame - left, height=13, rx=3, fill=FAME, opacity="0.85"),
             ]
             inside = (left + 4, "white") if fame > left + 48 else (fame + 4, INK)
+            if seat["head_start"]:
+                row.append(tag("rect", x=fame, width=head_start, height=13, rx=3, fill=FAME, opacity="0.3"))
+                row.append(write(f"+{seat['head_start']} head start", max(fame + 4, inside[0] + 48), 10.5))
             row.append(write(f"{seat['fame']} fame", inside[0], 10.5, fill=inside[1]))
             row.append(write(f"{seat['money']} money", left + span - 4, 10.5, text_anchor="end"))
             parts.append(at(0, 24 + 15 * number, *row, write(f"margin {seat['margin']}", left + span + 10, 11, 12)))
@@ -185,8 +192,10 @@ class Picture:
         hand = [(colour, face) for colour, faces in enumerate(seat["dice"].values()) for face in faces]
         scale, across = (1.25, 4) if len(hand) <= 12 else (0.8, 6)
         for place, (colour, face) in enumerate(hand):
-            uses = {first + colour * s.FACES + face - 1 for first in (s.PAY, s.FLIP, s.REROLL, s.RETURN)}
-            die = pieces.die(DICE[s.COLOUR_NAMES[colour]], face) + mark(legal & uses, (-11, -11, 22, 22, 4))
+            number = die_number(colour, face)
+            uses = legal & {first + number for first in (s.PAY, s.FLIP, s.REROLL, s.RETURN)}
+            die = pieces.die(DICE[s.COLOUR_NAMES[colour]], face)
+            die += mark(uses, (-11, -11, 22, 22, 4), asks=s.FLIP + number in uses)
             parts.append(at(14 + place % across * 25 * scale, 22 + place // across * 25 * scale, die, scale=scale))
         counts = ("Workers", seat["workers_left"], seat["workers"], fill), ("Karma", seat["karma"], 3, pieces.KARMA)
         for row, (name, full, total, ink) in enumerate(counts):

@@ -184,29 +184,6 @@ def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
 
 
-def spelt(reward: str) -> str:
-    """A reward as the component file writes it, in a player's words."""
-    items, _, per = reward.partition(" per ")
-    said = ", ".join(_spelt(*item.partition(" ")[::2]) for item in items.split(", "))
-    return f"{said} per {per.replace('_', ' ')}" if per else said
-
-
-def _spelt(word: str, amount: str) -> str:
-    if word.startswith("dice_"):
-        dice, colour = "die" if amount == "1" else "dice", word.removeprefix("dice_")
-        return f"{amount} {dice} of any colour" if colour == "any" else f"{amount} {colour} {dice}"
-    phrases = {
-        "upgrade": "an upgrade",
-        "worker": "a worker",
-        "boat_step": "a boat step",
-        "boat_move": f"sail up to {amount} free spaces",
-        "assorted": "score one market of each good",
-        "one_kind": f"score up to {amount} markets of one good",
-        "chamber": f"the effect of {amount.replace('_', ' ').title() or 'a chamber from 2 to 6'}",
-    }
-    return phrases.get(word, f"{amount} {word}".strip())
-
-
 def _face(tile: View) -> str:
     return f"{tile['id']} ({', '.join([*tile['buildings'], *tile['markets']])})"
 
@@ -218,10 +195,9 @@ def title(seen: View) -> str:
     return f"Round {seen['round']}, stage {seen['stage']}{last}"
 
 
-def headline(seen: View) -> str:
-    """What the table is waiting for."""
+def headline(seen: View, tile: str) -> str:
+    """What the table is waiting for. `tile` is what to call the one that is being bought."""
     seat, now = f"Seat {seen['turn']}", seen["under_way"]
-    tile = _face(now["tile"]) if now["tile"] else ""
     return {
         "turn": f"{seat} to place a worker",
         "entry_die": f"{seat} to pay a die for {now['space']}",
@@ -269,7 +245,8 @@ def describe(seen: View, components: Components) -> str:
         lines += _describe_seat(number, seat, components)
     if waiting := seen["under_way"]["pending"] + seen["under_way"]["yields_due"]:
         lines.append(f"Still to resolve: {'; '.join(waiting)}")
-    return "\n".join([*lines, headline(seen)])
+    tile = seen["under_way"]["tile"]
+    return "\n".join([*lines, headline(seen, _face(tile) if tile else "")])
 
 
 def _describe_seat(number: int, seat: View, components: Components) -> list[str]:

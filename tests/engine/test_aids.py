@@ -75,6 +75,21 @@ def test_a_ra_position_is_entered_by_clicking():
     assert draft["bag"]["ra"] == 30 - 7
 
 
+def test_a_counted_bag_neither_gains_nor_loses_a_tile_and_edits_keep_their_numbers():
+    editor = load_game("ra(players=3)").ruleset.editor
+    assumed = editor.draw(editor.blank())[1]
+    draft = editor.edit(editor.blank(), assumed.index("Count the bag yourself, or have it assumed"))
+    edits = editor.draw(draft)[1]
+    assert edits[: len(assumed)] == assumed
+    with pytest.raises(InputError, match="has only 2 funeral tiles"):
+        editor.edit(draft, edits.index("Bag: one more funeral"))
+    for edit in "Bag: one less funeral", "Lot: one more funeral":
+        draft = editor.edit(draft, edits.index(edit))
+    with pytest.raises(InputError, match="too few funeral tiles"):
+        editor.edit(draft, edits.index("Lot: one more funeral"))
+    assert editor.edit(draft, edits.index("Lot: one less funeral"))["bag"]["funeral"] == 1
+
+
 def test_rajas_says_what_edges_and_river_spaces_pay():
     state = load_game("rajas(players=2)").new_initial_state()
     while state.is_chance_node():
@@ -84,7 +99,7 @@ def test_rajas_says_what_edges_and_river_spaces_pay():
     assert notes(state)["balcony blue"] == "pay any blue die: 2 orange dice"
     assert "karma, to turn" in notes(state)["chamber raja_man_singh"] and "to turn" not in notes(state)["chamber yogi"]
     told = play(state.clone(), "chamber raja_man_singh", "pay blue 3 as 4")
-    assert told == ["Seat 0 spends 1 karma and gains 3 money (the palace)."]
+    assert told == ["Seat 0 spends 1 karma (to turn the die).", "Seat 0 gains 3 money (the palace)."]
     play(state, "harbor")
     assert notes(state)["pay blue 3"] == ""
     play(state, "pay blue 3")

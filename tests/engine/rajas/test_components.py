@@ -49,9 +49,17 @@ def test_a_users_own_tile_is_played_and_softens_the_caveat(edited):
     assert table.seat()["money"] == 3 - 1 + 5 and "still partly" in table.ruleset.caveat
 
 
-def test_the_caveat_goes_once_every_reconstructed_table_is_replaced():
-    changes = {"tiles.faces.B01.cost": 3, "province.yields.Y01.reward": "fame 1", "river.bridge_after": 9}
+def test_the_caveat_goes_once_every_reconstructed_table_is_replaced_and_not_for_one_edit_to_each():
+    changes = {"tiles.faces.B01.cost": 3, "province.yields.Y01.reward": "fame 1", "river.spaces.1.reward": "fame 7"}
     table = with_values(variant().component_table, changes | {"boards.0.terrace": 2})
+    assert "still partly" in Rajas({"components": table}).caveat
+    for tile in table["tiles"]["faces"]:
+        tile["cost"] += 10
+    for edge in table["province"]["yields"]:
+        edge["reward"] = "fame 9"
+    assert "still partly" in Rajas({"components": table}).caveat
+    for space in table["river"]["spaces"]:
+        space["reward"] = "fame 9"
     assert Rajas({"components": table}).caveat == ""
 
 
