@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ said: string, told: string[], mover: number, period: number }} Line
- * @typedef {{ move: number, kind: string, note: string }} Note
+ * @typedef {{ move: number, kind: string, note: string, better?: number | null }} Note
  * @typedef {{ wins: number[][], notes: Note[], findings: string[], given_away: number[], luck: number[] }} Marks
  */
 
@@ -23,7 +23,16 @@ export function seatColour(name, seat) {
  * @param {string} [className]
  */
 function addSentence(item, words, className = "") {
-  item.append(Object.assign(document.createElement("p"), { textContent: words, className }));
+  return item.appendChild(Object.assign(document.createElement("p"), { textContent: words, className }));
+}
+
+/**
+ * The move that a review prefers to the one that was made in this position.
+ * @param {Marks | null} marks
+ * @param {number} at
+ */
+export function betterMove(marks, at) {
+  return marks?.notes.find(({ move }) => move === at + 1)?.better ?? undefined;
 }
 
 export class Log {
@@ -65,8 +74,15 @@ export class Log {
   /** @param {Note[]} notes */
   annotate(notes) {
     for (const old of this.list.querySelectorAll(".note")) old.remove();
-    for (const { move, kind, note } of notes.filter(({ move }) => this.list.children[move])) {
-      addSentence(this.list.children[move], note, `note ${kind}`);
+    for (const { move, kind, note, better } of notes.filter(({ move }) => this.list.children[move])) {
+      const sentence = addSentence(this.list.children[move], note, `note ${kind}`);
+      if (typeof better !== "number") continue;
+      const link = Object.assign(document.createElement("button"), { textContent: "Show it", type: "button" });
+      link.onclick = (event) => {
+        event.stopPropagation();
+        this.pick(move - 1);
+      };
+      sentence.append(" ", link);
     }
   }
 

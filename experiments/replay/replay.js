@@ -1,5 +1,5 @@
 // The replay page. It is written into the page after log.js, without its import.
-import { drawGraph, Log, seatColour } from "./log.js";
+import { betterMove, drawGraph, Log, seatColour } from "./log.js";
 
 const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementById(id));
 const bytes = Uint8Array.from(atob($("game").textContent), (letter) => letter.charCodeAt(0));
@@ -25,6 +25,9 @@ function show(at) {
   now = $("slider").value = Math.max(0, Math.min(last, at));
   const { picture, scores } = game.frames[now];
   $("picture").innerHTML = picture.map((piece) => game.pieces[piece]).join("");
+  for (const mark of $("picture").querySelectorAll("[data-moves]")) {
+    mark.classList.toggle("better", mark.dataset.moves.split(" ").includes(`${betterMove(game.review, now)}`));
+  }
   document.querySelectorAll("td.score").forEach((cell, seat) => (cell.textContent = `${scores[seat]}`));
   document.querySelectorAll("td.chance").forEach((cell, seat) => {
     cell.textContent = `${Math.round(100 * (game.review?.wins[now][seat] ?? 0))}%`;

@@ -24,7 +24,7 @@ def _learns(game: AnyGame, seat: int, before: pyspiel.State, action: int, after:
     view, legal = game.seen_by(before, seat), before.legal_actions()
     if len(legal) == 1 or game.draws_for_itself:  # there, trying an action would disturb the next draw
         word = _last_word(before, action)
-        return not word.isdecimal() and word in _new_words(view, game.seen_by(after, seat))
+        return not word.lstrip("-").isdecimal() and word in _new_words(view, game.seen_by(after, seat))
     views = {view}
     for other in legal:
         later = game.seen_by(before.child(other), seat)
@@ -36,7 +36,7 @@ def _learns(game: AnyGame, seat: int, before: pyspiel.State, action: int, after:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    return re.findall(r"(?<!\w)-?\w+", text.lower())
 
 
 def _last_word(state: pyspiel.State, action: int) -> str:

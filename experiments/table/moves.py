@@ -10,7 +10,6 @@ from collections.abc import Callable
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.playing.referee import Fault, UsersBot
 from durbar.engine.compiled import scramble
 from durbar.engine.games import AnyGame
@@ -56,7 +55,7 @@ class Bots:
     def _choice(self, record: Record, state: pyspiel.State, actions: list[int]) -> int:
         seat = state.current_player()
         agent = self.load(record.replay.agents[seat])
-        if not isinstance(agent, UsersAgent):
+        if not agent.runs_users_code:
             return agent.bot(seat, scramble(~record.seed, len(actions)) >> 32).step(state.clone())
         try:
             if seat not in self._followers or not self._followers[seat].is_behind(actions):

@@ -19,8 +19,9 @@ from durbar.experiments.storage.files import digest
 from durbar.experiments.table.record import Record, Review
 from durbar.experiments.table.table import HIDDEN
 from durbar.experiments.web import allowed, jobs, opening
-from durbar.experiments.web.library import Tables, stored_work
+from durbar.experiments.web.library import Tables
 from durbar.experiments.web.stored_table import StoredTable
+from durbar.experiments.web.stored_work import stored_work
 from durbar.experiments.web.workers import News, Workers
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])

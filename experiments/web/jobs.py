@@ -12,12 +12,13 @@ from durbar.experiments.progress import Show
 from durbar.experiments.replay.file import Replay
 from durbar.experiments.replay.finding import Wanted, find_games
 from durbar.experiments.replay.marks import marks_of
+from durbar.experiments.report import write_report
 from durbar.experiments.storage.files import inside
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.table.moves import Bots
 from durbar.experiments.table.record import Record, Review
 from durbar.experiments.web import allowed
-from durbar.experiments.web.library import REPORT
+from durbar.experiments.web.stored_work import report_state
 from durbar.experiments.web.workers import Tell
 
 SECONDS_BETWEEN_NEWS = 0.1
@@ -92,7 +93,7 @@ def run_facts(tell: Tell, folder: Path, path: str) -> dict[str, Any]:
         game, agents = run.names(variant.label), [agent.name for agent in variant.agents]
         facts = {"label": variant.label, "seats": game.seat_names, "caveat": game.caveat}
         variants.append(facts | {"agents": agents, "games": run.games[index]})
-    return {"variants": variants, "has_report": (run.folder / REPORT).is_file()}
+    return {"variants": variants, "report": report_state(run.folder, is_run=True)}
 
 
 def games_of_run(tell: Tell, folder: Path, path: str, wanted: Wanted) -> dict[str, Any]:
@@ -101,6 +102,4 @@ def games_of_run(tell: Tell, folder: Path, path: str, wanted: Wanted) -> dict[st
 
 
 def report(tell: Tell, folder: Path, path: str) -> None:
-    from durbar.experiments.report import write_report
-
     write_report(inside(folder, path))

@@ -1,24 +1,19 @@
-"""What the served folder holds: the tables' files, runs with their reports, and replay files."""
+"""The tables' files in the served folder."""
 
 import json
-import os
 import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from durbar.engine.inputs import InputError, printable, read_text, require, validate
-from durbar.experiments.replay.file import Replay
-from durbar.experiments.report.result import BALANCE, FILES
+from durbar.engine.inputs import InputError, read_text, require, validate
 from durbar.experiments.storage.files import inside, write_whole
-from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
-from durbar.experiments.storage.runs import Run
 from durbar.experiments.table.record import Record
 from durbar.experiments.web.stored_table import StoredTable
 
-TABLES, REPORT = "tables", "report.html"
-DEEPEST, MOST_FOLDERS, MOST_OPEN = 5, 5000, 20
+TABLES = "tables"
+MOST_OPEN = 20
 
 
 class Tables:
@@ -99,42 +94,3 @@ class Tables:
                 about = {"title": name, "status": str(error), "agents": []}
             rows.append({"table": name, "changed": changed.get(name), **about})
         return rows
-
-
-def stored_work(folder: Path) -> dict[str, list[dict[str, Any]]]:
-    """Runs, studies and replay files. Links are not followed."""
-    runs, replays = [], []
-    for _, (here, inner, files) in zip(range(MOST_FOLDERS), os.walk(folder), strict=False):
-        place = Path(here).relative_to(folder)
-        inner[:] = sorted(name for name in inner if len(place.parts) < DEEPEST and not name.startswith("."))
-        if {MANIFEST, FILES[BALANCE]} & {*files} and (run := _described(folder / place)):
-            runs.append(run | {"path": place.as_posix(), "has_report": REPORT in files})
-        for name in sorted(files) if place != Path(TABLES) else ():
-            with suppress(InputError):
-                if name.lower().endswith(".json") and name not in (MANIFEST, SUMMARY):
-                    replay = read_replay(folder, (place / name).as_posix())
-                    replays.append(
-                        {
-                            "path": (place / name).as_posix(),
-                            "game": replay.game.partition("(")[0],
-                            "agents": replay.agents,
-                        }
-                    )
-    return {"runs": runs, "replays": replays}
-
-
-def read_replay(folder: Path, name: str) -> Replay:
-    require(inside(folder, name).is_file(), f"there is no file {name!r}")
-    return Replay.parse(read_text(folder / name), name)
-
-
-def _described(path: Path) -> dict[str, Any]:
-    try:
-        manifest = read_json(path / MANIFEST, newest=2) or {"kind": "balance"}  # the first release's have none
-        if kind := manifest.get("kind"):
-            return {"kind": printable(str(kind)), "variants": [], "agents": [], "games": None}
-        run = Run(path)
-        labels = [variant.label for variant in run.variants]
-        return {"kind": "run", "variants": labels, "agents": run.label_order["agent"], "games": run.games.total()}
-    except InputError as error:
-        return {"kind": "damaged", "variants": [str(error)], "agents": [], "games": None}

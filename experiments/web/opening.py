@@ -28,7 +28,7 @@ from durbar.experiments.table.record import Record, new_record, new_seed
 from durbar.experiments.table.rivals import offered
 from durbar.experiments.table.table import Table
 from durbar.experiments.web import allowed
-from durbar.experiments.web.library import read_replay
+from durbar.experiments.web.stored_work import read_replay
 from durbar.experiments.web.workers import Tell
 
 

@@ -15,9 +15,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from durbar.engine.inputs import MAX_FILE_BYTES, InputError, require, validate
+from durbar.experiments.report import REPORT
 from durbar.experiments.storage.files import read_inside
 from durbar.experiments.web.calls import CALLS, Call, StaleError
-from durbar.experiments.web.library import REPORT, Tables
+from durbar.experiments.web.library import Tables
 from durbar.experiments.web.workers import Workers, explained
 
 PAGES = Path(__file__).with_name("pages")

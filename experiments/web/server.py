@@ -2,6 +2,7 @@
 
 import errno
 import secrets
+import signal
 import socket
 import sys
 import tempfile
@@ -83,6 +84,7 @@ def serve(folder: Path | None, port: int | None, *, opens_browser: bool) -> None
         config = uvicorn.Config(
             app, log_level="warning", lifespan="on", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
         )
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the private folder goes then too
         try:
             uvicorn.Server(config).run([listener])
         except KeyboardInterrupt:

@@ -1,7 +1,7 @@
 // Asking an agent: about the position on screen, and about the whole game.
-import { drawGraph } from "../../replay/log.js";
+import { betterMove, drawGraph } from "../../replay/log.js";
 import { wasCancelled, Work } from "./calls.js";
-import { agentChoice, button, fill, grid, h, labelled, percent, select } from "./elements.js";
+import { agentChoice, button, fill, grid, h, labelled, percent, recall, remember, select } from "./elements.js";
 
 /** @typedef {import("./table.js").Table} Table */
 
@@ -13,15 +13,21 @@ export class Hints {
   /** @param {Table} table */
   constructor(table) {
     const { offered, can } = table.view;
+    const key = `adviser ${table.view.table}`;
     this.table = table;
     this.work = new Work(table.leaving);
+    /** Rollouts go on while the user looks elsewhere, and the server keeps them. */
+    this.rolling = new Work(table.leaving);
     this.asked = "";
-    this.agent = agentChoice("Adviser", offered, offered[0], () => this.ask(0));
+    this.agent = agentChoice("Adviser", offered, recall(key) ?? offered[0], async (agent) => {
+      await this.ask();
+      remember(key, agent);
+    });
     const rollouts = select(ROLLOUTS, { "aria-label": "Rollouts" });
-    this.roll = button("Roll out", () => this.ask(Number(rollouts.value)), { title: "Play each move out that often" });
+    this.roll = button("Roll out", () => this.rollOut(Number(rollouts.value)), { title: "Play each move that often" });
     const controls = h("div", { className: "controls" }, this.agent, can.roll_out && [this.roll, rollouts]);
     this.answer = h("div");
-    this.element = h("div", { className: "pane hint" }, controls, this.work.element, this.answer);
+    this.element = h("div", { className: "pane hint" }, controls, this.rolling.element, this.work.element, this.answer);
   }
 
   show() {
@@ -35,16 +41,35 @@ export class Hints {
     this.table.board.point("best");
     fill(this.answer, !isWanted && h("p", { className: "faint" }, "A hint comes when there is a move to choose."));
     const wait = position.at < this.table.length ? BROWSING : 0;
-    if (isWanted) setTimeout(() => question === this.asked && this.ask(0), wait);
+    if (isWanted) setTimeout(() => question === this.asked && this.ask(), wait);
+  }
+
+  /**
+   * @param {Work} work
+   * @param {number} rollouts
+   * @returns {Promise<Hint | undefined>}
+   */
+  fetch(work, rollouts) {
+    const { table } = this;
+    const asked = { ...table.seen, at: table.position.at, agent: this.agent.value, rollouts };
+    return table.fresh(() => work.run("Thinking", "hint", asked), true);
+  }
+
+  async ask() {
+    const found = await this.fetch(this.work, 0);
+    if (found) this.draw(found);
   }
 
   /** @param {number} rollouts */
-  async ask(rollouts) {
+  async rollOut(rollouts) {
+    await this.fetch(this.rolling, rollouts);
+    if (this.asked) await this.ask();
+  }
+
+  /** @param {Hint} found */
+  draw(found) {
     const { table } = this;
-    const asked = { ...table.seen, at: table.position.at, agent: this.agent.value, rollouts };
-    /** @type {{ moves: Advice[], findings: string[] } | undefined} */
-    const found = await table.fresh(() => this.work.run("Thinking", "hint", asked), true);
-    if (!found) return;
+    const { rollouts } = found;
     const [best] = found.moves;
     const range = (/** @type {unknown[]} */ ...ends) => ends.map((end) => (100 * Number(end)).toFixed(1)).join("–");
     /** @type {[string, string, unknown, (row: Advice) => (string | Node)[]][]} */
@@ -67,16 +92,20 @@ export class Hints {
     ];
     const known = columns.filter(([, , value]) => typeof value === "number");
     const rows = found.moves.map((row) => [
-      table.board.control(row.action, row.move.replaceAll("_", " "), { className: "link" }),
+      table.board.control(row.action, table.labelOf(row.action), { className: "link" }),
       ...known.map(([, , , cell]) => cell(row)),
     ]);
     const advice = grid(["Move", ...known.map(([name, title]) => h("abbr", { title }, name))], rows);
     [...advice.tBodies[0].rows].forEach((row, index) => {
       const { move, turn = "" } = found.moves[index];
-      const rest = h("td", { colSpan: 1 + known.length }, h("small", {}, `then ${turn.slice(move.length + 2)}`));
+      const rest = h(
+        "td",
+        { colSpan: 1 + known.length },
+        h("small", {}, `then ${turn.slice(move.length + 2).replaceAll("_", " ")}`),
+      );
       if (turn.startsWith(`${move}, `)) row.after(h("tr", { className: "then" }, rest));
     });
-    const findings = [...found.findings, ...(rollouts ? ["Ranges are 95% intervals."] : [])];
+    const findings = [...found.findings, ...(rollouts ? [`Ranges are 95% intervals, from ${rollouts} rollouts.`] : [])];
     fill(
       this.answer,
       advice,
@@ -95,7 +124,8 @@ export class Reviewer {
     this.work = new Work(table.leaving);
     /** @type {Review | null} */
     this.review = null;
-    this.length = -1;
+    /** The log of the game that it is about. */
+    this.game = "";
     /** @type {(at: number) => void} */
     this.moveCursor = () => {};
     this.graph = document.createElementNS("http://www.w3.org/2000/svg", "svg");
@@ -107,15 +137,21 @@ export class Reviewer {
     const start = button("Review", () => this.ask());
     const controls = h("div", { className: "controls" }, this.judge, labelled("Rollouts", this.rollouts), start);
     this.findings = h("div");
-    this.overview = h("div", {}, this.work.element);
+    this.unfinished = h(
+      "p",
+      { className: "notice", hidden: true },
+      "This review is unfinished: no rollouts have checked its moves, so it calls none a blunder.",
+    );
+    this.overview = h("div", {}, this.unfinished, this.work.element);
     this.element = h("div", { className: "pane review" }, this.findings, controls);
   }
 
   /** @param {Review | null} review The one that the server keeps. */
   take(review) {
-    const { view, length } = this.table;
-    if (length === this.length && !review) return;
-    this.length = length;
+    const { view, log } = this.table;
+    const game = log.lines.map((line) => line.said).join("\n");
+    if (game === this.game) return;
+    this.game = game;
     this.work.cancel();
     this.draw(review);
     if (!review && view.waits_for === "nobody" && view.can.roll_out) this.ask();
@@ -125,7 +161,7 @@ export class Reviewer {
     const { table } = this;
     const asked = { ...table.seen, agent: this.judge.value, rollouts: Number(this.rollouts.value) };
     try {
-      const hear = (/** @type {News} */ { early }) => early && this.draw(early);
+      const hear = (/** @type {News} */ { early }) => early && !this.review?.is_finished && this.draw(early);
       const review = await table.fresh(() => this.work.run("Reviewing", "review", asked, hear), true);
       if (review) this.draw(review);
     } catch (error) {
@@ -140,6 +176,7 @@ export class Reviewer {
     this.review = review;
     table.log.annotate(review?.notes ?? []);
     this.graph.remove();
+    this.unfinished.hidden = review?.is_finished ?? true;
     fill(this.findings, h("p", { className: "faint" }, "A review finds the game's blunders and its luck."));
     if (!review) return;
     this.overview.prepend(this.graph);
@@ -159,9 +196,17 @@ export class Reviewer {
     fill(this.findings, findings, grid(["", "Given away", "Luck"], sums), h("p", { className: "faint" }, legend));
     this.show();
     table.panels.showScores();
+    table.panels.showControls();
+    table.log.show(table.position.at);
+  }
+
+  /** The move that it prefers to the one that was made in the position on screen. */
+  get better() {
+    return betterMove(this.review, this.table.position.at);
   }
 
   show() {
     this.moveCursor(this.table.position.at);
+    this.table.board.point("better", this.better);
   }
 }

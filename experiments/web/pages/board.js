@@ -1,8 +1,11 @@
 // A game's picture. It says what can be clicked: `data-moves` holds a piece's actions, and `data-zoom` a small part.
+// `engine/svg.py` explains `data-asks` and `data-again`.
 import { button, dialog, fill, h } from "./elements.js";
 
 const MOST_FRESH = 80; // changed shapes; with more, the whole picture has changed
 const WIDEST_FRESH = 130; // pixels; anything wider is no piece
+export const ZOOM_STEP = 1.5;
+const MOST_ZOOM = ZOOM_STEP ** 4;
 
 export class Board {
   /** @param {(action: number, event: UIEvent) => unknown} choose */
@@ -11,12 +14,64 @@ export class Board {
     this.picture = h("div", { className: "picture" }, h("pre"));
     this.menu = h("div", { className: "menu", popover: "auto" });
     this.glows = h("div");
-    this.element = h("div", { className: "board" }, this.picture, this.glows, this.menu);
+    this.scale = 1;
+    const zooms = h(
+      "div",
+      { className: "zooms" },
+      button("+", () => this.zoomBy(ZOOM_STEP), { "aria-label": "Zoom in" }),
+      button("−", () => this.zoomBy(1 / ZOOM_STEP), { "aria-label": "Zoom out" }),
+    );
+    this.element = h("div", { className: "board" }, zooms, this.picture, this.glows, this.menu);
     /** @type {Move[]} */
     this.moves = [];
-    this.picture.onclick = (event) => this.click(event);
-    this.picture.onkeydown = (event) =>
-      [" ", "Enter"].includes(event.key) && (this.click(event), event.preventDefault());
+    /** Settles when the latest press on the picture ends. */
+    this.pressing = Promise.resolve();
+    this.picture.addEventListener("click", (event) => this.click(event));
+    this.picture.addEventListener("pointerdown", (event) => this.press(event));
+    this.picture.addEventListener("keydown", (event) => {
+      if (![" ", "Enter"].includes(event.key)) return;
+      event.preventDefault();
+      this.click(event);
+    });
+    this.picture.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey) return;
+      event.preventDefault();
+      this.zoomBy(ZOOM_STEP ** -Math.max(-1, Math.min(event.deltaY / 100, 1)), event);
+    });
+  }
+
+  /** @param {PointerEvent} event */
+  press(event) {
+    if (event.button !== 0) return;
+    this.pressing = new Promise((resolve) => {
+      const ending = new AbortController();
+      const release = () => {
+        ending.abort();
+        setTimeout(resolve); // after the click
+      };
+      for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal: ending.signal });
+    });
+  }
+
+  /** Waits until no press is under way, since a piece that is redrawn during one never gets its click. */
+  async released() {
+    for (let awaited; awaited !== this.pressing;) await (awaited = this.pressing);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {MouseEvent} [pointer] What is under it stays there; otherwise the middle does.
+   */
+  zoomBy(factor, pointer) {
+    const { picture } = this;
+    const frame = picture.getBoundingClientRect();
+    const x = pointer ? pointer.clientX - frame.left : frame.width / 2;
+    const y = pointer ? pointer.clientY - frame.top : frame.height / 2;
+    const across = (picture.scrollLeft + x) / picture.scrollWidth;
+    const down = (picture.scrollTop + y) / picture.scrollHeight;
+    this.scale = Math.max(1, Math.min(this.scale * factor, MOST_ZOOM));
+    picture.style.setProperty("--zoom", `${this.scale}`);
+    picture.scrollTo(across * picture.scrollWidth - x, down * picture.scrollHeight - y);
   }
 
   /**
@@ -39,6 +94,16 @@ export class Board {
     }
   }
 
+  /**
+   * The action of the piece under a click, if that piece is meant to be clicked twice.
+   * @param {UIEvent} event
+   */
+  secondClick(event) {
+    const isOnPicture = event instanceof MouseEvent && event.detail > 0;
+    const mark = isOnPicture && document.elementFromPoint(event.clientX, event.clientY)?.closest(".legal[data-again]");
+    return mark ? this.movesOf(mark)[0].action : undefined;
+  }
+
   shapes() {
     return [...this.picture.querySelectorAll("svg :is(rect, circle, path, polygon, text):not([data-moves] *)")];
   }
@@ -49,7 +114,9 @@ export class Board {
    */
   glow(shapes) {
     const boxes = shapes.length > MOST_FRESH ? [] : shapes.map((shape) => shape.getBoundingClientRect());
+    const frame = this.picture.getBoundingClientRect();
     const glows = boxes
+      .filter(({ x, y }) => frame.left <= x && x < frame.right && frame.top <= y && y < frame.bottom)
       .filter(({ width }) => width < WIDEST_FRESH)
       .map(({ left, top, width, height }) =>
         h("div", { className: "glow", style: `left:${left}px; top:${top}px; width:${width}px; height:${height}px` }),
@@ -88,7 +155,8 @@ export class Board {
    * @param {Record<string, unknown>} [properties]
    */
   control(action, label, properties = {}) {
-    const [lit, dark] = [() => this.point("lit", action), () => this.point("lit")];
+    const lit = () => this.point("lit", action);
+    const dark = () => this.point("lit");
     const pointing = { onmouseenter: lit, onfocus: lit, onmouseleave: dark, onblur: dark };
     return button(label, (event) => this.choose(action, event), { ...pointing, ...properties });
   }
@@ -96,9 +164,10 @@ export class Board {
   /** @param {UIEvent} event */
   click(event) {
     const target = /** @type {Element} */ (event.target);
-    const [mark, small] = [target.closest(".legal"), target.closest("[data-zoom]")];
+    const mark = target.closest(".legal");
+    const small = target.closest("[data-zoom]");
     const moves = mark ? this.movesOf(mark) : [];
-    if (moves.length === 1) this.choose(moves[0].action, event);
+    if (moves.length === 1 && !mark?.hasAttribute("data-asks")) this.choose(moves[0].action, event);
     else if (mark) this.offer(moves, mark.getBoundingClientRect());
     else if (small) zoom(/** @type {SVGGElement} */ (small));
   }
@@ -112,9 +181,11 @@ export class Board {
       this.menu,
       moves.map(({ action, label, note }) => this.control(action, note ? `${label} (${note})` : label)),
     );
+    Object.assign(this.menu.style, { left: 0, top: 0 });
     this.menu.togglePopover(true);
     const left = Math.max(4, Math.min(beside.left, innerWidth - this.menu.offsetWidth - 4));
-    Object.assign(this.menu.style, { left: `${left}px`, top: `${beside.bottom + 4}px` });
+    const top = Math.min(beside.bottom + 4, innerHeight - this.menu.offsetHeight - 4);
+    Object.assign(this.menu.style, { left: `${left}px`, top: `${top}px` });
   }
 }
 

@@ -105,7 +105,8 @@ export class Work {
  * @param {number} limit
  */
 export async function upload(file, limit) {
-  if (file.size > limit) throw new Refusal(`${file.name} is larger than the limit of ${limit.toLocaleString()} bytes.`);
-  const letters = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte));
+  const sent = file.type === "text/html" ? file.slice(0, 100) : file; // enough of a page to be told what it is
+  if (sent.size > limit) throw new Refusal(`${file.name} is larger than the limit of ${limit.toLocaleString()} bytes.`);
+  const letters = Array.from(new Uint8Array(await sent.arrayBuffer()), (byte) => String.fromCharCode(byte));
   return { name: file.name, data: btoa(letters.join("")) };
 }

@@ -129,7 +129,9 @@ export function dialog(title, ...content) {
   );
   fill(box, h("div", {}, top, ...content));
   box.onclose = () => box.remove();
-  box.onclick = (event) => event.target === box && box.close();
+  box.addEventListener("click", (event) => {
+    if (event.target === box) box.close();
+  });
   document.body.appendChild(box).showModal();
   return box;
 }
@@ -139,9 +141,25 @@ export function dialog(title, ...content) {
  * @param {string} [words]
  */
 export function say(words = "") {
-  const sentence = words.replace(/^(this|that|there|the|it|no|whoever)\b/, (word) => capital(word));
+  const sentence = words.replace(/^(this|that|there|the|it|no|nothing|whoever|you)\b/, (word) => capital(word));
   const box = /** @type {HTMLElement} */ (document.getElementById("message"));
   fill(box, words ? [h("p", {}, sentence), button("OK", () => say())] : []);
+}
+
+/**
+ * What `remember` kept under that key, in this browser.
+ * @param {string} key
+ */
+export function recall(key) {
+  return JSON.parse(localStorage.getItem(key) ?? "null");
+}
+
+/**
+ * @param {string} key
+ * @param {unknown} value
+ */
+export function remember(key, value) {
+  localStorage.setItem(key, JSON.stringify(value));
 }
 
 /** @param {string} words */

@@ -27,9 +27,9 @@ export async function showLobby(screen, leaving) {
   const limits =
     `Files may have ${bytes.toLocaleString()} bytes, agents ${simulations.toLocaleString()} simulations, ` +
     `and hints ${rollouts.toLocaleString()} rollouts.`;
-  const replays = lobby.replays.map(({ path, game, agents }) => [
-    button(path, () => open("open_replay", { path }), { className: "link" }),
-    game,
+  const replays = lobby.replays.map(({ path, game, agents, problem }) => [
+    problem ? path : button(path, () => open("open_replay", { path }), { className: "link" }),
+    problem ? h("p", { className: "problem" }, problem) : game,
     agents.join(", "),
   ]);
   const left = [
@@ -38,8 +38,9 @@ export async function showLobby(screen, leaving) {
   ];
   const right = [
     section("Your games", tables(lobby)),
-    section(`Runs in ${lobby.folder}`, runs(lobby, work)),
-    replays.length > 0 && section("Replay files", grid(["File", "Game", "Seats"], replays)),
+    lobby.left_out !== "" && h("p", { className: "notice" }, lobby.left_out),
+    section(`Runs and studies in ${lobby.folder}`, runs(lobby, leaving)),
+    replays.length > 0 && section("Replay files", list(["File", "Game", "Seats"], replays)),
   ];
   const columns = h("div", { className: "columns" }, h("div", {}, left), h("div", {}, right));
   work.element.classList.add("floating");
@@ -54,37 +55,51 @@ function section(title, ...content) {
   return h("section", {}, h("h2", {}, title), ...content);
 }
 
+/** @param {Parameters<typeof grid>} content */
+function list(...content) {
+  return h("div", { className: "scrolling" }, grid(...content));
+}
+
 /** @param {Lobby} lobby */
 function tables({ tables }) {
   if (!tables.length) return h("p", { className: "faint" }, "None yet. Every game is kept here, move by move.");
-  /** @type {(table: string, title: string, event: Event) => Promise<void>} */
-  const remove = async (table, title, event) => {
-    if (!confirm(`Delete ${title}?`)) return;
-    await call("delete", { table });
-    /** @type {Element} */ (event.target).closest("tr")?.remove();
+  return h("div", { className: "games" }, list(["Game", "Seats", "Now", "Changed", ""], tables.map(tableRow)));
+}
+
+/** @param {Lobby["tables"][number]} listed */
+function tableRow({ table, title, status, agents, changed }) {
+  const link = h("a", { href: `#table/${encodeURIComponent(table)}` }, title);
+  const rename = async () => {
+    const typed = prompt("A name for this game", link.text)?.trim();
+    if (typed) link.text = await call("rename", { table, title: typed });
   };
-  const rows = tables.map(({ table, title, status, agents, changed }) => [
-    h("a", { href: `#table/${encodeURIComponent(table)}` }, title),
+  const remove = async () => {
+    if (!confirm(`Delete ${link.text}?`)) return;
+    await call("delete", { table });
+    link.closest("tr")?.remove();
+  };
+  return [
+    link,
     agents.join(", "),
     status,
     changed && new Date(1000 * changed).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
-    button("Delete", (event) => remove(table, title, event), { className: "link", "aria-label": `Delete ${title}` }),
-  ]);
-  return h("div", { className: "scrolling" }, grid(["Game", "Seats", "Now", "Changed", ""], rows));
+    [button("Rename", rename, { className: "link" }), " ", button("Delete", remove, { className: "link" })],
+  ];
 }
 
 /**
  * @param {Lobby} lobby
- * @param {Work} work
+ * @param {AbortSignal} leaving
  */
-function runs({ runs }, work) {
+function runs({ runs }, leaving) {
   if (!runs.length) return h("p", { className: "faint" }, "None. Give `durbar serve` the folder that holds your runs.");
-  const rows = runs.map(({ path, kind, variants, agents, games, has_report }) => [
+  const rows = runs.map(({ path, kind, variants, agents, games, status, report }) => [
     kind === "run" ? h("a", { href: `#run/${encodeURIComponent(path)}` }, path) : path,
-    variants.length > 1 ? `${variants.length} variants` : (variants[0] ?? kind),
+    kind,
+    variants.length > 1 ? `${variants.length} variants` : variants[0],
     agents.join(", "),
-    games?.toLocaleString(),
-    (has_report || ["run", "balance"].includes(kind)) && reportLink(path, has_report, work),
+    games === null ? status : `${status}, ${games.toLocaleString()} games`,
+    reportLink(path, report, leaving),
   ]);
-  return h("div", { className: "scrolling" }, grid(["Folder", "Game", "Agents", "Games", ""], rows));
+  return list(["Folder", "Kind", "Game", "Agents", "Status", ""], rows);
 }

@@ -14,11 +14,11 @@ export function newGameForm(lobby, leaving, open) {
   const [settings, seats] = [h("div"), h("div", { className: "seating" })];
   const seed = h("input", { type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "new" });
   const start = h("button", { className: "main" }, "Start");
-  const edit = button("Set up a position…", async () => (await described) && openEditor(draft), { hidden: true });
+  const edit = button("Set up a position…", async () => (await described) && openEditor(draft, true), { hidden: true });
   const form = h("form", {}, labelled("Game", game), settings, seats, h("p", {}, start, " ", edit), work.element);
   /** Whether the latest settings make a game. A click waits for it, since leaving a field changes them. */
   let described = Promise.resolve(false);
-  let draft = {};
+  let draft = { game: "" };
   /** @type {HTMLSelectElement[]} */
   let agents = [];
   /** @type {string[]} By seat: those that the user chose, which outlast a change of parameters. */
@@ -60,7 +60,9 @@ export function newGameForm(lobby, leaving, open) {
     picked = [];
     describe();
   };
-  settings.onchange = (event) => event.target !== seed && describe();
+  settings.onchange = (event) => {
+    if (event.target !== seed) describe();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (!(await described)) return;

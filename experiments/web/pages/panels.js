@@ -1,5 +1,6 @@
 // All that lies around the picture: the seats, the moves as buttons, the controls, the tabs and the aids.
 import { seatColour } from "../../replay/log.js";
+import { ZOOM_STEP } from "./board.js";
 import { call } from "./calls.js";
 import { openEditor } from "./editor.js";
 import { agentChoice, button, dialog, download, fill, grid, h, labelled, percent, PERSON, select } from "./elements.js";
@@ -13,11 +14,22 @@ const PACES = [
 const FEW_MOVES = 5; // have room for their notes
 const KEYS = [
   ["1 to 9, or Tab and Enter", "Play a move"],
-  ["U, T", "Undo your last choice, or your whole turn"],
+  ["U, T, Y", "Undo your last choice, undo your whole turn, redo"],
+  ["+ −", "Zoom the picture"],
   ["H, L, R", "The hint, the log, the review"],
   ["← →, Page Up and Down, Home, End", "Go through the game. Another move there starts a side game"],
   ["P", "Pause the bots, or let them go on"],
 ];
+
+/**
+ * A closed list takes the entry that a letter or an arrow leads to, at once. Here that could seat a bot, which moves.
+ * @param {HTMLSelectElement} list
+ * @param {KeyboardEvent} event
+ */
+function keepClosedListStill(list, event) {
+  if (/^(\S|Arrow(Up|Down))$/.test(event.key)) event.preventDefault();
+  if (/^Arrow(Up|Down)$/.test(event.key)) list.showPicker();
+}
 
 export class Panels {
   /** @param {import("./table.js").Table} table */
@@ -35,12 +47,22 @@ export class Panels {
     this.moves = h("div", { className: "moves", role: "group", "aria-label": "Moves" });
     this.state = h("p", { className: "faint" });
     this.controls = h("div", { className: "controls" });
-    this.curtain = h("div", { className: "curtain" });
+    this.curtain = h("div", { className: "curtain", tabIndex: -1 });
+    this.title = h("h1");
+    this.ending = h("div", { className: "ending" });
     /** @type {Record<string, HTMLElement>} */
     this.panes = { Log: table.log.list, Hint: table.hints.element, Review: table.reviewer.element };
     this.tabs = Object.keys(this.panes).map((name) => button(name, () => this.openTab(name), { role: "tab" }));
     this.tabs[2].hidden = !table.view.can.roll_out;
-    const turn = h("section", { className: "turn" }, this.prompt, table.thinking.element, this.moves, this.state);
+    const turn = h(
+      "section",
+      { className: "turn" },
+      this.prompt,
+      table.thinking.element,
+      this.moves,
+      this.ending,
+      this.state,
+    );
     const tabs = h("div", { role: "tablist" }, this.tabs);
     const analysis = h("section", { className: "panes" }, table.reviewer.overview, tabs, Object.values(this.panes));
     const side = h("aside", {}, this.seats, this.notices, turn, this.controls, analysis);
@@ -67,8 +89,11 @@ export class Panels {
   /** @param {KeyboardEvent} event */
   press(event) {
     const { table } = this;
-    const isTyping = /** @type {Element} */ (event.target).closest("input, select, dialog");
+    const target = /** @type {Element} */ (event.target);
+    const isTyping = target.closest("input, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey || this.curtain.hasChildNodes()) return;
+    if (event.key === "Enter" && event.repeat) event.preventDefault();
+    if (target instanceof HTMLSelectElement) keepClosedListStill(target, event);
     const move = table.position.moves[Number(event.key) - 1];
     /** @type {Record<string, () => unknown>} */
     const keys = {
@@ -78,8 +103,12 @@ export class Panels {
       pagedown: () => table.go(table.log.leap(table.heading, 1)),
       home: () => table.go(0),
       end: () => table.go(Infinity),
-      u: () => table.undo(false),
-      t: () => table.undo(true),
+      u: () => table.undo(false, event),
+      t: () => table.undo(true, event),
+      y: () => table.redo(event),
+      "+": () => table.board.zoomBy(ZOOM_STEP),
+      "=": () => table.board.zoomBy(ZOOM_STEP),
+      "-": () => table.board.zoomBy(1 / ZOOM_STEP),
       h: () => this.openTab("Hint"),
       l: () => this.openTab("Log"),
       r: () => this.tabs[2].hidden || this.openTab("Review"),
@@ -123,19 +152,23 @@ export class Panels {
     const { view } = this.table;
     const back = view.origin && `#table/${encodeURIComponent(view.origin.table)}/${view.origin.at}`;
     document.title = `${view.title}: Durbar`;
+    this.title.textContent = this.title.title = view.title;
     if (!this.top.hasChildNodes()) {
       const caveat = () => dialog("A stand-in", h("p", {}, view.caveat));
       fill(
         this.top,
         h("a", { href: "#", className: "home" }, "Durbar"),
-        h("h1", { title: view.title }, view.title),
+        this.title,
         back && h("a", { href: back }, "Back to the game"),
         view.caveat && button("Partly reconstructed", caveat, { className: "caveat" }),
         this.aids,
         button("Save and more…", () => this.showMenu()),
       );
     }
-    const dismiss = () => (localStorage.setItem(`read ${view.table}`, "yes"), this.showGame());
+    const dismiss = () => {
+      localStorage.setItem(`read ${view.table}`, "yes");
+      this.showGame();
+    };
     const unread = localStorage.getItem(`read ${view.table}`) ? [] : view.notices;
     fill(
       this.notices,
@@ -143,11 +176,24 @@ export class Panels {
       unread.map((notice) => h("p", { className: "notice" }, button("OK", dismiss), notice)),
     );
     if (this.seats.dataset.agents !== `${view.agents} ${view.viewers}`) this.showSeats();
-    const isShared = view.viewers.length === 1 && view.agents.filter((agent) => agent === PERSON).length > 1;
-    const lift = () => ((this.viewer = view.viewers[0]), fill(this.curtain));
-    const words = `Hand the screen to ${view.seats[view.viewers[0]]}, then click here`;
-    fill(this.curtain, isShared && view.viewers[0] !== this.viewer && button(words, lift, { className: "main" }));
-    this.curtain.querySelector("button")?.focus();
+    this.showCurtain();
+  }
+
+  /** Nothing behind it can be seen or pressed. Its button has no focus, so that a stray Enter does not lift it. */
+  showCurtain() {
+    const { viewers, seats, agents } = this.table.view;
+    const isShared = viewers.length === 1 && agents.filter((agent) => agent === PERSON).length > 1;
+    const isDrawn = isShared && viewers[0] !== this.viewer;
+    const lift = () => {
+      this.viewer = viewers[0];
+      this.showCurtain();
+    };
+    const words = `Hand the screen to ${seats[viewers[0]]}, then click here`;
+    fill(this.curtain, isDrawn && button(words, lift, { className: "main" }));
+    this.element.classList.toggle("is-covered", isDrawn);
+    if (!isDrawn) return;
+    this.viewer = -1;
+    this.curtain.focus();
   }
 
   showSeats() {
@@ -186,7 +232,7 @@ export class Panels {
   showPosition() {
     const { position, board, length } = this.table;
     const buttons = position.moves.map(({ action, label, note }, index) => {
-      const made = board.control(action, label.replaceAll("_", " "), { title: note });
+      const made = board.control(action, label, { title: note });
       if (note && position.moves.length <= FEW_MOVES) made.append(" ", h("small", {}, note));
       if (index < 9) made.dataset.key = made.ariaKeyShortcuts = `${index + 1}`;
       return made;
@@ -195,23 +241,39 @@ export class Panels {
     this.element.dataset.at = `${position.at}`;
     fill(this.moves, buttons);
     if (this.wantsFocus && position.at === length) buttons[0]?.focus({ preventScroll: true });
+    this.showEnding();
     this.showScores();
     this.showControls();
+  }
+
+  /** The final scoring, which the log may have no room for once there is a review. */
+  showEnding() {
+    const { table } = this;
+    const isOver = table.view.waits_for === "nobody" && table.position.at === table.length;
+    const sentences = isOver ? table.log.lines[table.length].told : [];
+    const isSecret = isOver && table.view.viewers.length > 0;
+    fill(
+      this.ending,
+      sentences.map((sentence) => h("p", {}, sentence)),
+      isSecret && button("Show all", () => table.change("reveal", {})),
+    );
+    this.ending.scrollTop = this.ending.scrollHeight;
   }
 
   showControls() {
     const { table } = this;
     const { view, position, length, isFollowing } = table;
     const [isFirst, isLast] = [position.at === 0, position.at === length];
-    /** @type {[string, string, () => unknown, boolean][]} */
+    /** @type {[string, string, (event: MouseEvent) => unknown, boolean][]} */
     const controls = [
       ["|‹", "The start", () => table.go(0), isFirst],
       ["‹", "One action back", () => table.go(table.heading - 1), isFirst],
       [isFollowing ? "Pause" : "Go on", "", () => this.togglePause(), isLast && view.waits_for !== "bot"],
       ["›", "One action on", () => table.go(table.heading + 1), isLast],
       ["›|", "The latest position", () => table.go(Infinity), isLast],
-      ["Undo", "", () => table.undo(false), !table.canUndo],
-      ["Undo turn", "", () => table.undo(true), !table.canUndo],
+      ["Undo", "", (event) => table.undo(false, event), !(view.can.undo && table.isAtLatest)],
+      ["Undo turn", "", (event) => table.undo(true, event), !(view.can.undo && table.isAtLatest)],
+      ["Redo", "", (event) => table.redo(event), !(view.can.redo && table.isAtLatest)],
     ];
     if (!this.controls.hasChildNodes())
       fill(
@@ -219,32 +281,57 @@ export class Panels {
         controls.map(() => h("button", { type: "button" })),
       );
     controls.forEach(([textContent, title, onclick, disabled], index) => {
-      const hidden = view.is_kept && textContent.startsWith("Undo");
+      const hidden = view.is_kept && /^(Un|Re)do/.test(textContent);
       const properties = { textContent, title, ariaLabel: title || null, onclick, disabled, hidden };
       Object.assign(this.controls.children[index], properties);
     });
     table.log.list.classList.toggle("unfolding", isFollowing);
-    const earlier = position.moves.length ? "Another move here starts a side game." : "An earlier position.";
-    this.state.textContent = isFollowing ? "" : !isLast ? earlier : view.waits_for === "bot" ? "Paused." : "";
+    this.state.textContent = this.remark();
     const waitsFor = isLast ? view.waits_for : "";
     this.element.dataset.waitsFor = isFollowing && waitsFor !== "person" && waitsFor !== "nobody" ? "bot" : waitsFor;
+  }
+
+  /** On the position, where it is not simply the latest. */
+  remark() {
+    const { table } = this;
+    const better = table.labelOf(table.reviewer.better);
+    if (table.isFollowing) return "";
+    if (table.position.at === table.length) return table.view.waits_for === "bot" ? "Paused." : "";
+    if (better) return `The review prefers ${better}, outlined in green. Playing it starts a side game.`;
+    return table.position.moves.length ? "Another move here starts a side game." : "An earlier position.";
+  }
+
+  renaming() {
+    const { table } = this;
+    const name = h("input", { value: table.view.title, required: true, maxLength: 200 });
+    const form = h("form", {}, labelled("Name", name, h("button", {}, "Rename")));
+    form.onsubmit = async (event) => {
+      event.preventDefault();
+      form.closest("dialog")?.close();
+      table.view.title = await call("rename", { table: table.view.table, title: name.value }, table.leaving);
+      this.showGame();
+    };
+    return form;
   }
 
   showMenu() {
     const { table } = this;
     const { view } = table;
     /** @type {(name: string, asked?: object) => Promise<any>} */
-    const ask = (name, asked) => (
-      box.close(),
-      table.fresh(() => call(name, { ...table.seen, ...asked }, table.leaving))
-    );
+    const ask = (name, asked) => {
+      box.close();
+      return table.fresh(() => call(name, { ...table.seen, ...asked }, table.leaving));
+    };
     const here = () => ({ at: table.position.at });
     /** @type {(name: string, text?: string) => unknown} */
     const save = (name, text) => text && download(name, text);
     const pace = select(PACES, { value: this.pace });
     pace.onchange = () => localStorage.setItem("pace", `${(this.pace = Number(pace.value))}`);
     const deals = h("input", { type: "checkbox", checked: view.person_deals });
-    deals.onchange = () => (box.close(), table.change("seat", { agents: view.agents, person_deals: deals.checked }));
+    deals.onchange = () => {
+      box.close();
+      return table.change("seat", { agents: table.view.agents, person_deals: deals.checked });
+    };
     const files = [
       button("Save the game as a replay", async () => save(`${view.table}.json`, await ask("replay_file"))),
       view.can.save_position &&
@@ -255,6 +342,7 @@ export class Panels {
     const box = dialog(
       view.title,
       h("p", { className: "controls" }, files),
+      this.renaming(),
       labelled("The bots' pace", pace),
       view.can.deal && !view.is_kept && labelled("I pick the luck", deals, h("small", {}, "To follow a real table")),
       view.notices.map((notice) => h("p", { className: "notice" }, notice)),

@@ -1,21 +1,30 @@
 // Finding the games of one run.
 import { Work } from "./calls.js";
-import { button, fill, grid, h, labelled, say, select } from "./elements.js";
+import { button, fill, grid, h, labelled, recall, remember, say, select } from "./elements.js";
 
 /**
- * A link to a folder's report, or a button that writes it first.
+ * A link to a folder's report, and a button that writes it if it is missing or outdated. Each has work of its own, so
+ * that none cancels another.
  * @param {string} path
- * @param {boolean} hasReport
- * @param {Work} work
+ * @param {ReportState} state
+ * @param {AbortSignal} leaving
  * @returns {HTMLElement}
  */
-export function reportLink(path, hasReport, work) {
-  if (hasReport) return h("a", { href: `report?${new URLSearchParams({ path })}`, target: "_blank" }, "Report");
+export function reportLink(path, state, leaving) {
+  const work = new Work(leaving);
   const write = async () => {
-    await work.run("Writing the report", "write_report", { path });
-    made.replaceWith(reportLink(path, true, work));
+    await work.run("Writing", "write_report", { path });
+    made.replaceWith(reportLink(path, "current", leaving));
   };
-  const made = button("Write its report", write, { className: "link" });
+  /** @type {(words: string) => HTMLElement} */
+  const link = (words) => h("a", { href: `report?${new URLSearchParams({ path })}`, target: "_blank" }, words);
+  const parts = {
+    current: [link("Report")],
+    outdated: [link("Outdated report"), " ", button("Write it again", write, { className: "link" })],
+    unwritten: [button("Write its report", write, { className: "link" })],
+    none: [],
+  };
+  const made = h("span", { className: "report" }, parts[state], work.element);
   return made;
 }
 
@@ -30,10 +39,12 @@ export async function showRun(screen, leaving, path) {
   const heading = [h("a", { href: "#", className: "home" }, "Durbar"), h("h1", {}, `Games of ${path}`)];
   work.element.classList.add("floating");
   fill(screen, h("main", { className: "page" }, heading, form, found, work.element));
-  /** @type {{ variants: Variant[], has_report: boolean }} */
-  const { variants, has_report } = await work.run("Reading the run", "run", { path });
+  /** @type {{ variants: Variant[], report: ReportState }} */
+  const { variants, report } = await work.run("Reading the run", "run", { path });
   const variant = select(variants.map(({ label }, index) => [index, label]));
-  heading[1].append(" ", h("small", {}, reportLink(path, has_report, work)));
+  const key = `filters ${path}`;
+  variant.selectedIndex = Math.min(recall(key)?.variant ?? 0, variants.length - 1);
+  heading[1].append(" ", h("small", {}, reportLink(path, report, leaving)));
 
   /** @param {number} game_id */
   const open = async (game_id) => {
@@ -61,6 +72,11 @@ export async function showRun(screen, leaving, path) {
       ["most_margin", "Margin to", margin()],
       ["order", "Order", order],
     ];
+    const earlier = recall(key) ?? {};
+    for (const [name, , field] of fields.slice(1)) {
+      if (earlier[name]) field.value = earlier[name];
+      if (field instanceof HTMLSelectElement && field.selectedIndex < 0) field.selectedIndex = 0; // another variant's
+    }
     const number = h("input", { type: "number", min: 0, required: true });
     const go = button("Open", () => number.reportValidity() && open(number.valueAsNumber));
     fill(
@@ -70,15 +86,21 @@ export async function showRun(screen, leaving, path) {
       go,
     );
     form.onsubmit = (event) => event.preventDefault();
-    form.onchange = (event) => (event.target === variant ? showFilters() : event.target !== number && search(fields));
-    number.onkeydown = (event) => void (event.key === "Enter" && go.click());
+    form.onchange = (event) => {
+      if (event.target === variant) showFilters();
+      else if (event.target !== number) search(fields);
+    };
+    number.onkeydown = (event) => {
+      if (event.key === "Enter") go.click();
+    };
     return search(fields);
   }
 
   /** @param {[string, string, HTMLSelectElement | HTMLInputElement][]} fields */
   async function search(fields) {
     say();
-    const wanted = Object.fromEntries(fields.map(([key, , { value }]) => [key, value || null]));
+    const wanted = Object.fromEntries(fields.map(([name, , { value }]) => [name, value || null]));
+    remember(key, wanted);
     const { seats, caveat, games: played } = variants[variant.selectedIndex];
     /** @type {{ count: number, games: Record<string, any>[] }} */
     const { games, count } = await work.run("Searching", "find_games", { path, wanted });
@@ -90,7 +112,12 @@ export async function showRun(screen, leaving, path) {
     const shown = count > games.length ? ` The first ${games.length} are listed.` : "";
     const summary = `${count.toLocaleString()} of ${played.toLocaleString()} games fit.${shown} Winners are in bold.`;
     const notice = caveat && h("p", { className: "notice" }, caveat);
-    fill(found, notice, h("p", { role: "status" }, summary), count > 0 && grid(["", ...seats, "Margin"], rows));
+    fill(
+      found,
+      notice,
+      h("p", { role: "status" }, summary),
+      count > 0 && h("div", { className: "wide" }, grid(["", ...seats, "Margin"], rows)),
+    );
   }
 
   await showFilters();

@@ -1,7 +1,7 @@
 // What the server sends. `web/stored_table.py` and `web/calls.py` make these.
 
 type Line = import("../../replay/log.js").Line;
-type Review = import("../../replay/log.js").Marks & { judge: string; rollouts: number };
+type Review = import("../../replay/log.js").Marks & { judge: string; rollouts: number; is_finished: boolean };
 
 interface Move {
   action: number;
@@ -59,6 +59,14 @@ interface Advice extends Partial<
   turn?: string;
 }
 
+interface Hint {
+  moves: Advice[];
+  findings: string[];
+  rollouts: number;
+}
+
+type ReportState = "current" | "outdated" | "unwritten" | "none";
+
 interface Game {
   name: string;
   title: string;
@@ -80,9 +88,11 @@ interface Lobby {
     variants: string[];
     agents: string[];
     games: number | null;
-    has_report: boolean;
+    status: string;
+    report: ReportState;
   }[];
-  replays: { path: string; game: string; agents: string[] }[];
+  replays: { path: string; game: string; agents: string[]; problem: string }[];
+  left_out: string;
 }
 
 interface Variant {

@@ -18,6 +18,7 @@ export async function showTable(screen, leaving, name, at) {
   const table = new Table(await opening.run("Opening", "view", { table: name }), leaving);
   screen.replaceChildren(table.panels.element);
   table.show(table.view.position);
+  history.replaceState(null, "", `#table/${encodeURIComponent(name)}`); // or a reload would go back to `at`
   await (at ? table.go(Number(at)) : table.follow());
 }
 
@@ -33,6 +34,8 @@ export class Table {
     /** Whether the game goes on by itself: the bots move, and the picture follows them. */
     this.isFollowing = false;
     this.isChanging = false;
+    /** @type {Promise<unknown>} Settles once the latest change is on screen. */
+    this.changed = Promise.resolve();
     /** Counts the times that the user went elsewhere, so that whatever was on its way before is dropped. */
     this.errand = 0;
     this.heading = view.position.at;
@@ -50,6 +53,11 @@ export class Table {
     return this.log.lines.length - 1;
   }
 
+  /** @param {number} [action] One of the position on screen. */
+  labelOf(action) {
+    return this.position.moves.find((move) => move.action === action)?.label ?? "";
+  }
+
   /** What a call says, so that the server can tell whether this page is up to date. */
   get seen() {
     return { table: this.view.table, version: this.view.version };
@@ -57,10 +65,13 @@ export class Table {
 
   /** @param {View} view */
   take(view) {
+    const isForOthers = `${view.viewers}` !== `${this.view.viewers}`;
     this.view = view;
     this.log.write(view.since, view.log);
+    if (isForOthers || this.position.at > this.length) this.position = view.position;
     this.reviewer.take(view.review);
     this.panels.showGame();
+    if (isForOthers) this.show(view.position); // nothing of the last person's may stay on the screen
   }
 
   /**
@@ -184,48 +195,86 @@ export class Table {
    */
   async change(name, asked) {
     if (this.isChanging) return;
+    const changed = this.send(name, asked);
+    this.changed = changed.catch(() => {});
+    if (await changed) await this.follow();
+  }
+
+  /**
+   * Returns whether this table has changed.
+   * @param {string} name
+   * @param {object} asked
+   */
+  async send(name, asked) {
     const wasFollowing = this.isFollowing;
     this.pause();
     this.isChanging = true;
     /** @type {View | undefined} */
-    const view = await this.fresh(() =>
-      call(name, { ...this.seen, ...asked }, this.leaving).finally(() => (this.isChanging = false)),
-    ).catch((error) => {
+    const view = await this.fresh(async () => {
+      try {
+        const answer = await call(name, { ...this.seen, ...asked }, this.leaving);
+        await this.board.released();
+        return answer;
+      } finally {
+        this.isChanging = false;
+      }
+    }).catch((error) => {
       this.panels.showGame(); // as it still stands
       if (wasFollowing) this.follow();
       throw error;
     });
-    if (!view) return this.panels.showControls();
-    if (view.table !== this.view.table) return void (location.hash = `table/${view.table}`);
+    if (!view) {
+      this.panels.showControls();
+      return false;
+    }
+    if (view.table !== this.view.table) {
+      location.hash = `table/${view.table}`;
+      return false;
+    }
     say();
     this.take(view);
     this.show(view.position);
-    await this.follow();
+    return true;
   }
 
-  /** Not from an earlier position, where it would not be clear what goes. */
-  get canUndo() {
-    return this.view.can.undo && (this.isFollowing || this.position.at === this.length);
-  }
-
-  /** @param {boolean} whole_turn */
-  async undo(whole_turn) {
-    const isSure = () =>
-      this.position.at < this.length || this.view.waits_for !== "nobody" || confirm("Take back the end of this game?");
-    if (this.canUndo && isSure()) await this.change("undo", { whole_turn });
+  /** Undo and redo are not for an earlier position, where it would not be clear what goes. */
+  get isAtLatest() {
+    return this.isFollowing || this.position.at === this.length;
   }
 
   /**
-   * @param {number} action
+   * @param {boolean} whole_turn
    * @param {UIEvent} event
    */
-  async play(action, event) {
-    if (event.detail > 1 || this.isChanging)
-      return say("A double click counts as one move. If you meant two, click once more.");
-    const { at, moves } = this.position;
-    const label = moves.find((move) => move.action === action)?.label;
-    if (at < this.length && this.log.lines[at + 1].said.endsWith(`: ${label}`)) return this.go(at + 1);
+  async undo(whole_turn, event) {
+    if (this.view.can.undo && this.isAtLatest && !isRepeat(event)) await this.change("undo", { whole_turn });
+  }
+
+  /** @param {UIEvent} event */
+  async redo(event) {
+    if (this.view.can.redo && this.isAtLatest && !isRepeat(event)) await this.change("redo", {});
+  }
+
+  /**
+   * @param {number} chosen
+   * @param {UIEvent} event
+   */
+  async play(chosen, event) {
+    const isHasty = isRepeat(event) || this.isChanging;
+    if (isHasty) await this.changed;
+    const action = isHasty ? this.board.secondClick(event) : chosen;
+    if (action === undefined) return say("A double click counts as one move. If you meant two, click once more.");
+    const { at } = this.position;
+    if (at < this.length && this.log.lines[at + 1].said.endsWith(`: ${this.labelOf(action)}`)) return this.go(at + 1);
     this.panels.wantsFocus = event.detail === 0;
     await this.change("move", { at, action });
   }
+}
+
+/**
+ * The second click of a double click, or a key that is held down.
+ * @param {UIEvent} event
+ */
+function isRepeat(event) {
+  return event instanceof KeyboardEvent ? event.repeat : event.detail > 1;
 }

@@ -87,7 +87,7 @@ def test_the_terminal_has_help_aids_undo_and_each_scoring(tmp_path):
     arguments = "play", "ra(players=2,ra_limit=2)", "--agent", "heuristic", "--seed", 1, "--save"
     said = durbar(*arguments, tmp_path / "a.json", typed="help\nScoring\nundo\ninvoke\nundo\n" + "1\n" * 200)
     assert "undo turn" in said and "5 for the most, -2 for the fewest" in said and "no move yet" in said
-    assert "Taken back to before 'Seat 0: invoke'" in said and re.search(r"Epoch 1 ends.\s+Seat 0 scores", said)
+    assert "Taken back to before 'Seat 0: invoke'" in said and re.search(r"Epoch 1 ends.\n.*\s+Seat 0 scores", said)
     durbar(*arguments, tmp_path / "b.json", typed="1\n" * 200)
     assert Replay.read(tmp_path / "a.json") == Replay.read(tmp_path / "b.json")
     assert "south of 3,1" in durbar("play", "rajas(players=2)", "--agent", "random", typed="yields\n")

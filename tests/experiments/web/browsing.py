@@ -2,13 +2,18 @@
 
 import shutil
 
+from playwright.sync_api import expect
+
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+MOST_TABS = 80
 MY_TURN = "main[data-waits-for=person], main[data-waits-for=nobody]"
 
 
 class Visitor:
     def __init__(self, browser, address):
-        self.context, self.faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
+        self.context = browser.new_context(viewport={"width": 1366, "height": 768})
+        self.address, self.faults = address, []
+        self.by_keyboard = False
         self.context.set_default_timeout(180_000)  # a game may have to compile
         self.context.on("weberror", lambda fault: self.faults.append(str(fault.error)))
         self.context.on("request", lambda sent: sent.url.startswith(address) or self.faults.append(sent.url))
@@ -62,6 +67,27 @@ class Visitor:
             self.does(lambda: self.click_piece(random))
             clicks += 1
         return clicks
+
+    def use(self, control):
+        """Click it, or reach it with Tab and press it."""
+        if isinstance(control, str):
+            control = self.page.get_by_role("button", name=control, exact=True).first
+        if not self.by_keyboard:
+            return control.click()
+        expect(control).to_be_enabled()
+        for _ in range(MOST_TABS):
+            if control.evaluate("one => one === document.activeElement"):
+                return self.page.keyboard.press("Space" if control.get_attribute("type") == "checkbox" else "Enter")
+            is_ahead = control.evaluate("one => document.activeElement.compareDocumentPosition(one) & 4")
+            self.page.keyboard.press("Tab" if is_ahead else "Shift+Tab")
+        raise AssertionError(f"Tab never reaches {control}")
+
+    def visit(self, view):
+        self.page.goto(f"{self.address}#table/{view['table']}")
+        self.page.wait_for_selector("main[data-at]")
+
+    def move(self, words):
+        return self.page.locator(".moves button", has_text=words).first
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first

@@ -4,33 +4,14 @@ import re
 from random import Random
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from durbar.engine import load_position
 from durbar.experiments import run
 from durbar.experiments.replay.file import Replay
-from tests.experiments.web.browsing import CHROMIUM, Visitor
 from tests.playing import replayed
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="Chromium is not installed, so the table was not tried in a browser"
-)
 NAME = "<img src=x onerror=alert(1)> & </script>"
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visitor(browser, server):
-    """No page may throw an error, or fetch anything from elsewhere."""
-    yield (one := Visitor(browser, server.address))
-    one.context.close()
-    assert not one.faults
 
 
 @pytest.mark.parametrize(
@@ -38,7 +19,7 @@ def visitor(browser, server):
     [
         ("ra", {"players": 3}, r"Seat 0 scores [+-]\d+ for"),
         ("rajas", {"players": 2}, r"gains \d+ fame \(buildings\)"),
-        ("maharaja", {"Last turn": 4}, r"In turn 4, Blue scores: .*Harappans \d+ \(\w+ \d"),
+        ("maharaja", {"Last turn": 4}, r"In turn 4, Blue scores [\d.]+: .*Harappans \d+ \(\w+ \d"),
     ],
     ids=["ra", "rajas", "maharaja"],
 )
@@ -132,10 +113,19 @@ def test_a_game_of_a_run_is_found_reviewed_and_played_on(visitor, server):
     assert page.locator(".graph polyline").count() > 2 and page.locator("main img").count() == 0
     visitor.does(blunder.locator("button").click)
     assert visitor.at == action - 1
+    expect(page.locator(".legal.better > title").first).to_contain_text(better)
     page.locator(".moves button", has_text=better).first.click()
     expect(page.get_by_role("link", name="Back to the game")).to_be_visible()
     expect(page.locator(".log li").nth(action)).to_contain_text(f"Seat 1: {better}")
     expect(page.get_by_label("Seat 1")).to_have_value("a person")
+    page.get_by_role("link", name="Back to the game").click()
+    expect(page.locator("main")).to_have_attribute("data-at", str(action - 1))
+    page.reload()
+    expect(page.locator(".ending")).to_contain_text("Epoch 3 ends")
+    page.get_by_role("link", name="Durbar").click()
+    page.get_by_role("link", name="<b>run", exact=True).click()
+    expect(page.get_by_text("10 of 20 games fit")).to_be_visible()
+    expect(page.get_by_label("With agent")).to_have_value(NAME)
 
 
 @pytest.mark.filterwarnings("ignore:The position gives no bag")
@@ -148,7 +138,7 @@ def test_a_position_is_set_up_saved_and_opened_after_a_bad_file(visitor, tmp_pat
     visitor.button("Seat 1: take, turn down or give up sun 12").dblclick()
     visitor.button("Lot: one more gold").dblclick()
     expect(page.locator(".notice")).to_contain_text("assumed")
-    page.wait_for_function("() => JSON.parse(sessionStorage.draft).lot?.gold === 2")
+    page.wait_for_function("() => JSON.parse(localStorage[sessionStorage.editing]).at(-1).lot?.gold === 2")
     page.reload()
     (tmp_path / "mine.toml").write_bytes(visitor.saved("Save as a file").read_bytes())
     seen = load_position(tmp_path / "mine.toml").view()
@@ -159,20 +149,3 @@ def test_a_position_is_set_up_saved_and_opened_after_a_bad_file(visitor, tmp_pat
     expect(page.locator("#message")).to_contain_text(f"bad.toml: unknown key '{NAME.lower()}'")
     page.get_by_label("A replay or a position").set_input_files(tmp_path / "mine.toml")
     expect(page.locator(".turn h2")).to_have_text("Seat 2 to move")
-
-
-def test_people_who_share_a_screen_see_only_their_own_hands(visitor):
-    page = visitor.form()
-    page.locator("form select").first.select_option("")
-    page.get_by_label("Its name").fill("kuhn_poker")
-    page.keyboard.press("Tab")
-    visitor.form().get_by_label("Seat 1").select_option("a person")
-    visitor.button("Start").click()
-    cards = []
-    for seat in range(2):
-        visitor.button(f"Hand the screen to Seat {seat}").click()
-        cards.append(page.inner_text(".picture dd:last-child"))
-        page.locator(".moves button", has_text="Pass").click()
-    expect(page.locator(".turn h2")).to_have_text(f"Seat {int(cards[1][0] > cards[0])} wins")
-    expect(page.locator(".log")).to_contain_text("Seat 0: Pass")
-    assert re.fullmatch(r"\d \dp", " ".join(cards))

@@ -1,6 +1,7 @@
 """The server, without a browser."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -146,6 +147,7 @@ def replay_text(**changes):
         ("", "is empty"),
         ("{ not json", "is not a replay"),
         ('{"run_id": 1}', "is not a replay"),
+        ("<!DOCTYPE html>", "is a web page.*--save"),
         (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"),
         ("game = “ra”", "straight quotes"),
         ('extends = "ra"', "a component file goes with a new game"),
@@ -188,7 +190,7 @@ def test_no_code_is_run_and_no_file_is_read_for_a_request(server, tmp_path):
         with pytest.raises(Refused, match=message):
             server.new_game(RA, [PERSON, agent])
         view = server.open_file("mine", replay_text(agents=[PERSON, agent]))
-        assert view["agents"] == [PERSON, "net"]
+        assert view["agents"] == [PERSON, "net"] and f"net plays Seat 1 in place of {agent}" in view["notices"][0]
         for name, asked in ("seat", {"agents": [PERSON, agent]}), ("hint", {"agent": agent, "at": 1}):
             with pytest.raises(Refused, match=message):
                 server.at(view, name, **asked)
@@ -231,7 +233,7 @@ def test_a_runs_games_are_found_and_opened_and_its_report_is_inert(server):
     assert view["position"]["scores"] == games[expected[0]]["score"].tolist()
     (server.folder / "deep/run/report.html").write_text("<script>theirs</script>")
     listed = next(one for one in server.call("lobby")["runs"] if one["path"] == "deep/run")
-    assert (listed["games"], listed["has_report"]) == (len(games), True)
+    assert (listed["games"], listed["report"]) == (len(games), "current")
     report = server.client.get(f"{server.address}report?path=deep/run")
     assert "theirs" in report.text and re.match(
         r"sandbox allow-downloads; default-src 'none'", report.headers["Content-Security-Policy"]
@@ -300,6 +302,59 @@ def test_long_work_reports_progress_does_not_block_and_ends_when_cancelled(serve
         assert server.move(view)["version"] == view["version"] + 1
         before = workers()
     until(lambda: len(workers()) < len(before))
+
+
+def test_a_cancelled_review_is_marked_and_never_replaces_a_finished_one(server):
+    view = server.advance(server.new_game(RA, ["random", "random"]))
+    asked = {"table": view["table"], "version": view["version"], "agent": "mcts(simulations=20)", "rollouts": 10_000}
+
+    def kept():
+        return server.call("view", table=view["table"])["review"]
+
+    def cancel_after_the_graph():
+        with server.client.stream("POST", f"{server.address}call/review", json=asked) as answer:
+            assert any("early" in json.loads(line) for line in answer.iter_lines())
+
+    cancel_after_the_graph()
+    until(kept)
+    assert not kept()["is_finished"]
+    finished = server.call("review", **asked | {"rollouts": 2})
+    cancel_after_the_graph()
+    time.sleep(0.5)
+    assert finished["is_finished"] and kept() == finished
+
+
+def test_a_side_game_keeps_a_runs_named_agents(server):
+    agents = [{"name": "net", "spec": "mcts(simulations=3)"}, {"name": "mild", "spec": "heuristic(spite=0)"}]
+    results = run({"game": RA, "agents": agents, "games": 2}, server.folder / "named", workers=0)
+    for game_id, rows in results.groupby("game_id"):
+        view = server.call("view", table=server.call("open_game_of_run", path="named", game_id=int(game_id)))
+        earlier = server.at(view, "position", at=1)
+        side = server.move(view | {"position": earlier}, "invoke")
+        rival = 1 - earlier["mover"]
+        expected = {"net": "mcts(simulations=3,", "mild": "spite=0"}[rows["agent"].iloc[rival]]
+        assert expected in side["agents"][rival] and len(side["notices"]) == 1
+
+
+def test_the_token_is_not_on_the_browsers_command_line(tmp_path):
+    (browser := tmp_path / "browser").write_text(
+        f'#!/bin/sh\necho "$@" > {tmp_path}/part\nmv {tmp_path}/part {tmp_path}/got\n'
+    )
+    browser.chmod(0o700)
+    command = [DURBAR, "serve", tmp_path, "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"BROWSER": str(browser)}
+    ) as one:
+        try:
+            address = next(line for line in one.stdout if line.startswith("http://")).strip()
+            until((tmp_path / "got").exists)
+            given = (tmp_path / "got").read_text().strip()
+            page = Path(given.removeprefix("file://"))
+            assert address.split("/")[-2] not in given and f"url={address}" in page.read_text()
+            assert page.parent.stat().st_mode & 0o077 == 0
+        finally:
+            one.terminate()
+    assert not page.exists()
 
 
 def test_games_survive_a_kill_and_one_that_cannot_be_written_says_so(server):
