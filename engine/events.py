@@ -32,6 +32,17 @@ class Event(Generic[State]):
         return self.within is not None and self.within.rule in rules
 
 
+class Whisper(str):
+    """A sentence that only some seats hear."""
+
+    seats: frozenset[int]
+
+    def __new__(cls, sentence: str, seats: frozenset[int] = frozenset()) -> "Whisper":
+        whisper = super().__new__(cls, sentence)
+        whisper.seats = seats
+        return whisper
+
+
 def sentences(
     before: State, play: Callable[[State], object], tellers: Mapping[Any, Callable[[Event[State]], Iterable[str]]]
 ) -> list[str]:

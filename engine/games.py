@@ -18,12 +18,15 @@ from durbar.engine.adapter.openspiel import Game, State, position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
+from durbar.engine.events import Whisper
 from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.loading.registry import describe, load_game, running
 from durbar.engine.loading.sources import top
 from durbar.engine.loading.usercode import UserCode
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import HEAD_START, Ruleset
+from durbar.engine.script import quick, showing, survey
+from durbar.engine.script.openspiel import ScriptedGame, ScriptedState
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
 TURN_BASED = "turn_based_simultaneous_game"
@@ -36,6 +39,8 @@ class AnyGame:
 
     ruleset: Ruleset[Any, Any] | None = None
     has_points, period_name, caveat = False, "turn", ""
+    lowest_wins = False  # so that a higher score is worse
+    points_are_public = True  # and tell no seat of anything that is hidden from it
     table_names: tuple[str, ...] = ()
 
     def __init__(self, game: pyspiel.Game) -> None:
@@ -216,6 +221,10 @@ class AnyGame:
         state.apply_action(action)
         return said, []
 
+    def witnesses(self, before: pyspiel.State) -> frozenset[int] | None:
+        """The seats that learn which action is taken there, if the game says."""
+        return None if self.hidden_information else frozenset(range(self.players))
+
     def picture(self, state: pyspiel.State) -> str | None:
         return None
 
@@ -224,6 +233,10 @@ class AnyGame:
         if state.is_terminal():
             return "The game is over"
         return "Chance is next" if state.is_chance_node() else f"{self.seat_names[state.current_player()]} to move"
+
+    @property
+    def has_private_views(self) -> bool:
+        return bool(self.hidden_information)
 
     def view(self, state: pyspiel.State, seat: int | None) -> dict[str, Any]:
         """What a seat may know, or with None anyone, as labelled plain data. Empty if the game has only its text."""
@@ -329,6 +342,75 @@ class CompiledGame(AnyGame):
         return bytes(state.position.state)
 
 
+class ScriptGame(AnyGame):
+    """A game that is written as a `Script`. Its periods are its turns."""
+
+    game: ScriptedGame
+    has_points = has_private_views = True
+
+    def __init__(self, game: ScriptedGame) -> None:
+        super().__init__(game)
+        self.lowest_wins = game.variant.lowest_wins
+
+    @cached_property
+    def objective(self) -> str:
+        return self.game.variant.objective
+
+    @property
+    def head_starts(self) -> list[int]:
+        return self.game.variant.head_starts
+
+    @property
+    def points_are_public(self) -> bool:  # type: ignore[override]
+        return not self.game.leaks.points
+
+    @property
+    def input_names(self) -> list[str]:
+        """Of the observation tensor. Variants give the same name to an input that means the same."""
+        return self.game.inputs.names
+
+    @property
+    def action_names(self) -> list[str]:
+        return self.game.survey.choices.names
+
+    def dealer(self, seed: int) -> Dealer:
+        point = random.Random(seed).random
+        return lambda state: quick.outcome_number(self.game, state.play, survey.draw(state.play, point()))
+
+    def scores(self, state: ScriptedState) -> list[float]:
+        return state.scores()
+
+    def standings(self, state: ScriptedState) -> tuple[list[float], list[int]]:
+        return state.play.standings()
+
+    def trace(self, actions: Sequence[int]) -> tuple[list[tuple[list[float], list[int]]], list[dict[str, int]]]:
+        return quick.trace(self.game, actions)
+
+    def period(self, state: ScriptedState) -> int:
+        return max(state.play.turn, 1)
+
+    def play_aloud(self, state: ScriptedState, action: int) -> tuple[str, list[str]]:
+        known, points = len(state.play.steps) if state.play.length else 0, state.scores()
+        said, _ = super().play_aloud(state, action)
+        scored = showing.points_told(points, state.scores(), self.seat_names)
+        is_public = self.points_are_public or state.is_terminal()
+        shown = showing.facts_shown(state.play.steps[known:], self.seat_names)
+        return said, [*shown, *(scored if is_public else map(Whisper, scored))]
+
+    def witnesses(self, before: ScriptedState) -> frozenset[int]:
+        seen_by = before.play.request[3]
+        return frozenset(range(self.players)) if seen_by is None else seen_by
+
+    def view(self, state: ScriptedState, seat: int | None) -> dict[str, Any]:
+        if seat is None:
+            return showing.merged({name: self.view(state, one) for one, name in enumerate(self.seat_names)})
+        return showing.labelled(state, seat, self.seat_names)
+
+    def turn_mark(self, state: ScriptedState) -> int:
+        """A person's turn ends when the script's does, or when another seat is asked."""
+        return state.play.turn * self.players + max(state.current_player(), 0) + 1
+
+
 class DescribedGame(AnyGame):
     """A game of which a stored run gives the facts, so that reading the run needs none of its code."""
 
@@ -357,6 +439,8 @@ def _observed(state: pyspiel.State, seat: int) -> dict[str, Any]:
 
 
 def any_game(game: pyspiel.Game) -> AnyGame:
+    if isinstance(game, ScriptedGame):
+        return ScriptGame(game)
     return CompiledGame(game) if isinstance(game, Game) else AnyGame(game)
 
 

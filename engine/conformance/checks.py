@@ -10,8 +10,9 @@ import pyspiel
 
 from durbar.engine.conformance import honesty
 from durbar.engine.conformance.screening import OWN_GENERATOR, holds_generator, require_sound
+from durbar.engine.conformance.scripts import SCRIPT_CHECKS
 from durbar.engine.conformance.trial import Broken, Check, Trial, check_odds
-from durbar.engine.games import AnyGame
+from durbar.engine.games import AnyGame, ScriptGame
 from durbar.engine.inputs import InputError
 from durbar.engine.loading.guards import MOST_DRAWS_IN_A_ROW
 from durbar.engine.loading.usercode import explain
@@ -36,9 +37,10 @@ def run_checks(
         trial.histories = [_play(trial, index, rng) for index in range(games)]
 
     checks: list[Check] = [_returns, _repeats, _copies, _strings, _tensors]
-    if game.hidden_information and not game.draws_for_itself:
+    first = SCRIPT_CHECKS if isinstance(game, ScriptGame) else []
+    if game.hidden_information and not game.draws_for_itself and not first:
         checks += [_seats_know_their_choices, _something_is_hidden, _tensors_keep_secrets]
-    for stage in [play], [*checks, *others], [_screened, *last]:
+    for stage in [play], first, [*checks, *others], [_screened, *last]:
         yield from (found := [_finding(check, trial) for check in stage])
         if any(finding.failure for finding in found):
             return

@@ -13,7 +13,7 @@ import pyspiel
 
 from durbar.engine.conformance import honesty
 from durbar.engine.conformance.trial import Broken, check_odds
-from durbar.engine.games import AnyGame
+from durbar.engine.games import AnyGame, ScriptGame
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import RulesError
 from durbar.engine.loading.guards import check_length, guard_states
@@ -31,13 +31,15 @@ _passed: set[tuple[object, ...]] = set()
 
 def require_sound(game: AnyGame) -> None:
     """Try a user's Python game, and guard it from then on."""
-    if game.ruleset is None and game.code:
+    if game.ruleset is None and game.code and not isinstance(game, ScriptGame):  # a script is tried as it loads
         _require(game, "sound", _check_sound)
 
 
 def require_honest(game: AnyGame, *, reads_tensor: bool = False, searches: bool = False) -> None:
     """Refuse a game in which a network, or a search, would know more than its seat does."""
-    if game.ruleset is not None:
+    if isinstance(game, ScriptGame) and reads_tensor and (leak := game.game.leaks.view):
+        raise RulesError(f"{game.name}: {leak}")
+    if game.ruleset is not None or isinstance(game, ScriptGame):
         return
     if searches and game.draws_for_itself:
         raise InputError(

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from durbar.engine.adapter.openspiel import GAMES, Game, game_class, register
+from durbar.engine.adapter import openspiel as compiled_games
+from durbar.engine.adapter.openspiel import GAMES, Game, game_class
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.inputs import InputError, find, fold, format_spec, match_keys, parse_spec
 from durbar.engine.inputs.components import ComponentSource
@@ -23,6 +24,9 @@ from durbar.engine.loading.sources import holds, top
 from durbar.engine.loading.trusting import is_within, place_of, remember
 from durbar.engine.loading.usercode import UserCode, explain, load_code, search_folders
 from durbar.engine.ruleset import Ruleset
+from durbar.engine.script import Script
+from durbar.engine.script import openspiel as scripted_games
+from durbar.engine.script.openspiel import SCRIPTS, ScriptedGame
 
 IN_MEMORY = "__main__"  # the module in the reference of a game that no other process could import
 _TAKEN = "{} has the name of another game, {}; give it a name of its own"
@@ -31,16 +35,24 @@ _asked: dict[int, tuple[str, dict[str, Any]]] = {}  # by a game's id: the name a
 _code: dict[type, UserCode] = {}  # of the classes that were named as module:Class
 
 
+def register(game: type[Ruleset[Any, Any]] | type[Script]) -> None:
+    """Make a game known by its name, to Durbar and to `pyspiel.load_game`."""
+    if issubclass(game, Script):
+        scripted_games.register(game)
+    else:
+        compiled_games.register(game)
+
+
 def register_installed_games() -> None:
     for plugin in entry_points(group="durbar.games"):
-        if plugin.name not in GAMES:
+        if plugin.name not in GAMES | SCRIPTS:
             register(plugin.load())
 
 
 def load_game(spec: str, overrides: Mapping[str, Any] | None = None, *, folders: Sequence[Path] = ()) -> pyspiel.Game:
     """Like `pyspiel.load_game`, but it takes spaces and paths, and a mistake is an `InputError` with a suggestion.
 
-    `module:Class` is a `pyspiel.Game` or a `Ruleset` of the user's, from `folders` or the current folder.
+    `module:Class` is a `Script`, a `Ruleset` or a `pyspiel.Game` of the user's, from `folders` or the current folder.
     """
     name, given = parse_spec(spec)
     module, _, attribute = name.partition(":")
@@ -54,7 +66,7 @@ def load_game(spec: str, overrides: Mapping[str, Any] | None = None, *, folders:
     name = name if ":" in name else kind.short_name
     defaults, label = kind.parameter_specification, f"{kind.short_name} parameter"
     given = match_keys(label, given, defaults) | match_keys(label, overrides or {}, defaults)
-    if isinstance(make, type) and issubclass(make, Game):
+    if isinstance(make, type) and issubclass(make, Game | ScriptedGame):
         with running(kind.short_name):
             return make(given)
     given = {
@@ -96,18 +108,20 @@ def _registered_game(name: str) -> tuple[pyspiel.GameType, Any]:
         import_module("open_spiel.python.games")  # those that OpenSpiel writes in Python
     name = find("game", name, [*GAMES, *pyspiel.registered_names()])
     kind = next(kind for kind in pyspiel.registered_games() if kind.short_name == name)
-    return kind, GAMES.get(name) or (lambda given: pyspiel.load_game(name, given))
+    return kind, GAMES.get(name) or SCRIPTS.get(name) or (lambda given: pyspiel.load_game(name, given))
 
 
 def _users_game(reference: str, folders: Sequence[Path]) -> tuple[pyspiel.GameType, Any]:
     code = load_code(reference, search_folders(folders), is_game=True)
     found: Any = code.value
-    if not (inspect.isclass(code.value) and issubclass(code.value, Ruleset | pyspiel.Game)):
-        raise InputError(f"{reference} is not a game; name a subclass of pyspiel.Game or of Ruleset")
+    if not (inspect.isclass(code.value) and issubclass(code.value, Script | Ruleset | pyspiel.Game)):
+        raise InputError(f"{reference} is not a game; name a subclass of Script, of Ruleset or of pyspiel.Game")
     if found not in _code and code.folders and not is_within(code.folders[0], cache_root()):
         remember(map(place_of, code.files().values()))
     _code[found] = code
     with running(reference):
+        if issubclass(found, Script):
+            return (scripted := scripted_games.game_class(found)).game_type, scripted
         if issubclass(found, Ruleset):
             namesake = GAMES[found.name].ruleset_type if found.name in GAMES else found
             if top(namesake.__module__) == "durbar" and namesake.state_type is not found.state_type:
@@ -144,7 +158,7 @@ def _inner_parameters(game: pyspiel.Game) -> dict[str, Any]:
     if (code := code_of(game)) and code.value in _code:
         if name in pyspiel.registered_names() and code_of(pyspiel.load_game(name)) is None:
             raise InputError(_TAKEN.format(code.reference, name))
-        if isinstance(game, Game):
+        if isinstance(game, Game | ScriptedGame):
             register(code.value)
         else:
             pyspiel.register_game(game.get_type(), code.value)
@@ -175,6 +189,7 @@ def _name_of(game: pyspiel.Game) -> str:
 def code_of(game: pyspiel.Game) -> UserCode | None:
     """How another process finds this game, unless it is installed and known by its name."""
     kind: type = game.ruleset_type if isinstance(game, Game) else type(game)
+    kind = game.script if isinstance(game, ScriptedGame) else kind
     name, module = game.get_type().short_name, kind.__module__
     if _is_known_by_name(kind, name):
         return None
@@ -202,7 +217,7 @@ def _is_made_alike(game: pyspiel.Game) -> bool:
         return {name: text for name, text in shown.items() if " at 0x" not in text}
 
     try:
-        return isinstance(game, Game) or settings(
+        return isinstance(game, Game | ScriptedGame) or settings(
             type(game)(game.get_type().parameter_specification | parameters_of(game))
         ) == settings(game)
     except Exception:

@@ -13,6 +13,7 @@ from durbar.agents.agent import Agent
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, fold, printable
+from durbar.engine.script.values import text_of
 from durbar.experiments.table.moves import Bots
 from durbar.experiments.table.table import Table
 
@@ -134,9 +135,10 @@ class Terminal:
 
     def position(self) -> str:
         game, state = self.game, self.table.state
-        if game.hidden_information:
-            view = game.view(state, self.seat)
-            return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in view.items())
+        if game.has_private_views:
+            points = dict(zip(game.seat_names, game.scores(state), strict=True))
+            view = ({"points": points} if self.table.shows_scores else {}) | game.view(state, self.seat)
+            return "\n".join(printable(f"{name.replace('_', ' ')}: {text_of(value)}") for name, value in view.items())
         text, prompt = str(state).rstrip(), game.prompt(state)
         return text if text.endswith(prompt) else f"{text}\n{prompt}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+from durbar.engine.events import Whisper
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE
@@ -73,13 +74,14 @@ class GameLog:
 
     def seen_by(self, seats: Collection[int]) -> list[Line]:
         """What all these seats may read. The number of hidden actions is a secret too, so a run of them is one line."""
-        seen = self.lines[:1]
+        seen, names = self.lines[:1], self.game.seat_names
         for line in self.lines[1:]:
-            has_moved = f"{self.game.seat_names[max(line.mover, 0)]}: has moved"
+            heard = [one for one in line.told if not isinstance(one, Whisper) or one.seats.issuperset(seats)]
+            veiled = "Chance: a hidden outcome" if line.mover == CHANCE else f"{names[line.mover]}: has moved"
             if line.witnesses.issuperset(seats):
-                seen.append(line)
-            elif line.mover == CHANCE or seen[-1].said == has_moved:
+                seen.append(line._replace(told=heard))
+            elif not heard and (line.mover == CHANCE or seen[-1].said == veiled):
                 seen[-1] = seen[-1]._replace(length=line.length)
             else:
-                seen.append(line._replace(said=has_moved, told=[]))
+                seen.append(line._replace(said=veiled, told=heard))
         return seen

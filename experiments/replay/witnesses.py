@@ -9,10 +9,9 @@ from durbar.engine.games import AnyGame
 
 
 def witnesses(game: AnyGame, before: pyspiel.State, action: int, after: pyspiel.State) -> frozenset[int]:
-    seats = range(game.players)
-    if not game.hidden_information:
-        return frozenset(seats)
-    mover = before.current_player()
+    if (stated := game.witnesses(before)) is not None:
+        return stated
+    seats, mover = range(game.players), before.current_player()
     return frozenset(seat for seat in seats if seat == mover or _learns(game, seat, before, action, after))
 
 

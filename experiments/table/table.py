@@ -36,6 +36,11 @@ class Table:
         return self.game.hidden_information and bool(self.record.people) and not self.record.is_revealed
 
     @property
+    def shows_scores(self) -> bool:
+        """Before the end."""
+        return self.game.has_points and (not self.is_secret or self.game.points_are_public)
+
+    @property
     def viewers(self) -> set[int]:
         """The seats at the screen, which may show only what they all know. With none, it shows everything."""
         people = self.record.people

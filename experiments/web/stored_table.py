@@ -7,6 +7,7 @@ from typing import Any
 import pyspiel
 
 from durbar.engine.inputs import require
+from durbar.engine.kernel import CHANCE
 from durbar.experiments.replay.file import PERSON
 from durbar.experiments.replay.pictures import picture_of
 from durbar.experiments.table.record import Origin, Record
@@ -89,7 +90,7 @@ class StoredTable(Table):
             "picture": self._picture(state),
             "prompt": self.result(state) or game.prompt(state),
             "mover": state.current_player(),
-            "scores": game.scores(state) if game.has_points or state.is_terminal() else [],
+            "scores": game.scores(state) if self.shows_scores or state.is_terminal() else [],
             "moves": [
                 {"action": action, "label": game.label(state, action), "note": game.explain(state, action)}
                 for action in (state.legal_actions() if may_move else ())
@@ -97,5 +98,7 @@ class StoredTable(Table):
         }
 
     def _picture(self, state: pyspiel.State) -> str:
-        viewers = self.viewers
+        viewers, seats = self.viewers, self.record.people - {CHANCE}
+        if self.game.has_private_views and not self.game.hidden_information and seats and not state.is_terminal():
+            viewers = {state.current_player()} & seats or {min(seats)}  # what is left out could only be counted
         return SHARED_SECRETS if len(viewers) > 1 else picture_of(self.game, state, *viewers)
