@@ -20,7 +20,7 @@ def games_per_second(folder: str, game: str, games: int) -> float:
     os.chdir(ROOT / folder)
     with tempfile.TemporaryDirectory() as out:
         started = time.process_time()
-        run({"game": game, "agents": ["random"], "games": games}, Path(out, "run"), workers=0, progress=False)
+        run({"game": game, "agents": ["random"], "games": games}, Path(out, "run"), workers=0)
         return games / (time.process_time() - started)
 
 

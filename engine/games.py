@@ -375,7 +375,13 @@ class ScriptGame(AnyGame):
 
     def dealer(self, seed: int) -> Dealer:
         point = random.Random(seed).random
-        return lambda state: quick.outcome_number(self.game, state.play, survey.draw(state.play, point()))
+
+        def deal(state: ScriptedState) -> int:
+            _, options, weights, _ = state.play.request
+            self.game.menu(state.play)  # refuses unsound options
+            return self.game.survey.outcomes.number(options, survey.draw(options, weights, point()))
+
+        return deal
 
     def scores(self, state: ScriptedState) -> list[float]:
         return state.scores()

@@ -7,7 +7,6 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from random import Random
 from typing import Any
 
 import pyspiel
@@ -17,7 +16,6 @@ from durbar.agents.kinds.builtin import RandomAgent
 from durbar.engine.games import ScriptGame
 from durbar.engine.kernel import check_length
 from durbar.engine.loading.usercode import explain
-from durbar.engine.script.play import Play
 from durbar.engine.script.quick import play_at_random
 
 NOBODY = -1
@@ -88,10 +86,9 @@ def referee(
 ) -> Outcome:
     """Play one game with `agents` in seat order."""
     about = agents[0].about
-    if isinstance(about, ScriptGame) and all(isinstance(agent, RandomAgent) for agent in agents):
-        play = Play(about.game.variant)
-        actions = play_at_random(about.game, play, Random(chance_seed), list(map(Random, seat_seeds)))
-        return Outcome(*play.standings(), max(play.turn, 1), b"", actions)
+    is_quick = isinstance(about, ScriptGame) and all(type(agent) is RandomAgent for agent in agents)
+    if is_quick and (played := play_at_random(about.game, chance_seed, seat_seeds)):
+        return Outcome(*played[0], played[1], b"", played[2])
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
     users_bots, bots = dict[int, UsersBot](), dict[int, pyspiel.Bot]()
     for seat, agent in enumerate(agents):
@@ -99,7 +96,7 @@ def referee(
             users_bots[seat] = UsersBot(agent, seat, seat_seeds[seat], state, watch)
         else:
             bots[seat] = agent.bot(seat, seat_seeds[seat])
-    actions = []
+    actions: list[int] = []
     while not state.is_terminal():
         chooser, move = NOBODY, len(actions)
         if state.is_chance_node():

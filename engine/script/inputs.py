@@ -21,10 +21,10 @@ import numpy as np
 from durbar.engine.kernel import CHANCE
 from durbar.engine.script.leaks import leaks_of, view_of
 from durbar.engine.script.play import Play
-from durbar.engine.script.rules import ScriptError
+from durbar.engine.script.rules import MAX_PLAYERS, ScriptError
 from durbar.engine.script.survey import random_games, survey_of
 from durbar.engine.script.values import Kind, in_order, is_option, kind_of, text_of
-from durbar.engine.script.variant import MAX_PLAYERS, Variant
+from durbar.engine.script.variant import Variant
 
 STEPS, POSITIONS, MOST_SAMPLES = 20_000, 1500, 20_000
 MOST_EXACT, BUCKETS = 80, 32  # a wider range of whole numbers is cut into buckets

@@ -5,18 +5,18 @@ other takes a spare one, found from its text. The order in which a script lists 
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection
+from itertools import count
 from typing import Any, NamedTuple
 
-from durbar.engine.script.play import Play
 from durbar.engine.script.values import in_order, is_option, text_of
 
 MOST_MENUS = 20_000  # that are kept for the next time
+Menu = tuple[list[int], dict[int, int]]  # the actions, ascending, and the place of each among the options
 
 
-class Menu(NamedTuple):
-    actions: list[int]  # ascending
-    places: dict[int, int]  # of each among the options
+class OptionsError(Exception):
+    """A mistake whose line the caller knows."""
 
 
 class Numbering:
@@ -26,29 +26,37 @@ class Numbering:
         for option, number in numbers.items():
             self.names[number] = text_of(option)
         self.options = {number: option for option, number in numbers.items()}
-        self._menus: dict[tuple[Any, ...], Menu] = {}
+        self.menus: dict[tuple[Any, ...], Menu] = {}
 
-    def menu(self, play: Play) -> Menu:
-        options = play.request[1]
+    def menu(self, options: tuple[Any, ...]) -> Menu:
         try:
-            return self._menus[options]
+            if menu := self.menus.get(options):
+                return menu
+            places = dict(zip(map(self.numbers.__getitem__, options), count()))
         except (KeyError, TypeError):
-            pass
-        try:
-            places = {self.numbers[option]: place for place, option in enumerate(options)}
-        except (KeyError, TypeError):
-            places = self._with_strangers(play)
-        if len(self._menus) >= MOST_MENUS:
-            self._menus.clear()
-        self._menus[options] = menu = Menu(sorted(places), places)
+            places = self._with_strangers(options)
+        if len(self.menus) >= MOST_MENUS:
+            self.menus.clear()
+        self.menus[options] = menu = sorted(places), places
         return menu
 
-    def _with_strangers(self, play: Play) -> dict[int, int]:
-        check_options(play)
-        by_option = {option: place for place, option in enumerate(play.request[1])}
+    def number(self, options: tuple[Any, ...], option: Any) -> int:
+        if (action := self.numbers.get(option)) is not None:
+            return action
+        return next(action for action, place in self.menu(options)[1].items() if options[place] == option)
+
+    def option(self, options: tuple[Any, ...], action: int) -> Any:
+        """It is taken from among the options, since 1, 1.0 and True have one number. A `KeyError` if it is illegal."""
+        if (known := self.options.get(action, self)) in options:
+            return options[options.index(known)]
+        return options[self.menu(options)[1][action]]
+
+    def _with_strangers(self, options: tuple[Any, ...]) -> dict[int, int]:
+        check_options(options)
+        by_option = {option: place for place, option in enumerate(options)}
         if len(by_option) > self.count:
             many = f"there are {len(by_option):,} options here, far more than random play came upon"
-            raise play.mistake(f"{many}; set spare_actions = {2 * len(by_option)} in the class")
+            raise OptionsError(f"{many}; set spare_actions = {2 * len(by_option)} in the class")
         places = {self.numbers[option]: place for option, place in by_option.items() if option in self.numbers}
         for option in in_order(by_option.keys() - self.numbers.keys()):
             number = self.first_spare + zlib.crc32(text_of(option).encode()) % (self.count - self.first_spare)
@@ -58,19 +66,19 @@ class Numbering:
         return places
 
 
-def check_options(play: Play) -> None:
+def check_options(options: tuple[Any, ...]) -> None:
     texts: dict[str, Any] = {}
-    for option in play.request[1]:
+    for option in options:
         if not is_option(option):
-            raise play.mistake(f"the option {option!r:.60} is no number, string or tuple of those; make it one")
+            raise OptionsError(f"the option {option!r:.60} is no number, string or tuple of those; make it one")
         if (other := texts.setdefault(text_of(option), option)) != option:
-            raise play.mistake(f"the options {other!r:.40} and {option!r:.40} read alike; name them differently")
+            raise OptionsError(f"the options {other!r:.40} and {option!r:.40} read alike; name them differently")
 
 
-def numberings(choices: Iterable[Any], outcomes: Iterable[Any], spare: int) -> tuple[Numbering, Numbering]:
+def numberings(choices: Collection[Any], outcomes: Collection[Any], spare: int) -> tuple[Numbering, Numbering]:
     """Of choices, and of outcomes. A card is dealt by the number that it is played by, which helps `ismcts`."""
     chosen = {option: number for number, option in enumerate(in_order(choices))}
     drawn = {option: chosen[option] for option in outcomes if option in chosen}
-    others = in_order(option for option in outcomes if option not in chosen)
+    others = in_order([option for option in outcomes if option not in chosen])
     drawn |= {option: number for number, option in enumerate(others, len(chosen))}
     return Numbering(chosen, len(chosen), spare), Numbering(drawn, len(chosen) + len(others), 16 * spare)

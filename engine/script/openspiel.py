@@ -11,14 +11,15 @@ import pyspiel
 
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL
+from durbar.engine.script import results
 from durbar.engine.script.inputs import Inputs, inputs_of
 from durbar.engine.script.leaks import Leaks, leaks_of, view_of
-from durbar.engine.script.numbering import Menu
+from durbar.engine.script.numbering import Menu, OptionsError
 from durbar.engine.script.play import Play, replayed
-from durbar.engine.script.rules import SHOWN, Script, ScriptError
+from durbar.engine.script.rules import MAX_PLAYERS, SHOWN, Script, ScriptError
 from durbar.engine.script.survey import survey_of
 from durbar.engine.script.values import per_class, text_of
-from durbar.engine.script.variant import MAX_PLAYERS, Variant, name_of, parameter_type, title_of
+from durbar.engine.script.variant import Variant, name_of, parameter_type, title_of
 
 Kind = pyspiel.GameType
 SCRIPTS: dict[str, type["ScriptedGame"]] = {}  # those that are known by their names
@@ -111,10 +112,13 @@ class ScriptedGame(pyspiel.Game):
         return Memory() if iig_obs_type and iig_obs_type.perfect_recall else Observer(self.inputs)
 
     def menu(self, play: Play) -> Menu:
-        mover, _, _, seen_by = play.request
+        mover, options, _, seen_by = play.request
         if seen_by is not None and not self.survey.hides and len(seen_by) < self.variant.players:
             raise play.mistake("this is hidden, as nothing was in random play; write seen_by= in the call itself")
-        return (self.survey.outcomes if mover == CHANCE else self.survey.choices).menu(play)
+        try:
+            return (self.survey.outcomes if mover == CHANCE else self.survey.choices).menu(options)
+        except OptionsError as error:
+            raise play.mistake(str(error)) from None
 
     def __deepcopy__(self, memo: object) -> "ScriptedGame":
         return self
@@ -158,10 +162,10 @@ class ScriptedState(pyspiel.State):
 
     def legal_actions(self, player: int | None = None) -> list[int]:
         is_asked = player is None or self.play.request[0] in (player, CHANCE)
-        return self.game.menu(self.play).actions[:] if is_asked else []
+        return self.game.menu(self.play)[0][:] if is_asked else []
 
     def _legal_actions(self, player: int) -> list[int]:
-        return self.game.menu(self.play).actions
+        return self.game.menu(self.play)[0]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         (_, options, weights, _), (actions, places) = self.play.request, self.game.menu(self.play)
@@ -173,13 +177,13 @@ class ScriptedState(pyspiel.State):
 
     def _apply_action(self, action: int) -> None:
         play = self.play
-        if (place := self.game.menu(play).places.get(action)) is None:
+        if (place := self.game.menu(play)[1].get(action)) is None:
             raise InputError(f"action {action} is not legal here; the legal ones are {self.legal_actions()!r:.200}")
         play.pick(play.request[1][place])
 
     def _action_to_string(self, player: int, action: int) -> str:
         play, survey = self.play, self.game.survey
-        if player == play.request[0] and (place := self.game.menu(play).places.get(action)) is not None:
+        if player == play.request[0] and (place := self.game.menu(play)[1].get(action)) is not None:
             return text_of(play.request[1][place])
         names = (survey.outcomes if player == CHANCE else survey.choices).names
         if not 0 <= action < len(names):
@@ -187,8 +191,8 @@ class ScriptedState(pyspiel.State):
         return names[action]
 
     def returns(self) -> list[float]:
-        """Each seat's share of the win, less an even share; or its points, if those are the objective."""
-        return returns_of(self.play)
+        variant, play = self.game.variant, self.play
+        return results.returns(variant, play.script) if play.request[0] == TERMINAL else [0.0] * variant.players
 
     def scores(self) -> list[float]:
         """Points by seat."""
@@ -241,17 +245,6 @@ def _after(game: ScriptedGame, actions: list[int]) -> ScriptedState:
 
 def _variables(named: Mapping[str, Any], left_out: Container[str]) -> list[str]:
     return [f"{name}: {text_of(value)}" for name, value in sorted(named.items()) if name not in left_out]
-
-
-def returns_of(play: Play) -> list[float]:
-    variant = play.variant
-    if play.request[0] != TERMINAL:
-        return [0.0] * variant.players
-    points, ranks = play.standings()
-    if variant.objective == "returns":
-        return [float(-own if variant.lowest_wins else own) for own in points]
-    share, even = 1 / ranks.count(1), 1 / variant.players
-    return [share - even if rank == 1 else -even for rank in ranks]
 
 
 class Observer:

@@ -5,15 +5,13 @@ options again.
 """
 
 import copy
-import math
 import pickle
 from collections.abc import Generator, Iterator
-from numbers import Real
 from types import FrameType
 from typing import Any, NamedTuple
 
 from durbar.engine.kernel import CHANCE, TERMINAL
-from durbar.engine.script import source
+from durbar.engine.script import results, source
 from durbar.engine.script.rules import SHOWN, Request, Script, ScriptError, Step, place
 from durbar.engine.script.values import in_order, text_of
 from durbar.engine.script.variant import Variant
@@ -128,41 +126,11 @@ class Play:
     def mistake(self, cause: str) -> ScriptError:
         return ScriptError(f"{cause} ({self.where()})")
 
-    # What it comes to
-
     def points(self) -> list[Any]:
-        points = self.script.points
-        try:
-            if len(points) == self.variant.players and not isinstance(points, dict) and math.isfinite(sum(points)):
-                return list(points)
-        except TypeError:
-            pass
-        where = source.place_of_store(self.variant.script, "points")
-        raise ScriptError(f"points is {points!r:.80}, and must list a finite number for each seat ({where})")
+        return results.points_of(self.variant, self.script)
 
-    def standings(self) -> tuple[list[Any], list[int]]:
-        """Points and ranks by seat. At the end the winners come first, whatever their points."""
-        points, rules = self.points(), self.variant.script
-        order = sorted(points, reverse=not self.variant.lowest_wins)
-        if self.request is not END or rules.winners is Script.winners:
-            return points, [order.index(own) + 1 for own in points]
-        winners = self._winners()
-        for seat in winners:
-            order.remove(points[seat])
-        return points, [
-            1 if seat in winners else len(winners) + order.index(own) + 1 for seat, own in enumerate(points)
-        ]
-
-    def _winners(self) -> set[int]:
-        """If nobody has won, all have drawn."""
-        seats, named = set(range(self.variant.players)), self.variant.script.winners(self.script)
-        listed = [named] if isinstance(named, Real) else None if named is None else list(named)
-        if listed is None or not all(type(seat) is not bool and seat in range(len(seats)) for seat in listed):
-            where = source.place_of(self.variant.script, "winners")
-            raise ScriptError(
-                f"winners() gave {listed!r:.60}, and must list seats from 0 to {len(seats) - 1} ({where})"
-            )
-        return set(listed) or seats  # type: ignore[arg-type]
+    def standings(self) -> results.Standings:
+        return results.standings(self.variant, self.script, is_over=self.request is END)
 
     # What a seat knows
 

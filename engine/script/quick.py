@@ -1,64 +1,91 @@
-"""Whole games of a script with no OpenSpiel state, which would cost several times as much as the rules do."""
+"""Whole games of a script, on its bare generators. A `Play` and an OpenSpiel state cost several times what rules do."""
 
-import random
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from functools import lru_cache
+from random import Random
 from typing import Any
 
-from durbar.engine.kernel import CHANCE, TERMINAL
+from durbar.engine.kernel import CHANCE
+from durbar.engine.script.numbering import OptionsError
 from durbar.engine.script.openspiel import ScriptedGame
-from durbar.engine.script.play import Play
+from durbar.engine.script.results import Standings, standings
+from durbar.engine.script.rules import Script
 from durbar.engine.script.survey import draw
 from durbar.engine.script.values import text_of
 
-Standings = tuple[list[float], list[int]]
+
+def _forgetful(game: ScriptedGame) -> Script:
+    script = game.variant.new_script()
+    script._steps = deque(maxlen=0)  # type: ignore[assignment]
+    return script
 
 
-def outcome_number(game: ScriptedGame, play: Play, outcome: Any) -> int:
-    if (action := game.survey.outcomes.numbers.get(outcome)) is not None:
-        return action
-    options = play.request[1]
-    return next(action for action, place in game.menu(play).places.items() if options[place] == outcome)
+def play_at_random(
+    game: ScriptedGame, chance_seed: int, seat_seeds: Sequence[int]
+) -> tuple[Standings, int, list[int]] | None:
+    """The standings, the turns and the actions of the game that `random` in every seat would play.
 
-
-def play_at_random(game: ScriptedGame, play: Play, chance: random.Random, seats: Sequence[random.Random]) -> list[int]:
-    """To the end, drawing as the agent `random` and a `ScriptGame`'s dealer do. Returns the actions."""
-    actions, menu, pick, point = [], game.survey.choices.menu, play.pick, chance.random
-    choosers = [seat.choice for seat in seats]
-    while (mover := play.request[0]) != TERMINAL:
-        if mover == CHANCE:
-            option = draw(play, point())
-            action = outcome_number(game, play, option)
-        else:
-            legal, places = menu(play)
-            action = choosers[mover](legal) if len(legal) > 1 else legal[0]
-            option = play.request[1][places[action]]
-        actions.append(action)
-        pick(option)
-    return actions
+    None if the script makes a mistake, which a `Play` can then explain.
+    """
+    script, rules, most = _forgetful(game), game.variant.script, game.variant.max_length
+    choices, outcomes = game.survey.choices, game.survey.outcomes
+    menus, numbers = choices.menus, outcomes.numbers
+    point, bits = Random(chance_seed).random, [Random(seed).getrandbits for seed in seat_seeds]
+    actions: list[int] = []
+    note, part = actions.append, rules.set_up(script)
+    for turns in range(most):
+        option = None
+        try:
+            for _ in range(most - len(actions)) if part else ():
+                mover, options, weights, _ = part.send(option)
+                if mover == CHANCE:
+                    option = draw(options, weights, point())
+                    note(numbers[option] if option in numbers else outcomes.number(options, option))
+                    continue
+                legal, places = menus.get(options) or choices.menu(options)
+                place = 0
+                if (count := len(legal)) > 1:  # as `Random.choice` draws
+                    while (place := bits[mover](count.bit_length())) >= count:
+                        pass
+                note(legal[place])
+                option = options[places[legal[place]]]
+            if part:
+                return None
+        except StopIteration:
+            pass
+        except (TypeError, ValueError, OptionsError):
+            return None
+        if rules.is_over(script):
+            return standings(game.variant, script, is_over=True), max(turns, 1), actions
+        part = rules.turn(script)
+    return None
 
 
 def trace(game: ScriptedGame, actions: Sequence[int]) -> tuple[list[Standings], list[dict[str, int]]]:
-    """See `AnyGame.trace`."""
-    play, standings, known = Play(game.variant), [], game.survey.outcomes.options
+    """See `AnyGame.trace`. The actions are those of a whole game, or none."""
+    script, rules, choices, outcomes = _forgetful(game), game.variant.script, game.survey.choices, game.survey.outcomes
+    found: list[Standings] = []
     kinds: list[dict[str, int]] = [Counter() for _ in range(game.variant.players)]
-    turn = max(play.turn, 1)
-    for action in actions:
-        mover, options, _, _ = play.request
-        if mover == CHANCE and action in known and known[action] in options:
-            option = options[options.index(known[action])]
-        else:
-            legal, places = game.menu(play)
-            option = options[places[action]]
-            if mover != CHANCE and len(legal) > 1:
-                kinds[mover][_kind(option)] += 1
-        play.pick(option)
-        if play.turn > turn or play.request[0] == TERMINAL:
-            standings += [play.standings()] * (play.turn - turn + (play.request[0] == TERMINAL))
-            turn = play.turn
-    return standings, kinds
+    waiting, part = iter(actions), rules.set_up(script)
+    while actions:
+        option = None
+        try:
+            while part:
+                mover, options, _, _ = part.send(option)
+                if (action := next(waiting, None)) is None:
+                    return found, kinds
+                option = (outcomes if mover == CHANCE else choices).option(options, action)
+                if mover != CHANCE and options.count(option) < len(options):
+                    kinds[mover][_kind(option)] += 1
+        except StopIteration:
+            pass
+        found.append(standings(game.variant, script, is_over=(is_over := rules.is_over(script))))
+        if is_over:
+            break
+        part = rules.turn(script)
+    return found[1:] or found, kinds  # the first are those of the set-up
 
 
 @lru_cache(4096)

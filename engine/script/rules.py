@@ -8,6 +8,8 @@ from durbar.engine.kernel import CHANCE, RulesError
 from durbar.engine.script.values import in_order, text_of
 
 SHOWN = -2  # in place of a mover, for a fact that is shown
+MAX_PLAYERS = 16
+_ALL_SEATS = [frozenset(range(players)) for players in range(MAX_PLAYERS + 1)]
 Seats = frozenset[int] | None  # None for all of them
 Request = tuple[int, tuple[Any, ...], tuple[float, ...] | None, Seats]  # mover, options, weights, seen_by
 Step = tuple[Request, Any]  # with the option that was picked, or the text that was shown
@@ -55,7 +57,7 @@ class Script:
 
     def choose(self, seat: int, options: Iterable[Hashable], seen_by: Iterable[int] | None = None) -> Request:
         """Yield it, to get the option that the seat picks. The others learn which only if they are in `seen_by`."""
-        if not hasattr(seat, "__index__") or not 0 <= seat < self.players:
+        if not (0 <= seat < self.players if type(seat) is int else _is_seat(seat, self.players)):
             raise _mistake(f"seat {seat!r:.40} is to choose, but the seats are 0 to {self.players - 1}")
         if not (options := tuple(options)):
             raise _mistake(f"seat {seat} has no options; add a pass, or skip the choice")
@@ -64,9 +66,9 @@ class Script:
     def chance(
         self, options: Iterable[Hashable], weights: Iterable[float] | None = None, seen_by: Iterable[int] | None = None
     ) -> Request:
-        """Yield it, to get an outcome. One that is listed twice is twice as likely, and so is one that a mapping, such
+        """Yield it, to get an outcome. One that is listed twice is twice as likely, and so is one that a dict, such
         as a `Counter` of cards, counts twice."""
-        if weights is None and type(options) is not list and isinstance(options, Mapping):
+        if isinstance(options, dict) and weights is None:
             weights = options.values()
         if not (options := tuple(options)):
             raise _mistake("chance has no outcomes; end the game, or refill the deck, before it runs out")
@@ -84,9 +86,16 @@ class Script:
         raise TypeError("a script is copied through its game's state")
 
 
+def _is_seat(seat: Any, players: int) -> bool:
+    return hasattr(seat, "__index__") and 0 <= seat < players
+
+
 def _seats(seen_by: Any, players: int) -> frozenset[int]:
-    seats = frozenset(seen_by if isinstance(seen_by, Iterable) else [seen_by])
-    if isinstance(seen_by, bool) or not seats.issubset(range(players)):
+    try:
+        seats = frozenset(seen_by)
+    except TypeError:
+        seats = frozenset([None if type(seen_by) is bool else seen_by])
+    if not seats <= _ALL_SEATS[players]:
         raise _mistake(f"seen_by is {seen_by!r:.60}, and must list seats from 0 to {players - 1}")
     return seats
 

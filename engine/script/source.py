@@ -22,7 +22,7 @@ REQUESTS = "choose", "chance"
 class Code(NamedTuple):
     """A function of the designer's, with its line numbers as in its file."""
 
-    function: FunctionType
+    function: Any
     tree: ast.AST
 
     def place(self, node: Any) -> str:

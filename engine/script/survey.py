@@ -16,7 +16,7 @@ from typing import Any
 
 from durbar.engine.kernel import CHANCE, TERMINAL
 from durbar.engine.script import source
-from durbar.engine.script.numbering import check_options, numberings
+from durbar.engine.script.numbering import OptionsError, check_options, numberings
 from durbar.engine.script.play import Play, replayed
 from durbar.engine.script.rules import ScriptError, place
 from durbar.engine.script.values import in_order
@@ -24,14 +24,14 @@ from durbar.engine.script.variant import Variant
 
 VERSION = 1
 FEWEST_GAMES, MOST_GAMES, STEPS = 6, 500, 20_000
+QUIET_STEPS = 5000  # with no new option, after which fewer will do
 MOST_NUMBERED = 2000  # options with numbers of their own
 MOST_LINES = 5_000_000  # that a script may run through in its first game without asking for anything
 REPEATED_STEPS = 300
 
 
-def draw(play: Play, point: float) -> Any:
+def draw(options: tuple[Any, ...], weights: tuple[float, ...] | None, point: float) -> Any:
     """The outcome of chance that a number from 0 up to 1 stands for."""
-    _, options, weights, _ = play.request
     if weights is None:
         return in_order(options)[int(point * len(options))]
     left = point * sum(weights)
@@ -52,7 +52,7 @@ def random_game(variant: Variant, number: int) -> Iterator[Play]:
     while (mover := play.request[0]) != TERMINAL:
         yield play
         if mover == CHANCE:
-            play.pick(draw(play, chance()))
+            play.pick(draw(play.request[1], play.request[2], chance()))
             continue
         options = in_order(set(play.request[1]))
         if number % 3 == 0 or play.length > variant.max_length // 20:
@@ -80,20 +80,23 @@ class Survey:
         source.check_source(variant.script)
         with _watching_for_a_loop():
             for play in random_game(variant, 0):
-                check_options(play)
+                _check_request(play)
         choices, outcomes, menus = Counter[Any](), Counter[Any](), set[frozenset[Any]]()
         self.hides = source.may_hide(variant.script)
         self.finals: list[list[Any]] = []  # points
-        widest = 0
-        for play in random_games(variant, STEPS):
+        widest = news = 0
+        for step, play in enumerate(random_games(variant, STEPS)):
             mover, options, _, seen_by = play.request
             self.hides = self.hides or (seen_by is not None and len(seen_by) < variant.players)
             if mover == TERMINAL:
                 self.finals.append(play.standings()[0])
+                if step > QUIET_STEPS + 4 * news and len(self.finals) >= FEWEST_GAMES:
+                    break
                 continue
             met = outcomes if mover == CHANCE else choices
             if _is_new(options, met):
-                check_options(play)
+                news = step
+                _check_request(play)
             if mover == CHANCE:
                 met.update(options)
             elif (menu := frozenset(options)) not in menus:
@@ -134,6 +137,13 @@ def head_starts_lost(variant: Variant) -> str:
             return ""
     where = source.place_of_store(variant.script, "points")
     return f"the head starts are lost, since points are assigned anew ({where}); add to self.points[seat] instead"
+
+
+def _check_request(play: Play) -> None:
+    try:
+        check_options(play.request[1])
+    except OptionsError as error:
+        raise play.mistake(str(error)) from None
 
 
 def _is_new(options: tuple[Any, ...], met: Counter[Any]) -> bool:

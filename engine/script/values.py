@@ -1,7 +1,7 @@
 """The plain values that a script deals in: its options, the facts that it shows, and its views."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Mapping, Set
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
@@ -26,7 +26,7 @@ class Kind(Enum):
 @per_class
 def kind_of(type_: type) -> Kind:
     """A word is whatever is only ever equal or not: a string, a truth, None, a member of an enum, a frozen record."""
-    if issubclass(type_, str | bool | np.bool_ | Enum | None) or (is_dataclass(type_) and type_.__hash__):
+    if issubclass(type_, str | bool | np.bool_ | Enum | None) or (is_dataclass(type_) and type_.__hash__ is not None):
         return Kind.WORD
     bases = {
         Kind.NUMBER: Real,
@@ -35,7 +35,7 @@ def kind_of(type_: type) -> Kind:
         Kind.SET: Set,
         Kind.DICT: Mapping,
     }
-    return next((kind for kind, base in bases.items() if issubclass(type_, base)), Kind.OTHER)  # type: ignore[arg-type]
+    return next((kind for kind, base in bases.items() if issubclass(type_, base)), Kind.OTHER)
 
 
 def is_option(value: Any) -> bool:
@@ -43,9 +43,8 @@ def is_option(value: Any) -> bool:
     return all(map(is_option, value)) if kind is Kind.TUPLE else kind in (Kind.NUMBER, Kind.WORD)
 
 
-def in_order(values: Iterable[Any]) -> list[Any]:
+def in_order(values: Collection[Any]) -> list[Any]:
     """The same in every process, as the order of a set of strings is not."""
-    values = list(values)
     try:
         return sorted(values)
     except TypeError:

@@ -10,10 +10,8 @@ from pydantic import Field, create_model
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.ruleset import HEAD_START, head_start
 from durbar.engine.script import source
-from durbar.engine.script.rules import Script, ScriptError
+from durbar.engine.script.rules import MAX_PLAYERS, Script, ScriptError
 from durbar.engine.script.values import per_class
-
-MAX_PLAYERS = 16
 
 
 class Variant:

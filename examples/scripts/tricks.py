@@ -1,5 +1,7 @@
 from durbar.engine import Script
 
+DECK = [f"{rank}{suit}" for rank in range(1, 7) for suit in "CHS"]
+
 
 class Tricks(Script):
     """Follow suit if you can. The highest card of the suit led takes the trick, and leads next. Most tricks win."""
@@ -8,7 +10,7 @@ class Tricks(Script):
     cards: int = 4
 
     def set_up(self):
-        deck = [f"{rank}{suit}" for suit in "CHS" for rank in range(1, 7)]
+        deck = list(DECK)
         self.hands = [set() for _ in range(self.players)]
         self.played, self.leader = set(), 0
         for seat in list(range(self.players)) * self.cards:
