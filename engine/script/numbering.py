@@ -7,7 +7,7 @@ other takes a spare one, found from its text. The order in which a script lists 
 import zlib
 from collections.abc import Collection
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from durbar.engine.script.values import in_order, is_option, text_of
 

@@ -1,7 +1,7 @@
 """What a designer writes: `Script`."""
 
 import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import Any, ClassVar
 
 from durbar.engine.kernel import CHANCE, RulesError
