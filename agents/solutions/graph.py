@@ -63,7 +63,7 @@ class _Layer(NamedTuple):
 
 
 def _mixed(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return scramble(keys.astype(np.uint64), others.astype(np.uint64) + 1).astype(np.int64)  # type: ignore[attr-defined]
+    return scramble(keys.astype(np.uint64), others.astype(np.uint64) + 1).astype(np.int64)  # type: ignore[attr-defined, arg-type]
 
 
 def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
@@ -73,11 +73,16 @@ def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
     )
 
 
-def build_graph(rules: Rules, limit: int, visit: Visit | None = None) -> Graph:
-    """Breadth first, so that each position is met with its shortest history, far from any limit on turns."""
+def build_graph(rules: Rules, limit: int, visit: Visit | None = None, other: Graph | None = None) -> Graph:
+    """Breadth first, so that each position is met with its shortest history, far from any limit on turns.
+
+    A position that is in the `other` graph is not expanded, and that graph follows this one's nodes.
+    """
     waiting = _Layer.start(rules, 1)
-    nodes = {int(waiting.keys[0]): 0}
-    keys, movers, counts, actions, odds, targets, results = ([] for _ in range(7))  # type: ignore[var-annotated]
+    nodes = dict(zip(other.keys.tolist(), range(-len(other.keys), 0), strict=True)) if other else {}
+    nodes[int(waiting.keys[0])] = 0
+    others = len(nodes) - 1
+    keys, movers, counts, actions, odds, targets, results = ([] for _ in range(7))
     moves = 0
     while len(waiting.keys):
         found = []
@@ -85,8 +90,8 @@ def build_graph(rules: Rules, limit: int, visit: Visit | None = None) -> Graph:
             layer = waiting.where(slice(start, start + CHUNK))
             choices = rules.choices(layer.states)
             children = layer.after(rules, choices.parents, choices.actions)
-            known = len(nodes)
-            reached = np.array([nodes.setdefault(key, len(nodes)) for key in children.keys.tolist()], np.int32)
+            known = len(nodes) - others
+            reached = np.array([nodes.setdefault(key, len(nodes) - others) for key in children.keys.tolist()], np.int32)
             numbers, places = np.unique(reached, return_index=True)
             found.append(children.where(places[numbers >= known]))
             keys.append(layer.keys)
@@ -104,15 +109,24 @@ def build_graph(rules: Rules, limit: int, visit: Visit | None = None) -> Graph:
                 visit(layer.states, layer.movers)
         waiting = _Layer(*map(np.concatenate, zip(*found, strict=True)))
     first = np.concatenate([[0], np.concatenate(counts).cumsum()])
-    return Graph(
+    graph = Graph(
         keys=np.concatenate(keys),
         movers=np.concatenate(movers),
         first=first,
         actions=np.concatenate(actions),
         odds=np.concatenate(odds),
         targets=np.concatenate(targets),
-        results=np.array(results, float),
+        results=np.array(results, float).reshape(-1, 2 * rules.game.players),
     )
+    return _joined(graph, other) if other else graph
+
+
+def _joined(graph: Graph, other: Graph) -> Graph:
+    """The first one's targets below zero count back from the end of the other."""
+    count = len(graph.keys)
+    own = graph._replace(first=graph.first[:-1], targets=graph.targets % (count + len(other.keys)))
+    moved = other._replace(first=other.first + graph.first[-1], targets=other.targets + count)
+    return Graph(*map(np.concatenate, zip(own, moved, strict=True)))
 
 
 def _is_crowded(layers: list[_Layer]) -> bool:

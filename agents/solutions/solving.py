@@ -1,7 +1,8 @@
 """Optimal play, and exact best responses. Solutions are kept in the cache, so each game is solved once."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from durbar.engine.compiled.cache import cache_root
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import TERMINAL
+from durbar.engine.ruleset import HEAD_START
 from durbar.engine.version import VERSION
 
 MAX_POSITIONS = 4_000_000
@@ -25,13 +27,13 @@ CFR_VISITS = 100_000_000  # of histories, at most; a twentieth of that for a gam
 CFR_ITERATIONS, CFR_STRIDE = 5000, 50
 CFR_GOAL = 2e-5  # an exploitability, as a share of the range of returns
 Policy = Callable[[pyspiel.State], list[tuple[int, float]]]
+_last: dict[str, tuple[str, Graph]] = {}  # the view and the graph of the last game with head starts that was solved
 
 
 def solution_file(game: AnyGame, objective: str) -> Path:
     """It is named by all that could change it. Of processes that ask at once, one solves and the others wait."""
     check_solvable(game, objective)
     rules = rules_of(game, views_of(game)[0])
-    check_size(rules, _limit(game))
     sources = [path.read_bytes() for code in game.code for path in code.files().values()]
     packed = game.ruleset and bytes(game.ruleset.rules)
     name = text_key(str([VERSION, game.spec, game.rules_version, objective, packed, sources, behaviour_of(rules)]))
@@ -41,6 +43,7 @@ def solution_file(game: AnyGame, objective: str) -> Path:
         try:
             load_solution(path, game)
         except InputError:  # it is missing, or damaged
+            check_size(rules, _limit(game))
             print(f"Solving {game.name} (once per machine)...", file=sys.stderr, flush=True)
             path.write_bytes(solve(game, objective).to_bytes())
     return path
@@ -62,17 +65,35 @@ def check_solvable(game: AnyGame, objective: str) -> None:
 def solve(game: AnyGame, objective: str) -> Solution:
     if game.hidden_information:
         return _by_cfr(game, objective)
-    for view in views_of(game):
-        rules = rules_of(game, view)
-        check_size(rules, _limit(game))
-        graph = build_graph(rules, _limit(game))
+    for rules, graph in _graphs(game):
         if not is_faithful(rules, graph):
             continue
         _, odds = iterate(graph, aims(graph, objective), graph.odds, graph.movers)
         if is_faithful(rules, graph, odds):
             facts = _facts(rules, graph, objective, *expected(graph, odds), exploitability=0.0)
+            _last.clear()
+            if game.head_starts:
+                _last[_but_for_head_starts(game)] = rules.view, graph
             return Solution.of(facts, graph, graph.keys, odds)
     raise InputError(f"{game.name} does not play alike twice; `durbar check` may say why")
+
+
+def _graphs(game: AnyGame) -> Iterator[tuple[Rules, Graph]]:
+    """The quickest to build first. Another head start most often only leads into the positions of the last one."""
+    if known := _last.get(_but_for_head_starts(game)):
+        with suppress(TooLargeError):
+            rules = rules_of(game, known[0])
+            yield rules, build_graph(rules, _limit(game), other=known[1])
+    for view in views_of(game):
+        rules = rules_of(game, view)
+        check_size(rules, _limit(game))
+        yield rules, build_graph(rules, _limit(game))
+
+
+def _but_for_head_starts(game: AnyGame) -> str:
+    sources = [path.read_bytes() for code in game.code for path in code.files().values()]
+    parameters = {key: value for key, value in game.parameters.items() if not key.startswith(HEAD_START)}
+    return str([game.reference, parameters, sources, game.ruleset and game.ruleset.source])
 
 
 def _by_cfr(game: AnyGame, objective: str) -> Solution:

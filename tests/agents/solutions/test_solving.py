@@ -95,3 +95,16 @@ def test_a_solution_of_another_game_is_refused():
     path = optimal("pig(winscore=5)").parameters["path"]
     with pytest.raises(InputError, match="plays differently"):
         optimal("pig(winscore=6)", f"path={path}")
+
+
+def test_another_head_start_is_solved_from_the_positions_of_the_last(monkeypatch):
+    optimal("great_rolled_ones:GreatRolledOnes(goal=9)")
+    monkeypatch.setattr(solving, "check_size", lambda *_: None)
+    built, build = [], solving.build_graph
+    monkeypatch.setattr(solving, "build_graph", lambda *given, **more: built.append(more) or build(*given, **more))
+    for first, second in (2, 0), (3, 0), (0, 1):
+        facts = optimal(
+            f"great_rolled_ones:GreatRolledOnes(goal=9,head_start_0={first},head_start_1={second})"
+        ).solution.facts
+        assert facts.wins[0] == pytest.approx(great_rolled_ones.solve(9)[0][0, first, second], abs=1e-6)
+    assert len(built) == 3 and all(built)
