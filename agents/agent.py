@@ -86,6 +86,10 @@ class Agent:
     def judges_positions(self) -> bool:
         return "ban" not in self.parameters and self.search is not None
 
+    def judge(self, states: np.ndarray) -> np.ndarray:
+        """For an agent with a `chooser` that judges positions: each state's chances to win, the mover's first."""
+        raise NotImplementedError
+
     @property
     def runs_compiled(self) -> bool:
         """Whether the compiled match loop can seat it."""

@@ -1,6 +1,6 @@
 """A built-in agent as compiled code sees it: a policy, and the record that the policy works from."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -8,8 +8,14 @@ from durbar.engine.compiled import Address, Array, Int64, Record, call, entry, i
 from durbar.engine.kernel import MAX_CHOICES, Kernel
 from durbar.engine.randomness import Random, below
 
-# A player outside compiled code. Given the addresses of many states and a seed for each, it gives their actions.
-Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]
+WAIT = -1  # in place of an action, from a player that has yet to hear from Python
+
+
+class Chooser(Protocol):
+    """A player outside compiled code."""
+
+    def __call__(self, states: np.ndarray, seeds: np.ndarray, *, allowed: np.ndarray | None = None) -> np.ndarray:
+        """An action for each state's address. `allowed` (states, actions) narrows the legal ones."""
 
 
 class Player(Record):
@@ -56,4 +62,6 @@ def restricted(state: int, rules: int, limit: Restriction, actions: Array[int], 
     if left == 0:
         return decide(limit.player, limit.game, state, actions, count, random)
     choice = decide(limit.player, limit.game, state, allowed, left, random)
-    return allowed[0] if call(limit.forbids, state, rules, limit.ban, choice) else choice  # a heuristic may not look
+    if choice != WAIT and call(limit.forbids, state, rules, limit.ban, choice):  # a heuristic may not look
+        return allowed[0]
+    return choice

@@ -9,7 +9,7 @@ import pyspiel
 import typer
 
 from durbar.agents.agent import compiled
-from durbar.agents.playing.appraiser import Appraiser
+from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.playing.match import play_games
 from durbar.agents.playing.rollouts import quick_agents
 from durbar.agents.registry import load_agent
@@ -32,7 +32,7 @@ def histories(game: pyspiel.Game, specs: list[str], seatings: np.ndarray) -> lis
 def calibration(game: pyspiel.Game, judge: str, games: int) -> pd.DataFrame:
     """The chances that a review would show at random points of self-play without search, against who won."""
     agent, random, rows = load_agent(judge, game), np.random.default_rng(SEED), []
-    appraiser, mirror = Appraiser(agent), np.zeros((games, game.num_players()), int)
+    appraiser, mirror = appraiser_for(agent), np.zeros((games, game.num_players()), int)
     for number, actions in enumerate(histories(game, [quick_agents(agent)[0].spec], mirror)):
         state, picked, chances = game.new_initial_state(), set(random.choice(len(actions), POSITIONS)), []
         for move, action in enumerate(actions):

@@ -1,16 +1,16 @@
 """The `model` agent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyspiel
 from pydantic import Field
 
 from durbar.agents.kinds.custom import UsersAgent
-from durbar.agents.searches.batched import BatchedSearch, Evaluator, ask, blank_inputs, pick_all, show_all
+from durbar.agents.searches.batched import BatchedSearch, Evaluator, SearchResult, ask, blank_inputs, pick_all, show_all
 from durbar.agents.searches.stock import SeededBot
 from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.compiled import address_of
@@ -64,40 +64,78 @@ class ModelAgent(UsersAgent):
             raise InputError(f"{self.reference} returned {made!r:.60}, and not an evaluator(observations, legal)")
         return made
 
-    def choose(self, states: np.ndarray, seeds: np.ndarray, rows: int = 0) -> np.ndarray:
-        """An action for each state's address.
+    @property
+    def simulations(self) -> int:
+        return self.settings.simulations
+
+    @property
+    def judges_positions(self) -> bool:
+        return self.ruleset is not None
+
+    def with_simulations(self, simulations: int) -> Self:
+        """It shares this one's evaluator."""
+        if simulations == self.simulations or not self.simulations:
+            return self
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), evaluator=self.evaluator, chooser=other.choose, _trees=None)
+        other.settings = self.settings.model_copy(update={"simulations": simulations})
+        other.parameters = other.resolve(self.given)
+        return other
+
+    def without_search(self) -> Self:
+        return self.with_simulations(0)
+
+    def choose(
+        self, states: np.ndarray, seeds: np.ndarray, rows: int = 0, *, allowed: np.ndarray | None = None
+    ) -> np.ndarray:
+        """As a `Chooser`.
 
         Every call has the same number of rows, since a matrix product may round differently for another shape, and
         then a game would depend on which others were played with it.
         """
-        ruleset, rows = self.about.compiled(), rows or self.settings.batch_rows
-        actions = np.empty(len(states), np.int64)
+        rows, actions = rows or self.settings.batch_rows, np.empty(len(states), np.int64)
         size = rows if self.settings.simulations else max(rows, 1024 // rows * rows)
-        for part in (slice(start, start + size) for start in range(0, len(states), size)):
-            some = states[part]
+        for part in _parts(len(states), size):
+            some, among = states[part], None if allowed is None else allowed[part]
             if self.settings.simulations:
-                actions[part] = self._search(len(some)).run(some, seeds[part], partial(self._padded, rows=rows)).actions
+                found = self._search(len(some)).run(some, seeds[part], partial(self._padded, rows=rows))
+                actions[part] = found.actions if among is None else _best_allowed(found, among)
             else:
-                observations, legal = blank_inputs(ruleset, len(some))
-                show_all.native(*map(address_of, (ruleset.kernel, some, len(some), observations, legal)))
-                actions[part] = self.pick(observations, legal, seeds[part], rows)
+                actions[part] = self.pick(*self._shown(some), seeds[part], rows, among)
         return actions
 
-    def pick(self, observations: np.ndarray, legal: np.ndarray, seeds: np.ndarray, rows: int) -> np.ndarray:
+    def _shown(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        ruleset = self.about.compiled()
+        observations, legal = blank_inputs(ruleset, len(states))
+        show_all.native(*map(address_of, (ruleset.kernel, states, len(states), observations, legal)))
+        return observations, legal
+
+    def pick(
+        self, observations: np.ndarray, legal: np.ndarray, seeds: np.ndarray, rows: int, among: np.ndarray | None = None
+    ) -> np.ndarray:
         logits, picked = np.empty(legal.shape, np.float32), np.empty(len(legal), np.int64)
-        for part in (slice(start, start + rows) for start in range(0, len(legal), rows)):
+        for part in _parts(len(legal), rows):
             logits[part] = self._padded(observations[part], legal[part], rows)[0]
-        arguments = logits, legal, legal.shape[1], seeds, len(legal), self.settings.sample, picked
+        allowed = legal if among is None else among
+        arguments = logits, allowed, legal.shape[1], seeds, len(legal), self.settings.sample, picked
         pick_all.native(*map(address_of, arguments))
         return picked
 
-    def _padded(self, observations: np.ndarray, legal: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, states: np.ndarray) -> np.ndarray:
+        rows, values = self.settings.batch_rows, np.empty((len(states), self.about.players))
+        for part in _parts(len(states), rows):
+            values[part] = self._padded(*self._shown(states[part]), rows, uses_values=True)[1]
+        return values
+
+    def _padded(
+        self, observations: np.ndarray, legal: np.ndarray, rows: int, uses_values: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         count, evaluator = len(legal), self.evaluator
         if count < rows:
             again = np.arange(rows) % count
             observations, legal = observations[again], legal[again]
-        searches = bool(self.settings.simulations)
-        logits, values = self.guard(lambda: ask(evaluator, observations, legal, self.about.players, searches))
+        uses_values = uses_values or bool(self.settings.simulations)
+        logits, values = self.guard(lambda: ask(evaluator, observations, legal, self.about.players, uses_values))
         return logits[:count], values[:count]
 
     def _search(self, size: int) -> BatchedSearch:
@@ -123,6 +161,15 @@ class ModelAgent(UsersAgent):
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return ModelBot(self, seed)
+
+
+def _parts(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def _best_allowed(found: SearchResult, allowed: np.ndarray) -> np.ndarray:
+    is_allowed = allowed[np.arange(len(allowed)), found.actions]
+    return np.where(is_allowed, found.actions, np.where(allowed, found.policies, -1).argmax(axis=1))
 
 
 class ModelBot(SeededBot):

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyspiel
 
-from durbar.agents.agent import Agent, CompiledBot
-from durbar.agents.playing.appraiser import SOLVABLE, Appraiser
+from durbar.agents.agent import Agent
+from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for
 from durbar.agents.playing.rollouts import quick_agents
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.solving import EVEN
@@ -17,6 +17,7 @@ from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE, begins_turn
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.progress import Show, silent
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.gaps import behind
@@ -47,7 +48,7 @@ def advise(
     if state.current_player() < 0:
         reason = "chance is next" if state.is_chance_node() else "the game is over"
         raise InputError(f"no seat has a move here, as {reason}")
-    adviser, position = load_agent(request.agent, state.get_game()), position_of(state)
+    adviser, position = load_agent(request.agent, state.get_game(), search_folders()), position_of(state)
     opinion, is_solved = _opinion(adviser, state, request)
     table = pd.DataFrame({"action": state.legal_actions(), **opinion})
     table.index = pd.Index([state.action_to_string(action) for action in table["action"]], name="move")
@@ -55,7 +56,7 @@ def advise(
         adviser.about.compiled()
         columns = _exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request, show)
         table = table.assign(**columns)
-    if position and adviser.player:
+    if position and adviser.runs_compiled:
         quick = quick_agents(adviser)[0]
         table["turn"] = [_whole_turn(quick, state, action, request.seed) for action in table["action"]]
     order = ["win", "lead", "prior"]
@@ -69,7 +70,7 @@ def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict
     """The columns, and whether they are exact."""
     seat, seed = state.current_player(), request.seed
     if agent.judges_positions:
-        appraiser = Appraiser(agent)
+        appraiser = appraiser_for(agent)
         moves = appraiser.searched(state.position, seed)
         moves = appraiser.solve(state.position, moves, SOLVABLE + min(1000 * request.rollouts, 100 * SOLVABLE))
         columns = {
@@ -106,7 +107,7 @@ def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) 
 def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> str:
     """How the mover would go on, up to a rival's decision or the next turn. Chance's part is in brackets."""
     seat, game, state = state.current_player(), quick.about, state.clone()
-    bot, deal = CompiledBot(quick, seed), game.dealer(seed)
+    bot, deal = quick.bot(seat, seed), game.dealer(seed)
     said, shown = list[str](), 0
     mark = game.turn_mark(state)
     while len(said) < LONGEST_TURN:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from durbar.agents.agent import Agent, compiled
-from durbar.agents.playing.rollouts import copies, quick_agents, roll_out
+from durbar.agents.agent import Agent
+from durbar.agents.playing.rollouts import Seat, copies, quick_agents, roll_out
 from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import Schema, format_spec, parse_spec
 from durbar.experiments.progress import Show, silent
@@ -43,8 +43,8 @@ def roll_moves(
                 ruleset,
                 copies(ruleset, after.state, len(some)),
                 some,
-                [compiled(quick)],
-                opener=compiled(opener),
+                [Seat(quick)],
+                opener=opener,
                 opening=OPENING,
                 show=lambda done, _: show(before + done, wins.size),  # noqa: B023
             )

@@ -6,9 +6,10 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from durbar.agents.playing.appraiser import Appraiser
+from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.engine.inputs import InputError, find
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.analysis import tables
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import show_progress
@@ -66,8 +67,8 @@ def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) 
     with show_progress() as show:
         for stored in stored_games(run, game_ids, consent):
             if appraiser is None:
-                judge = load_agent(agent, stored.game).for_single_chances()
-                appraiser = Appraiser(judge)
+                judge = load_agent(agent, stored.game, search_folders()).for_single_chances()
+                appraiser = appraiser_for(judge)
             brought.append(appraiser.luck(judge.about.compiled().initial_state, np.array(stored.actions), 0))
             show(len(brought), len(game_ids))
     return np.array(brought), judge.knows_variant

@@ -11,12 +11,13 @@ import pandas as pd
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.appraiser import Appraiser, Moves
+from durbar.agents.playing.appraiser import Appraiser, Moves, appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
@@ -65,8 +66,8 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
     """The review by the agent's judgement alone."""
     if not len(actions):
         raise InputError("this game has no moves yet, so there is nothing to review; durbar advise takes its position")
-    judge, seen = load_agent(request.agent, game), list[Moves | np.ndarray]()
-    appraiser, positions = Appraiser(judge), list(_positions(Position(judge.about.compiled()), actions))
+    judge, seen = load_agent(request.agent, game, search_folders()), list[Moves | np.ndarray]()
+    appraiser, positions = appraiser_for(judge), list(_positions(Position(judge.about.compiled()), actions))
     for _, turn in groupby(zip(positions, actions, strict=False), lambda step: step[0].mover):
         seen += _look_at(appraiser, list(turn), scramble(request.seed, len(seen)))
         show(len(seen), len(actions))
@@ -131,7 +132,7 @@ def confirmed(
     looked: pd.DataFrame, game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show
 ) -> pd.DataFrame:
     """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
-    table, judge = looked.copy(), load_agent(request.agent, game)
+    table, judge = looked.copy(), load_agent(request.agent, game, search_folders())
     positions = list(_positions(Position(judge.about.compiled()), actions))
     costly = table["loss"][table["loss"] >= BLUNDER].sort_values(ascending=False, kind="stable")
     suspects: list[int] = costly.index.tolist() if request.rollouts else []

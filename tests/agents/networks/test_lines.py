@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from durbar.agents.networks.lines import first_line
-from durbar.agents.playing.appraiser import Appraiser
+from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import VALUES, mean_values
 from durbar.engine import load_game
@@ -26,10 +26,10 @@ def test_every_bit_of_a_position_counts_towards_its_line():
 def test_what_a_network_remembers_changes_no_playout(spec):
     """Each fresh judge plays one move out once, and so has nothing to remember."""
     game = load_game(spec)
-    used = Appraiser(load_agent("net", game))
+    used = appraiser_for(load_agent("net", game))
     for share in 0.2, 0.4, 0.6:
         position = decision_near(game, share).position
         used.moves(position, seed=1)
         for action in position.choices()[:3]:
-            fresh = Appraiser(load_agent("net", game))
+            fresh = appraiser_for(load_agent("net", game))
             assert played_out(used, position, action) == played_out(fresh, position, action)

@@ -13,6 +13,7 @@ from durbar.experiments import advise
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.strategy import asking
 from durbar.experiments.strategy.asking import roll_moves
+from tests.experiments.strategy.models import model
 from tests.experiments.strategy.positions import ENDING
 from tests.playing import decision_near, random_game, replayed
 
@@ -130,19 +131,24 @@ def test_rollouts_are_played_in_parts_that_change_nothing(monkeypatch):
     assert max(sizes) == 16
 
 
-def leaning(game):
-    """Its odds for an action are in proportion to the action's number plus one."""
-
-    def evaluate(observations, legal):
-        logits = np.broadcast_to(np.log(1 + np.arange(legal.shape[1])), legal.shape)
-        return logits, np.full((len(legal), game.num_players()), 1 / game.num_players())
-
-    return evaluate
-
-
 @pytest.mark.parametrize("simulations", [0, 24])
 def test_a_model_gives_its_policy_and_its_visits(simulations):
     state = load_position(ENDING)
-    table = advise(state, f"model(evaluator={__name__}:leaning,simulations={simulations})")
+    table = advise(state, model("leaning", f"simulations={simulations}"))
     assert table["prior"].tolist() == pytest.approx(((table["action"] + 1) / (table["action"] + 1).sum()).tolist())
     assert table["visits"].sum() == pytest.approx(simulations, abs=1)
+
+
+def test_a_model_that_moves_at_random_rolls_out_as_random_does():
+    state = decision_near(load_game("ra(players=2)"), 0.6)
+    plain = advise(state, "random", rollouts=1500)
+    own = advise(state, model("leaning", "power=0,sample=true"), rollouts=1500).reindex(plain.index)
+    assert own["win"].tolist() == pytest.approx(plain["win"].tolist(), abs=0.05) and own["turn"].notna().all()
+    assert own["lead"].tolist() == pytest.approx(plain["lead"].tolist(), abs=0.7)
+
+
+def test_a_models_rollouts_do_not_depend_on_which_wait_together(monkeypatch):
+    state, agent = decision_near(load_game("ra(players=2)"), 0.8), model("nonsense", "simulations=4,batch_rows=4")
+    whole = advise(state, agent, rollouts=12)
+    monkeypatch.setattr(asking, "AT_ONCE", 5)
+    pd.testing.assert_frame_equal(advise(state, agent, rollouts=12), whole)

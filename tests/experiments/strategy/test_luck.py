@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from durbar.agents.networks.checkpoint import Checkpoint, describe, shapes_of
-from durbar.agents.playing.appraiser import Appraiser
+from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
 from durbar.experiments import analyse, load_results, run
+from tests.experiments.strategy.models import model
 from tests.playing import decision_near
 
 
@@ -18,7 +19,7 @@ def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
     towers = [
         [(random.normal(size=shape), np.zeros(shape[1])) for shape in tower] for tower in shapes_of(ruleset, [8], [8])
     ]
-    judge = Appraiser(
+    judge = appraiser_for(
         load_agent(f"net(path={saved(Checkpoint(describe(ruleset, features=1), *towers))})", state.get_game())
     )
     outcomes, odds = zip(*state.chance_outcomes(), strict=True)
@@ -31,3 +32,15 @@ def test_adjusted_win_rates_are_narrower(tmp_path):
     table = analyse(tmp_path, "luck")
     assert table["win_rate"].tolist() == pytest.approx(load_results(tmp_path).groupby("seat")["win"].mean().tolist())
     assert table["adjusted"].sum() == pytest.approx(1, abs=1e-4) and table["worth"].sum() > 1.3 * 4 * 150
+
+
+def test_a_models_luck_has_a_mean_of_zero_too(tmp_path):
+    state = decision_near(load_game("ra(players=3)"), 0.4)
+    while not state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+    judge = appraiser_for(load_agent(model("nonsense"), state.get_game()))
+    outcomes, odds = zip(*state.chance_outcomes(), strict=True)
+    brought = np.array([judge.luck(state.position.state, np.array([outcome]), 0) for outcome in outcomes])
+    assert np.abs(brought).max() > 0.05 and np.array(odds) @ brought == pytest.approx(np.zeros(3), abs=1e-6)
+    run({"game": "ra(players=3)", "agents": ["heuristic"], "games": 6}, tmp_path, workers=0)
+    assert analyse(tmp_path, "luck", agent=model("nonsense"))["adjusted"].sum() == pytest.approx(1, abs=1e-4)

@@ -6,6 +6,7 @@ from durbar.agents import make_agent
 from durbar.engine import InputError, load_game, load_position
 from durbar.experiments import review, run
 from durbar.experiments.strategy.reviewing import review_game
+from tests.experiments.strategy.models import model
 from tests.experiments.strategy.positions import ENDING
 from tests.playing import random_history
 
@@ -58,3 +59,14 @@ def test_every_costly_move_is_played_out():
 def test_a_game_with_no_moves_is_refused():
     with pytest.raises(InputError, match="no moves yet"):
         review_game(load_game("ra"), [])
+
+
+def test_a_model_judges_each_move_by_the_decision_that_follows():
+    game = load_game("ra(players=3)")
+    table = review_game(game, random_history(game, 1)[:30], model("leaning", "mover=0.4"), rollouts=4)
+    is_between_decisions = (
+        (table["seat"] >= 0) & (table["seat"].shift(-1) >= 0) & (table["seat"] != table["seat"].shift(-1))
+    )
+    following = table["seat"].shift(-1)[is_between_decisions].astype(int)
+    chances = [table.loc[move, f"win_{seat}"] for move, seat in following.items()]
+    assert len(chances) > 10 and chances == pytest.approx([0.6] * len(chances))

@@ -8,6 +8,7 @@ from durbar.agents import make_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments import worth
 from durbar.experiments.studies.valuing import _table
+from tests.experiments.strategy.models import model
 from tests.playing import random_history
 
 GAMES = "ra(players=4)", "rajas(players=4)", "maharaja"
@@ -66,3 +67,8 @@ def test_the_other_games_have_gifts_and_bans(tmp_path, spec, thing):
         load_game(spec).ruleset.levers.bans
     )
     assert table["points"][table["thing"] == thing].mean() > 0 and "stand-in" in table.attrs["findings"][-1]
+
+
+def test_a_model_is_given_gifts_and_bans(tmp_path):
+    table = worth("ra(players=2)", tmp_path, model("leaning", "power=0,sample=true"), games=50, workers=0)
+    assert len(table) == 3 * 22 + 4 and table["points"][table["thing"] == "gold"].mean() == pytest.approx(3, abs=2)
