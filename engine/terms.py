@@ -47,6 +47,10 @@ class Terms:
         """What was open to `seat` in `state`, where it chose `action`."""
         return ()
 
+    def ending(self, state: Any, last_mover: int) -> str:
+        """What ended a finished game, in words that follow "ended by"."""
+        return ""
+
     def things(self, states: np.ndarray) -> list[Things]:
         """From finished games."""
         return []

@@ -34,6 +34,7 @@ _HOMES = {
     "review": "strategy.reviewing",
     "worth": "studies.valuing",
     "balance": "studies.balancing",
+    "compare": "studies.comparing",
 }
 __all__ = list(_HOMES)
 
@@ -60,6 +61,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from durbar.experiments.studies.assessment import assess as assess
     from durbar.experiments.studies.balancing import balance as balance
     from durbar.experiments.studies.checking import check as check
+    from durbar.experiments.studies.comparing import compare as compare
     from durbar.experiments.studies.exploiting import exploit as exploit
     from durbar.experiments.studies.tuning import tune as tune
     from durbar.experiments.studies.valuing import worth as worth

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import ClassVar
 
+from durbar.engine.kernel import CHANCE
 from durbar.engine.ra import state as s
 from durbar.engine.terms import NOBODY, Offer, Terms, choice
 
@@ -34,6 +35,9 @@ class RaTerms(Terms):
         SUNS: "An offer is a chance to bid that sun. It is taken if the sun is bid, whether or not the bid wins.",
         GODS: "An offer is a moment when a player could spend a god on the tile.",
     }
+
+    def ending(self, state: s.State, last_mover: int) -> str:
+        return "the last Ra tile" if last_mover == CHANCE else "the last sun"
 
     def offers(self, state: s.State, seat: int, legal: Sequence[int], action: int) -> Iterator[Offer]:
         if (phase := state.phase) == s.AUCTION:

@@ -58,6 +58,9 @@ class RajasTerms(Terms):
         self.rules, faces = rules, components.tiles.faces
         self.tiles = [f"{t.id}: {t.colour} {t.cost}, {t.shape}, {', '.join(t.buildings + t.markets)}" for t in faces]
 
+    def ending(self, state: s.State, last_mover: int) -> str:
+        return "markers that met" if state.finishers else "the limit on rounds"
+
     def offers(self, state: s.State, seat: int, legal: Sequence[int], action: int) -> list[Offer]:
         if state.phase == s.TURN:
             return choice(SPACES, {space: SPACE_NAMES[space] for space in legal}, action, seat)

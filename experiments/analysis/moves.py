@@ -26,7 +26,7 @@ class Trace(NamedTuple):
     """Replayed games, as rows of the results table with more columns."""
 
     standings: pd.DataFrame  # a row for each game, period and seat, with the `score_then` and `rank_then` at its end
-    choices: pd.DataFrame  # a row for each game and seat, with a column `chose_KIND` for each kind of action
+    choices: pd.DataFrame  # a row for each game and seat, with `chose_KIND` for each kind of action, and any `ending`
     offers: pd.DataFrame  # for each game, the `count` of each `Offer` that the game's terms name
     finals: np.ndarray | None  # a compiled game's last states, in the order of the games in `choices`
 
@@ -42,14 +42,14 @@ def trace(
     rows = results.filter(tables.COLUMNS)[~tables.forfeited(results)]
     if (recorded := pick(rows, recorded, max_actions)).empty:
         raise InputError(NOT_RECORDED)
-    standings, offers, finals = [], [], {}
+    standings, offers, finals, endings = [], [], {}, {}
     terms = game.ruleset.terms if game.ruleset and not by_words else None
     choices: dict[tuple[int, int], dict[str, int]] = {}
     for one in recorded.to_dict("records"):
         game_id, stored = one["game_id"], one.get("trace")
         actions, kinds = list(map(int, one["actions"])), [dict[str, int]() for _ in range(game.players)]
         if terms:
-            periods, offered, finals[game_id] = _in_its_terms(game.compiled(), terms, actions)
+            periods, offered, finals[game_id], endings[game_id] = _in_its_terms(game.compiled(), terms, actions)
             offers += [(game_id, *offer, count) for offer, count in offered.items()]
         if not (terms and terms.topics):
             periods, kinds = json.loads(stored) if isinstance(stored, str) else game.trace(actions)
@@ -60,6 +60,8 @@ def trace(
     counts = pd.DataFrame(list(choices.values()), pd.MultiIndex.from_tuples(choices, names=keys)).fillna(0)
     stages = pd.DataFrame(standings, columns=["game_id", "period", "seat", "score_then", "rank_then"])
     chosen = rows.merge(counts.add_prefix("chose_").reset_index(), on=keys)
+    if any(endings.values()):
+        chosen["ending"] = chosen["game_id"].map(endings)
     records = b"".join(finals[game_id] for game_id in chosen["game_id"].unique() if terms)
     return Trace(
         stages.merge(rows, on=keys),
@@ -71,18 +73,19 @@ def trace(
 
 def _in_its_terms(
     ruleset: Ruleset[Any, Any], terms: Terms, actions: list[int]
-) -> tuple[list[Any], Counter[Offer], bytes]:
-    """The standings as each period ends, the offers, and the last state."""
+) -> tuple[list[Any], Counter[Offer], bytes, str]:
+    """The standings as each period ends, the offers, the last state, and what ended the game."""
     position, standings, offers = Position(ruleset), [], list[Offer]()
     period = position.period()
     for step, action in enumerate(actions, 1):
-        if position.mover >= 0 and action in (legal := position.choices()):
-            offers += terms.offers(position.state, position.mover, legal, action)
+        mover = position.mover
+        if mover >= 0 and action in (legal := position.choices()):
+            offers += terms.offers(position.state, mover, legal, action)
         position.apply(action)
         if (now := position.period()) > period or step == len(actions):
             standings.append(position.standings())
             period = now
-    return standings, Counter(offers), bytes(position.state)
+    return standings, Counter(offers), bytes(position.state), terms.ending(position.state, mover)
 
 
 def pick(rows: pd.DataFrame, recorded: pd.DataFrame, max_actions: int) -> pd.DataFrame:
@@ -103,7 +106,7 @@ def action_use(choices: pd.DataFrame) -> pd.DataFrame:
     return table.rename(index=lambda name: name.removeprefix("chose_")).rename_axis("action")
 
 
-def _by_period(standings: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray]:
+def by_period(standings: pd.DataFrame, column: str) -> tuple[pd.DataFrame, np.ndarray]:
     """The rows of results, and `column` as (games, players, periods). A game that is over keeps its last value."""
     if standings.empty:
         raise InputError("this game keeps no running score, so its course cannot be followed")
@@ -118,7 +121,7 @@ def score_over_time(standings: pd.DataFrame) -> pd.DataFrame:
 
     `playing` counts the games that reached the period; the others count with their final scores.
     """
-    rows, scores = _by_period(standings, "score_then")
+    rows, scores = by_period(standings, "score_then")
     clusters, won, lines = tables.clusters(rows), rows["win"].to_numpy() > 0, {}
     sides = {"winners": won, "losers": ~won}
     sides |= {f"seat {seat}": rows["seat"].to_numpy() == seat for seat in range(scores.shape[1])}
@@ -136,7 +139,7 @@ def lead_changes(standings: pd.DataFrame) -> pd.DataFrame:
     A `comeback` is a win by a seat that trailed at halfway: the end of period 2 of 3 or 4, period 3 of 5 or 6, and so
     on. `from_last` is a comeback from last place.
     """
-    rows, ranks = _by_period(standings, "rank_then")
+    rows, ranks = by_period(standings, "rank_then")
     games, won = rows.drop_duplicates("game_id"), rows["win"].to_numpy().reshape(ranks.shape[:2]) > 0
     leaders = [first.argmax(axis=0)[first.sum(axis=0) == 1] for first in ranks == 1]
     halfway = ranks[np.arange(len(games)), :, (games["period"].to_numpy() - 1) // 2]

@@ -1,6 +1,7 @@
 """A chart for each analysis. Each function takes the analysis's table and returns a matplotlib `Figure`."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
@@ -62,9 +63,9 @@ class _Chart(Figure):
         return picture.getvalue()
 
 
-def _figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
-    figure = _Chart((WIDTH, height), layout="constrained")
-    panels = list(figure.subplots(1, columns, squeeze=False)[0])
+def _figure(height: float, columns: int = 1, rows: int = 1) -> tuple[Figure, list[Axes]]:
+    figure = _Chart((WIDTH, rows * height), layout="constrained")
+    panels = list(figure.subplots(rows, columns, squeeze=False).flat)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set_color(GREY)
@@ -342,6 +343,33 @@ def game_summary(table: pd.DataFrame) -> Figure:
         axes.set(ylim=(len(groups) - 0.4, -0.6), xlabel=tables.spoken(str(name)))
         axes.xaxis.set_major_locator(ticker.MaxNLocator(2))
         axes.tick_params(labelsize=8)
+    return figure
+
+
+def before_and_after(table: pd.DataFrame) -> Figure:
+    """A panel for each measure of `compare`, which is named by its heading. A small change is kept looking small."""
+    measures, variants = list(table.groupby(level="measure", sort=False)), list(table.index.unique("variant"))
+    figure, panels = _figure(0.85 + 0.25 * len(variants), 3, -(-len(measures) // 3))
+    for axes, (heading, part) in zip(panels, measures, strict=False):
+        part = part.droplevel("measure").reindex(variants).replace([-np.inf, np.inf], np.nan)
+        colours = [GREY, *(COLOURS[place % len(COLOURS)] for place in range(len(variants) - 1))]
+        axes.hlines(range(len(part)), part["ci_low"], part["ci_high"], colours, linewidth=2.5, alpha=0.55)
+        axes.scatter(part["value"], range(len(part)), color=colours, zorder=3, clip_on=False)
+        middle, is_share = part["value"].mean(), str(heading).endswith("(%)")
+        reach = 5 if is_share else abs(middle) / 10 or 1
+        axes.update_datalim([(middle - reach, 0), (middle + reach, 0)])
+        axes.autoscale_view()
+        if is_share:
+            axes.set_xlim(*np.clip(axes.get_xlim(), 0, 100))
+        is_first = panels.index(axes) % 3 == 0
+        axes.set_yticks(range(len(variants)), _labels(variants, 26) if is_first else [""] * len(variants))
+        axes.set_ylim(len(variants) - 0.4, -0.6)
+        axes.set_title(textwrap.fill(_label(heading, 90), 29), loc="left", size=8.5)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+        axes.tick_params(labelsize=8, length=0)
+        axes.grid(axis="x", color=FAINT)
+    for axes in panels[len(measures) :]:
+        axes.set_axis_off()
     return figure
 
 

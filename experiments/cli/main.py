@@ -23,6 +23,7 @@ for command in (
     tournament.run,
     analysis.report,
     analysis.analyse,
+    studies.compare,
     studies.balance,
     strategy.advise,
     strategy.review,

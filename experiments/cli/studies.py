@@ -1,4 +1,4 @@
-"""`durbar assess` and `durbar balance`, which play games to answer a designer's questions."""
+"""`durbar assess`, `compare` and `balance`, which play games to answer a designer's questions."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +9,7 @@ from durbar.experiments.cli.tournament import Address, Vary, Workers
 
 Out = Annotated[Path, Option(help="The folder for the study. The same command resumes it there.", show_default=False)]
 Objective = Annotated[str | None, Option(help="What the players are after: wins or returns.  [default: the game's]")]
+Members = Annotated[int | None, Option(help="How many networks make the strongest players.  [default: 3 or more]")]
 
 
 def assess(
@@ -21,7 +22,7 @@ def assess(
     margin: Annotated[
         float | None, Option(help="How far from even a fair game's seats may be.  [default: 0.02, or 2 points]")
     ] = None,
-    members: Annotated[int | None, Option(help="How many networks to train, if any must be.  [default: 3]")] = None,
+    members: Members = None,
     seed: Annotated[int, Option(help="All randomness derives from it.")] = 0,
     workers: Workers = None,
     address: Address = None,
@@ -45,6 +46,29 @@ def assess(
         members=members,
         say=display.say,
     )
+    show_study(out)
+
+
+def compare(
+    variants: Annotated[list[str], Argument(metavar="GAME...", help="The baseline first.", show_default=False)],
+    out: Out,
+    vary: Vary = None,
+    agent: Annotated[str | None, Option(help="It takes every seat.  [default: the best players]")] = None,
+    games: Annotated[int | None, Option(help="For each variant.  [default: by time]")] = None,
+    minutes: Annotated[float | None, Option(help="For two variants.  [default: 3.5, or 17.5 for a long game]")] = None,
+    objective: Objective = None,
+    members: Members = None,
+    seed: Annotated[int, Option(help="All randomness derives from it.")] = 0,
+    workers: Workers = None,
+    address: Address = None,
+) -> None:
+    """Say what a change to the rules or components does, before and after."""
+    from durbar.experiments.report.terminal import show_study
+    from durbar.experiments.studies import comparing
+    from durbar.experiments.wording import display
+
+    options: dict[str, Any] = {"seed": seed, "minutes": minutes, "objective": objective, "members": members}
+    comparing.compare(variants, out, vary, agent, games, workers, address, say=display.say, **options)
     show_study(out)
 
 

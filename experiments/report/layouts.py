@@ -1,18 +1,22 @@
 """Which tables and charts each kind of study shows, and what is said beside them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from durbar.experiments.analysis import plots, tables
 from durbar.experiments.report.page import Exhibit, Section
-from durbar.experiments.report.result import ASSESSMENT, BALANCE, BEST_RESPONSE, WORTH, Result
+from durbar.experiments.report.result import ASSESSMENT, BALANCE, BEST_RESPONSE, COMPARISON, WORTH, Result
 from durbar.experiments.report.sections import FIGURES, RATINGS
 from durbar.experiments.wording.display import with_seat_names
 from durbar.experiments.wording.seats import RETURNS, WINS
 
 _GAP = "The gap is the best seat's result less the worst's. Chance alone opens one; the intervals allow for that."
+_COMEBACKS = "How often a seat goes on to win, by how far its score is behind the leader's at that stage."
+INTERVAL = ["value", "ci_low", "ci_high"]
 
 
 class Layout(NamedTuple):
@@ -59,6 +63,60 @@ def _assessment(found: Result) -> Iterator[Section]:
     ratings = Exhibit("Ratings", note, found.ratings, plots.ratings(found.ratings), folded=True)
     note = "One seat against a table of the rung before, with seats rotated."
     yield Section("Skill", exhibits=[ratings, Exhibit("Duels", note, found.duels)])
+
+    if "measures" in found.values:
+        play = [Exhibit("Measures", "From the strongest players' games.", _headed(found.measures, found))]
+        if found.comebacks is not None:
+            play.append(Exhibit("The chance of a comeback (%)", _COMEBACKS, 100 * found.comebacks))
+        yield Section("How it plays", exhibits=play)
+
+
+def _headed(table: pd.DataFrame, found: Result) -> pd.DataFrame:
+    """With each measure's heading, and shares in percent."""
+    headed = table.rename(index=found.labels, level="measure")
+    return headed.mul(np.where(headed.index.get_level_values("measure").str.endswith("(%)"), 100, 1), axis=0)
+
+
+def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each measure, and for each variant if more than one is set against the baseline."""
+    baseline, *others = table.index.unique("variant")
+    before, after = (table.filter(INTERVAL).rename(columns=_renamed(name)) for name in ("baseline", "changed"))
+    rows = table.index.get_level_values("variant") != baseline
+    joined = before.loc[baseline].reindex(table.index[rows].droplevel("variant")).set_axis(table.index[rows])
+    joined = pd.concat([joined, after[rows], table[rows].filter(like="change")], axis=1)
+    return joined if len(others) > 1 else joined.droplevel("variant")
+
+
+def _renamed(name: str) -> dict[str, str]:
+    return dict(zip(INTERVAL, (name, f"{name}_low", f"{name}_high"), strict=True))
+
+
+def _comparison(found: Result) -> Iterator[Section]:
+    everything = pd.concat([found.measures, found.choices])
+    is_headline = everything.index.isin(found.headline, "measure")
+    headline = _headed(everything[is_headline], found)
+    baseline = found.measures.index[0][0]
+    note = f"The baseline is {baseline}. Changes are paired by luck, and those of shares are in percentage points."
+    main = Exhibit("Before and after", note, _side_by_side(headline), plots.before_and_after(headline), is_main=True)
+    yield Section("The change", exhibits=[main])
+
+    details = [
+        replace(
+            _seats("by seat", "Each interval covers only the luck of the games.", found.seats, found),
+            is_main=False,
+            figure=None,
+        )
+    ]
+    if found.comebacks is not None and found.comebacks.index.get_level_values("variant").nunique() > 1:
+        details.append(
+            Exhibit("The chance of a comeback (%)", _COMEBACKS, _side_by_side(100 * found.comebacks), folded=True)
+        )
+    if (rest := everything[~is_headline]).index.get_level_values("variant").nunique() > 1:
+        note = "Each interval stands alone. Among so many, a few will miss zero by chance."
+        details.append(Exhibit("The other measures", note, _side_by_side(_headed(rest, found)), folded=True))
+    if found.changes is not None:
+        details.append(Exhibit("What each variant changes", "", found.changes, folded=True))
+    yield Section("Details", exhibits=details)
 
 
 def _balance(found: Result) -> Iterator[Section]:
@@ -108,6 +166,7 @@ def _best_response(found: Result) -> Iterator[Section]:
 LAYOUTS = {
     ASSESSMENT: Layout("Is it fair, and at what skill?", _assessment),
     BALANCE: Layout("What evens the seats?", _balance),
+    COMPARISON: Layout("What does this change do?", _comparison),
     WORTH: Layout("What is each thing worth?", _worth),
     BEST_RESPONSE: Layout("How beatable is it?", _best_response),
 }

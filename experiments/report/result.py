@@ -11,9 +11,17 @@ from durbar.experiments.storage.folder import MANIFEST, read_json
 from durbar.experiments.wording.display import as_json
 
 ASSESSMENT, BALANCE, WORTH, BEST_RESPONSE = "assessment", "balance", "study of worth", "best response"
-FILES = {ASSESSMENT: "assessment.json", BALANCE: "balance.json", WORTH: "worth.json", BEST_RESPONSE: "exploit.json"}
+COMPARISON = "comparison"
+FILES = {
+    ASSESSMENT: "assessment.json",
+    BALANCE: "balance.json",
+    WORTH: "worth.json",
+    BEST_RESPONSE: "exploit.json",
+    COMPARISON: "comparison.json",
+}
 FORMAT_VERSION = 3
-_KEYS = "variant", "agent", "against", "member", "kind", "thing", "period", "seat"  # the columns that index a table
+# The columns that index a table.
+_KEYS = "variant", "agent", "against", "member", "kind", "thing", "period", "seat", "measure", "stage", "deficit"
 
 
 @dataclass(frozen=True)

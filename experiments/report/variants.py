@@ -57,7 +57,7 @@ def _changes(run: Run, labels: list[str]) -> pd.DataFrame:
     base, *others = (variant for variant in run.variants if variant.label in labels)
     lines = []
     for variant in others:
-        found = [(path, _shown(old), _shown(new)) for path, old, new in _differences(run, base, variant)]
+        found = [(path, shown(old), shown(new)) for path, old, new in _differences(run, base, variant)]
         if len(found) > MAX_CHANGES:
             found[MAX_CHANGES - 1 :] = [(f"and {len(found) - MAX_CHANGES + 1} more", "", "")]
         lines += [(variant.label, *line) for line in found or [("nothing", "", "")]]
@@ -75,10 +75,10 @@ def _differences(run: Run, base: Variant, other: Variant) -> Iterator[tuple[str,
         yield from differences(parse_spec(old.spec)[1], parse_spec(new.spec)[1], parse_spec(new.spec)[0])
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_shown(inner)}" for key, inner in value.items())
-    return ", ".join(map(_shown, value)) if isinstance(value, list) else "not set" if value is None else str(value)
+        return ", ".join(f"{key} {shown(inner)}" for key, inner in value.items())
+    return ", ".join(map(shown, value)) if isinstance(value, list) else "not set" if value is None else str(value)
 
 
 def _survivors(seats: pd.DataFrame, names: list[str]) -> list[str]:

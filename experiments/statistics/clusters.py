@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from durbar.experiments.statistics import moments
-from durbar.experiments.statistics.estimates import SHARE, Bounds, Estimate, widest
+from durbar.experiments.statistics.estimates import SHARE, Bounds, Estimate, seen_range, widest
 
 _MIN_STRATUM = 5
 _ROUNDING = 1e-12  # a variance that is this small beside the terms that it was the difference of is none
@@ -47,9 +47,31 @@ class Clusters:
 
     def mean(self, values: np.ndarray, where: np.ndarray | None = None, bounds: Bounds = SHARE) -> Estimate:
         """For a table that is all here."""
-        ratio = self.average(values, where, bounds)
+        return self.estimate(self.average(values, where, bounds))
+
+    def estimate(self, ratio: Ratio) -> Estimate:
         running = Running().begin(self).put("", ratio)
         return replace(running.estimate(""), influence=running.influence("", self, ratio))
+
+
+class Sample(NamedTuple):
+    """Observations, each with the seed that names its cluster."""
+
+    seeds: np.ndarray
+    values: np.ndarray
+    sizes: np.ndarray | None  # how many observations each value is the sum of, if not one
+    bounds: Bounds | None  # if they are certain
+
+
+def paired_means(*samples: Sample) -> list[Estimate]:
+    """Means that subtract seed by seed."""
+    seeds = np.unique(np.concatenate([sample.seeds for sample in samples]))
+    every, means = Clusters(np.arange(len(seeds))), []
+    for sample in samples:
+        codes = seeds.searchsorted(sample.seeds)
+        sums, sizes = (np.bincount(codes, own, len(seeds)).astype(float) for own in (sample.values, sample.sizes))
+        means.append(every.estimate(Ratio(sums, sizes, sample.bounds or seen_range(sample.values))))
+    return means
 
 
 def mean_of(values: np.ndarray, bounds: Bounds = SHARE) -> Estimate:

@@ -23,6 +23,10 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
 
 def leads_of(means: Sequence[Estimate]) -> Leads:
     """The means must come from the same clusters."""
@@ -49,18 +53,31 @@ def behind(shares: np.ndarray, best: int) -> list[Interval]:
     return gaps
 
 
-def fall(before: Leads, after: Leads, known: Pair | None = None) -> Interval:
+def fall(before: Leads, after: Leads, known: Pair | None = None, level: float = LEVEL) -> Interval:
     """How much smaller the gap is `after`. Both must come from the same clusters.
 
     The fall is at least the least by which one lead before exceeds each lead after. `known` names that one, if other
     games have shown which it is; otherwise every pair is tried, at a stricter level. The upper end is found likewise.
     """
     candidates = [before[known]] if known and known in before else list(before.values())
-    low = _exceeds_by(candidates, after.values())
-    high = -_exceeds_by(list(after.values()), before.values())
+    low = _exceeds_by(candidates, after.values(), level)
+    high = -_exceeds_by(list(after.values()), before.values(), level)
     return Interval(gap(before).value - gap(after).value, low, high)
 
 
-def _exceeds_by(larger: Sequence[Estimate], smaller: Iterable[Estimate]) -> float:
-    level = bonferroni(len(larger))
+def rise(before: Leads, after: Leads, level: float = LEVEL) -> Interval:
+    """The opposite of `fall`, with a second bound that is closer where little changes.
+
+    A gap changes by no more than the lead of the pair that makes it, before or after.
+    """
+    level = bonferroni(2, level)
+    fallen, least, most = fall(before, after, level=level)
+    if before.keys() != after.keys():
+        return Interval(-fallen, -most, -least)
+    reach = max((after[pair] - before[pair]).interval(level)[1] for pair in before)
+    return Interval(0 - fallen, max(-most, -reach), min(-least, reach))
+
+
+def _exceeds_by(larger: Sequence[Estimate], smaller: Iterable[Estimate], level: float) -> float:
+    level = bonferroni(len(larger), level)
     return max(min((one - other).interval(level)[0] for other in smaller) for one in larger)

@@ -2,29 +2,42 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from durbar.experiments.statistics.estimates import Estimate, t_quantile, widest
-
-# More games draw no new members, so this needs no allowance for looking again. It leaves 2% for other false alarms.
-MEMBERS_LEVEL = 0.97
+from durbar.experiments.statistics.estimates import LEVEL, Estimate, t_quantile, widest
 
 
-def across(members: Sequence[Estimate]) -> Estimate:
-    """Each member is measured on games of its own. The interval is at least Student's over the members' values."""
+@dataclass(frozen=True)
+class _OfMembers(Estimate):
+    members: Sequence[Estimate] = ()
+
+    def __sub__(self, other: Estimate) -> Estimate:
+        """Member by member."""
+        assert isinstance(other, _OfMembers)
+        return across([one - another for one, another in zip(self.members, other.members, strict=True)])
+
+
+def across(members: Sequence[Estimate], least_spread: float = 0, level: float = LEVEL) -> Estimate:
+    """Each member is measured on games of its own. The interval is at least Student's over the members' values.
+
+    A few values give a poor standard deviation, so other figures of the same members may set a `least_spread` for it.
+    """
     count = len(members)
     if count == 1:
         return members[0]
     values = np.array([member.value for member in members])
-    return Estimate(
+    spread = max(float(values.std(ddof=1)), least_spread)
+    return _OfMembers(
         value=float(values.mean()),
         variance=sum(member.variance for member in members) / count**2,
         skew=sum(member.skew for member in members) / count**3,
-        clusters=count**2 / sum(1 / member.clusters for member in members),
+        clusters=count**2 / sum(1 / max(member.clusters, 1) for member in members),
         bounds=widest(*(member.bounds for member in members)),
-        least_reach=t_quantile(count, MEMBERS_LEVEL) * float(values.std(ddof=1)) / math.sqrt(count),
+        least_reach=t_quantile(count, level) * spread / math.sqrt(count),
+        members=members,
     )
 
 

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,23 +18,26 @@ from durbar.engine.inputs import InputError, Schema, naming, one_of, validate
 from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.analysis.tables import FIGURES
 from durbar.experiments.report.result import ASSESSMENT, Result
-from durbar.experiments.storage.files import DamageError
-from durbar.experiments.storage.folder import MANIFEST, read_json
+from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import ladder as ladders
-from durbar.experiments.studies import players
+from durbar.experiments.studies import measuring, players
 from durbar.experiments.studies.judging import Played, judge
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
-from durbar.experiments.studies.study import Say, Study, later_seed, open_study
+from durbar.experiments.studies.players import Players
+from durbar.experiments.studies.study import PLAN, Say, Study, later_seed, open_study
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
+from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
-PLAN, PLAN_VERSION = "plan.json", 2
-RUNGS, DUELS, NETWORKS = "rungs", "duels", "network"  # subfolders
-PROBE, STREAMS = 255, 256  # of seeds: the probe's, and how many each member has
+RUNGS, DUELS = "rungs", "duels"  # subfolders
+SKILL, PROBE, STREAMS = 254, 255, 256  # of seeds: those of two more duels, and how many each member has
+MAX_ACTIONS = 100_000  # that are replayed in Python, for the measures
+
+_SHIPPED = Players(players.SHIPPED)
 
 
 class _Request(Schema):
@@ -53,9 +56,8 @@ class _Plan:
     """What time or the game decided, kept so that the same call goes on with it."""
 
     ladder: Ladder
-    notes: list[str]
     minutes: float | None  # as they were asked for
-    members: int = 1
+    best: Players = field(default_factory=Players)
     seconds: float = 0  # for making each network
     objective: str | None = None  # that the players were made for, if Durbar made them
 
@@ -79,7 +81,7 @@ def assess(
 
     `agents` are the rungs, and `games` is how many each plays against itself: one count for all, or one for each. What
     is left out is chosen to fill `minutes`, and kept in `out`, so that the same call resumes and more `games` go on.
-    A game is fair if every seat is within `margin` of even. `members` is how many networks to train, if any must be.
+    A game is fair if every seat is within `margin` of even. `members` is how many networks make the strongest.
     """
     started = time.monotonic()
     counts = games if games is None or hasattr(games, "__len__") else [games]
@@ -94,9 +96,8 @@ def assess(
         "seed": request.seed,
     }
     released = identity | {"the game": game_identity(about.game).spec, "the agents": request.agents}
-    with open_study(
-        out, ASSESSMENT, identity, workers, address, PLAN, RUNGS, DUELS, NETWORKS, released=released
-    ) as study:
+    owned = PLAN, RUNGS, DUELS, *players.HOMES
+    with open_study(out, ASSESSMENT, identity, workers, address, *owned, released=released) as study:
         return _Assessment(request, about, study, say, started).carry_out()
 
 
@@ -104,12 +105,10 @@ def _check(request: _Request, game: AnyGame) -> list[Agent]:
     """Gives the rungs that were asked for."""
     if request.games and request.minutes:
         raise InputError("games and minutes each decide how long it plays; give only one")
-    if not all(1 <= count <= MAX_GAMES for count in request.games or ()) or request.games == []:
+    if not all(1 <= games <= MAX_GAMES for games in request.games or ()) or request.games == []:
         raise InputError(f"games must be from 1 to {MAX_GAMES:,}")
-    if request.agents and request.members:
-        raise InputError(
-            "members counts the networks that Durbar trains, and with agents it trains none; give only one"
-        )
+    if request.agents and request.members and not any(map(_SHIPPED.stands_for, request.agents)):
+        raise InputError("members counts networks, and none of these agents is a plain net; leave one of the two out")
     if (request.objective or game.objective) == "wins" and (request.margin or 0) >= 50:
         raise InputError("margin: every game is within 50 points of even; give a few points, such as 2 or 0.02")
     with naming("agents"):
@@ -131,31 +130,36 @@ class _Assessment:
         self.started = started
         self.objective = request.objective or game.objective
         self.costs = Costs(lambda rung: self.experiment([rung]), in_process=study.workers == 0)
+        self.best = Players()
 
     def carry_out(self) -> Result:
         request = self.request
         planned = self.stored_plan() or self.new_plan()
-        self.store(planned)
-        if request.members and request.members != planned.members:
-            self.good_players(planned.seconds, request.members)
-            planned = replace(planned, members=request.members)
+        self.study.store_plan(planned)
+        is_a_set = planned.best.name not in ("", players.SOLVED)
+        if request.members and (len(planned.best.members) != request.members if is_a_set else request.agents):
+            planned = replace(planned, best=self.good_players(planned.seconds, may_solve=False))
         if request.games:
             planned = replace(planned, ladder=planned.ladder.with_at_least(request.games))
-        played = self.play(planned)
-        self.store(planned)  # only now, so that a count that was mistyped and given up does not stick
+        self.best = planned.best
+        played = self.play(planned.ladder)
+        self.study.store_plan(planned)  # only now, so that a count that was mistyped and given up does not stick
         conclusions, values, notices = judge(played, self.game, self.objective, request.margin)
-        notices += planned.notes + self.study.notices[-1:]
+        measured = self.measure(planned.ladder, list(values["ratings"].index), played)
+        conclusions += filter(None, [measured.description()])
+        notices += self.best.notices + self.study.notices[-1:]
         (label,) = self.study.played
-        return self.study.conclude(self.game, label, conclusions, values, notices, self.command(planned))
+        command = self.command(planned.ladder)
+        return self.study.conclude(self.game, label, conclusions, values | measured.values_of_one(), notices, command)
 
-    def entries(self, rung: str, members: int = 1) -> list[dict[str, str | None]]:
-        return players.entries(rung, self.study.folder.path / NETWORKS, members)
+    def entries(self, rung: str) -> list[dict[str, str | None]]:
+        return self.best.entries(rung, self.study.folder.path)
 
     def experiment(self, rungs: Sequence[str], games: int = 1, stream: int = 0, member: int = 0) -> Experiment:
         """One rung against itself, or the first against a table of the second. Each `stream` has seeds of its own."""
         config = {
             "game": self.request.game,
-            "agents": [self.entries(rung, member + 1)[-1] for rung in rungs],
+            "agents": [self.entries(rung)[: member + 1][-1] for rung in rungs],
             "games": games,
             "objective": self.objective,
             "seed": later_seed(self.request.seed, (stream + STREAMS * member) << 32),
@@ -163,46 +167,47 @@ class _Assessment:
         }
         return plan(config)
 
-    def store(self, planned: _Plan) -> None:
-        self.study.folder.write_json(PLAN, asdict(planned), PLAN_VERSION)
-
     def stored_plan(self) -> _Plan | None:
-        """A damaged one is made anew."""
-        folder, stored = self.study.folder.path, None
-        with suppress(DamageError):
-            stored = read_json(folder / PLAN, PLAN_VERSION)
-        if stored is None:
+        folder, planned = self.study.folder.path, self.study.stored_plan(_Plan)
+        if planned is None:
             return None
-        stored = {key: value for key, value in stored.items() if not key.endswith("_version")}
-        planned = _Plan(Ladder(**stored.pop("ladder")), **stored)
         if planned.objective not in (None, self.objective):
             raise InputError(f"the players in {folder} were made for the objective {planned.objective}; use another")
         if not (self.request.games or any(planned.ladder.games)):  # its first games were asked for, and given up
             return None
         if self.request.minutes not in (None, planned.minutes):
             raise InputError(f"{folder} was planned for another time; give games to go on, or another folder")
+        if planned.ladder.agents[-1].startswith(players.ADAPTED) and not planned.best.name:  # as version 1 had it
+            return replace(planned, best=Players(players.ADAPTED, [{"path": f"{players.HOME}/{NETWORK}"}], [], True))
         return planned
 
-    def good_players(self, seconds: float, members: int) -> players.Players:
-        effort = players.Effort(seconds, members, self.request.seed, self.objective)
-        return players.good_players(self.game, self.study, NETWORKS, effort, self.say)
+    def good_players(self, seconds: float, may_solve: bool = True) -> Players:
+        request = self.request
+        effort = players.Effort(seconds, request.members, request.seed, self.objective, may_solve)
+        (best,) = players.good_players([self.game], self.study, [players.HOME], effort, self.say)
+        return replace(best, name=players.SHIPPED) if request.agents else best
 
     def new_plan(self) -> _Plan:
-        request, allowance = self.request, Allowance.for_game(self.game)
-        seconds = 60 * (request.minutes or allowance.minutes)
-        waited = time.monotonic() - self.started
-        if request.agents:
-            ladder = self.timed(lambda _: request.agents or [], seconds - waited, seconds)
-            return _Plan(ladder, [], request.minutes)
-        members = request.members or players.MEMBERS
+        """Solving counts towards the time. Training takes as long again."""
+        request = self.request
+        seconds = 60 * (request.minutes or Allowance.for_game(self.game).minutes)
         training = min(seconds, request.games[-1] / players.GAMES_FOR_A_SECOND) if request.games else seconds
-        best = self.good_players(training, members)  # which comes on top of the time
-        ladder = self.timed(ladders.default_agents(self.game, best), seconds - waited, seconds)
-        ladder = ladder.with_probe()
-        return _Plan(ladder, list(best.notices), request.minutes, members, training, self.objective)
+        training /= players.MEMBERS
+        if request.agents:
+            ladder = self.timed(lambda _: request.agents or [], seconds, self.started)
+            return _Plan(ladder, request.minutes, seconds=training)
+        before = time.monotonic()
+        self.best = self.good_players(training)
+        started = self.started + (time.monotonic() - before if self.best.are_stored else 0)
+        ladder = self.timed(ladders.default_agents(self.game, self.best), seconds, started)
+        if self.best.can_search or not self.best.name:
+            ladder = ladder.with_probe()
+        if ladder.probe and not request.games:
+            ladder = ladders.timed_probe(ladder, self.costs, self.game.players, self.study.cores * seconds)
+        return _Plan(ladder, request.minutes, self.best, training, self.objective)
 
-    def timed(self, rungs: ladders.Rungs, left: float, seconds: float) -> Ladder:
-        """The ladder that fills the seconds `left`. If the games are given, it has none of its own."""
+    def timed(self, rungs: ladders.Rungs, seconds: float, started: float) -> Ladder:
+        """The ladder that fills what is left of the `seconds`. If the games are given, it has none of its own."""
         begun = self.begun()
 
         def agents(simulations: int) -> list[str]:
@@ -211,67 +216,77 @@ class _Assessment:
         if self.request.games:
             return Ladder.empty(agents(ladders.FIXED_SIMULATIONS))
         self.say("Measuring what each agent costs.")
-        measuring = time.monotonic()
         for agent in agents(0):
             self.costs.of(agent)  # so that compiling is over before the time left is shared out
-        left = self.study.cores * max(left - (time.monotonic() - measuring), seconds / 4)
+        left = self.study.cores * max(started + seconds - time.monotonic(), seconds / 4)
         wanted = Allowance.for_game(self.game).games(self.game.players)
         chosen = ladders.strongest(agents, self.costs, wanted, left)
         return ladders.timed_ladder(chosen, self.costs, self.game.players, wanted, left)
 
     def begun(self) -> list[str]:
         """The rungs that were chosen by a plan that is lost, and have games already."""
-        names: list[str] = []
-        while (
-            not self.request.agents and ((run := self.study.folder.path / RUNGS / str(len(names))) / MANIFEST).exists()
-        ):
-            names.append(Run(run).variants[0].agents[0].name)
-        return names
+        runs = (self.study.folder.path / RUNGS / str(step) for step in count())
+        begun = [] if self.request.agents else takewhile(lambda run: (run / MANIFEST).exists(), runs)
+        return [Run(run).variants[0].agents[0].name for run in begun]
 
-    def play(self, planned: _Plan) -> Played:
-        ladder = planned.ladder
-        self.announce(ladder, planned.members)
-        mirrors, duels = [], []
+    def play(self, ladder: Ladder) -> Played:
+        self.announce(ladder)
+        mirrors, duels, solutions = [], [], {}
         for step, (rung, games) in enumerate(zip(ladder.agents, ladder.games, strict=True)):
             self.say(f"{rung} plays itself: {words.count(games, 'game')}.")
-            homes = self.homes(ladder, step, planned.members)
-            each = -(-games // len(homes))
-            experiments = (self.experiment([rung], each, 2 * step, member) for member in range(len(homes)))
-            mirrors.append(list(map(self.study.play, experiments, homes)))
+            mirrors.append(self.play_members([rung], games, 2 * step, f"{RUNGS}/{step}"))
             if step:
                 duel = self.experiment([rung, ladder.agents[step - 1]], ladder.duels[step - 1], 2 * step - 1)
                 duels.append(self.study.play(duel, f"{DUELS}/{step}"))
+            if solution := players.solution_of(str(self.entries(rung)[0]["spec"]), self.game, self.objective):
+                solutions[rung] = solution
         probe: pd.DataFrame | None = None
         if ladder.probe:
             self.say(f"{ladder.probe} plays a table of {ladder.agents[-1]}, to see what more search gains.")
             duel = self.experiment([ladder.probe, ladder.agents[-1]], ladder.probe_games, PROBE)
             probe = self.study.play(duel, f"{DUELS}/probe")
-        top = load_agent(str(self.entries(ladder.agents[-1])[0]["spec"]), self.game.game, search_folders())
-        return Played(mirrors, duels, probe, players.solution_of(top, self.objective), not self.request.agents)
+        return Played(mirrors, duels, probe, solutions, not self.request.agents, self.best)
 
-    def homes(self, ladder: Ladder, step: int, members: int) -> list[str]:
-        """A run for each member of a rung."""
-        others = range(1, len(self.entries(ladder.agents[step], members)))
-        return [f"{RUNGS}/{step}", *(f"{RUNGS}/{step}-{member}" for member in others)]
+    def play_members(self, rungs: Sequence[str], games: int, stream: int, home: str) -> list[pd.DataFrame]:
+        """The first rung's members share the games, each in a run of its own."""
+        homes = self.homes(rungs[0], home)
+        each = -(-games // len(homes))
+        return [self.study.play(self.experiment(rungs, each, stream, member), own) for member, own in enumerate(homes)]
 
-    def announce(self, ladder: Ladder, members: int) -> None:
+    def homes(self, rung: str, home: str) -> list[str]:
+        return [players.member_home(home, member) for member in range(len(self.entries(rung)))]
+
+    def measure(self, ladder: Ladder, ranked: list[str], played: Played) -> measuring.Measures:
+        """Of the strongest rung's games, and of a duel with the weakest."""
+        strong, weak = ranked[-1], ranked[0]
+        top, bottom = map(ladder.agents.index, (strong, weak))
+        duels = self.play_members([strong, weak], ladder.duels[-1], SKILL, f"{DUELS}/{top}-with-{bottom}")
+        homes = self.homes(strong, f"{RUNGS}/{top}")
+        observed = [
+            measuring.observe(self.study, home, mirror, duel, strong, self.game, MAX_ACTIONS // len(homes))
+            for home, mirror, duel in zip(homes, played.mirrors[top], duels, strict=True)
+        ]
+        return measuring.Measures({strong: observed}, [played.solutions.get(strong)], weak)
+
+    def announce(self, ladder: Ladder) -> None:
         steps, games_in = range(len(ladder.agents)), self.study.games_in
-        games = [sum(map(games_in, self.homes(ladder, step, members))) for step in steps]
+        games = [sum(map(games_in, self.homes(ladder.agents[step], f"{RUNGS}/{step}"))) for step in steps]
         if rest := ladder.less(games, [games_in(f"{DUELS}/{step}") for step in steps[1:]]):
             duration = words.duration(self.costs.of_ladder(rest, self.game.players) / self.study.cores)
             cores = words.count(self.study.cores, "core")
             self.say(f"The ladder is {words.listed(ladder.agents)}. It will take about {duration} on {cores}.")
 
-    def command(self, planned: _Plan) -> list[Any]:
-        """Networks that were trained on the spot are trained again, since one `--agent` cannot name a set."""
-        request, ladder = self.request, planned.ladder
+    def command(self, ladder: Ladder) -> list[Any]:
+        """Networks that were made on the spot are made again."""
+        request, best = self.request, self.best
         command: list[Any] = ["assess", request.game]
-        is_trained = ladder.agents[-1].startswith(players.TRAINED)
         for rung, games in zip(ladder.agents, ladder.games, strict=True):
-            if not is_trained:
-                command += ["--agent", self.entries(rung)[0]["spec"]]
+            if request.agents or not best.are_stored:
+                command += ["--agent", self.entries(rung)[0]["spec"] if best.name == players.SOLVED else rung]
             command += ["--games", games]
-        for flag in "objective", "margin", "members":
-            if getattr(request, flag) and (is_trained or flag != "members"):
+        if best.name != players.SOLVED and best.members != [{}]:
+            command += ["--members", len(best.members)]
+        for flag in "objective", "margin":
+            if getattr(request, flag):
                 command += [f"--{flag}", getattr(request, flag)]
         return [*command, "--seed", request.seed]

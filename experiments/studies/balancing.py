@@ -41,7 +41,7 @@ FITS = 4, 2, 2  # and by these for the last rounds
 FIRST_STEP = 2  # points, where the game's scores do not suggest more
 TRAINING_SECONDS = 40  # for each setting
 SEARCH_TABLE = "search.csv"
-OWNED = SEARCH_TABLE, "search", "fit", "confirm", "check", "network"
+OWNED = SEARCH_TABLE, "search", "fit", "confirm", "check", players.HOME
 NO_SLOPE = (
     "More points did not clearly help a seat in these games, so none are given. More --games may show that they do."
 )
@@ -131,14 +131,15 @@ class _Balancing:
         label = _label(setting)
         if self.source.has_agents or label in self._seated:
             return self._seated.get(label, setting)
-        game, home = game_of(setting), f"network/{digest(label)[:8]}"
+        game, home = game_of(setting), f"{players.HOME}/{digest(label)[:8]}"
         seconds = min(TRAINING_SECONDS, self.games / players.GAMES_FOR_A_SECOND)
-        best = players.good_players(
-            game, self.study, home, players.Effort(seconds, 1, self.seed, self.objective), self.say
-        )
-        entries = players.entries(best.quickest(game), self.study.folder.path / home, 1)
-        self._seated[label] = self._with_agents(setting, agents=entries)
-        self._solutions[label], self._notices[label] = best.solution, best.notices
+        may_solve = not self.is_fitted or all(self._solutions.values())  # head starts make no game much smaller
+        effort = players.Effort(seconds, 1, self.seed, self.objective, may_solve)
+        (best,) = players.good_players([game], self.study, [home], effort, self.say)
+        (entry,) = best.entries(best.quickest(game), self.study.folder.path)
+        self._seated[label] = self._with_agents(setting, agents=[entry])
+        self._solutions[label] = players.solution_of(str(entry["spec"]), game, self.objective)
+        self._notices[label] = [*best.notices, players.ONE_NETWORK if best.name.endswith(players.SHIPPED) else ""]
         return self._seated[label]
 
     def _with_agents(self, setting: Experiment, **keys: Any) -> Experiment:
@@ -204,10 +205,10 @@ class _Balancing:
                 break
             divisor = APPROACH if is_approaching or (rung.solution and number < MAX_APPROACHES) else next(divisors, 0)
             setting = self._with_head_starts(points)
-        points = fit.head_starts()
+        points = min(rounds, key=Round.gap).given.tolist() if rung.solution else fit.head_starts()
         is_changed = np.ptp(np.subtract(points, self.game.head_starts)) > 0
         best = self._with_head_starts(points) if is_changed else self.experiment
-        notices = [] if fit.shows_slope else [NO_SLOPE]
+        notices = [] if fit.shows_slope or rung.solution else [NO_SLOPE]
         return _Choice(self.experiment, best, int(is_changed), pd.concat(lines[::-1]), extremes, notices)
 
     def _first_step(self, rows: pd.DataFrame) -> int:

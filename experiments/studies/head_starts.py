@@ -34,6 +34,9 @@ class Round:
             means, errors = np.log(means), errors / means
         return cls(np.array(given), _centred(means), float(errors.mean()))
 
+    def gap(self) -> float:
+        return float(np.ptp(self.standings))
+
     @property
     def weight(self) -> float:
         return 1 / (self.error**2 + float(np.mean((CURVATURE * self.standings) ** 2)) + 1e-12)
@@ -51,7 +54,9 @@ class Fit:
         middle = np.average(points, 0, weights)
         spread = float(weights @ ((points - middle) ** 2).sum(axis=1))
         self.slope = float(weights @ ((points - middle) * standings).sum(axis=1)) / spread if self.tried else 0.0
-        self.shows_slope = self.slope * math.sqrt(spread) > CLEAR
+        errors = np.array([one.error for one in rounds])  # of the games alone, since a curve does not hide a slope
+        noise = math.sqrt(float((weights * errors) ** 2 @ ((points - middle) ** 2).sum(axis=1)))
+        self.shows_slope = self.slope * spread > CLEAR * noise
         self.strengths = np.average(standings, 0, weights) - self.slope * middle  # the standings as it was given
         self._first = rounds[0].standings
 

@@ -13,6 +13,8 @@ from durbar.experiments.analysis.checks import DoubtWarning
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage
 from durbar.experiments.analysis.win_rates import win_rates
+from durbar.experiments.studies.measuring import pooled
+from durbar.experiments.studies.players import ONE_NETWORK, SHIPPED, TRAINED, Players
 from durbar.experiments.studies.rungs import Rung, Scale, Solution
 from durbar.experiments.studies.telling import Telling
 from durbar.experiments.studies.verdict import Verdict
@@ -28,8 +30,9 @@ class Played:
     mirrors: list[list[pd.DataFrame]]  # by rung, as listed, and by member
     duels: list[pd.DataFrame]  # of each rung but the first, against a table of the one before
     probe: pd.DataFrame | None  # of the last rung with more search, against a table of it
-    solution: Solution | None  # if the last rung plays it
+    solutions: dict[str, Solution]  # by the rungs that play one
     is_in_order: bool  # the last rung is known to be the best, unless the duels clearly deny it
+    best: Players
 
 
 def judge(
@@ -46,10 +49,10 @@ class _Judgement:
         self.played, self.game, self.objective = played, game, objective
         self.mirrors = {str(members[0]["agent"].iloc[0]): members for members in played.mirrors}
         self.listed = list(self.mirrors)
-        self.seats = {name: seat_advantage(_pooled(self.mirrors[name]), objective=objective) for name in self.ranked}
+        self.seats = {name: seat_advantage(pooled(self.mirrors[name]), objective=objective) for name in self.ranked}
         scale = Scale.of([rows for members in played.mirrors for rows in members], game, objective)
         rungs = [self._rung(name, scale) for name in self.ranked]
-        skills_differ = bool(self.played.solution or self.is_apart.any() or _is_clear(self.ratings).any())
+        skills_differ = bool(self.played.solutions or self.is_apart.any() or _is_clear(self.ratings).any())
         self.verdict = Verdict(rungs, _margin(margin, rungs), skills_differ)
         self.telling = Telling(self.verdict, game.seat_names)
 
@@ -72,16 +75,16 @@ class _Judgement:
     def ranked(self) -> list[str]:
         """Weakest first."""
         by_rating = list(self.ratings.sort_values("rating", kind="stable").index)
-        if self.played.solution:
-            return [*(name for name in by_rating if name != self.listed[-1]), self.listed[-1]]
+        if self.played.solutions:
+            return sorted(by_rating, key=self.played.solutions.__contains__)
         if self.played.is_in_order and not (self.leads["ci_high"] < 0).any():
             return self.listed
         return by_rating
 
     def _rung(self, name: str, scale: Scale) -> Rung:
         rung = Rung.of(name, scale, self.mirrors[name])
-        if name == self.listed[-1] and self.played.solution:
-            return replace(rung, solution=self.played.solution.by_side(scale))
+        if name in self.played.solutions:
+            return replace(rung, solution=self.played.solutions[name].by_side(scale))
         if "repeated" in self.seats[name]:  # each member's one game is all its evidence
             return replace(rung, members=[games[:1] for games in rung.members])
         return rung
@@ -96,11 +99,11 @@ class _Judgement:
 
     @property
     def more_games(self) -> int:
-        fewest = min(rung.games for rung in self.verdict.rungs if not rung.solution)
+        fewest = min((rung.games for rung in self.verdict.rungs if not rung.solution), default=0)
         return max(0, self.games_needed - fewest)
 
     def conclusions(self) -> list[str]:
-        headline = [self._answer(), self.telling.members(), self.telling.skill(), self._advice()]
+        headline = [self._answer(), self._players(), self.telling.skill(), self._advice()]
         sentences = [" ".join(filter(None, headline)), self._other_story(), self.telling.course()]
         return list(filter(None, [*sentences, self._strength(), self._distances()]))
 
@@ -114,8 +117,13 @@ class _Judgement:
             return f"With perfect play the game is a draw. {self.telling.answer()}"
         return f"Every game of the strongest, {top.agent}, was a draw. {self.telling.answer()}"
 
+    def _players(self) -> str:
+        top = self.verdict.top
+        is_one_network = len(top.members) == 1 and top.agent.partition("(")[0].endswith(SHIPPED)
+        return ONE_NETWORK if is_one_network else self.telling.members()
+
     def _advice(self) -> str:
-        if self.verdict.kind != "undecided":
+        if self.verdict.kind != "undecided" and not self.verdict.needs_members:
             return ""
         if self.repeating:
             return f"More games would add nothing, since {words.listed(self.repeating)} repeated one game."
@@ -136,8 +144,7 @@ class _Judgement:
         """How good the strongest players are."""
         top, played = self.verdict.top, self.played
         if top.solution:
-            most = words.difference(self.objective, top.solution.error)
-            return f"The game is solved: no seat gains more than {most} by playing otherwise."
+            return self._how_solved(top.solution)
         if played.is_in_order and top.agent != self.listed[-1]:
             return f"{self.listed[-1]} is weaker than {top.agent}, so both may be too weak: stronger play may differ."
         if played.probe is None:
@@ -146,8 +153,20 @@ class _Judgement:
         line = win_rates(played.probe, objective=self.objective).loc[challenger]
         result = f"With more search, {challenger} {self._outcome(line)} against a table of {top.agent}"
         if ratings(played.probe, anchor=top.agent, objective=self.objective)["ci_low"][challenger] > 0:
-            return f"{result}. So these players can be beaten, and may be too weak: stronger play may differ."
+            remedy = " More --minutes, in a new folder, train better ones." if played.best.name == TRAINED else ""
+            return f"{result}. So these players can be beaten, and may be too weak: stronger play may differ.{remedy}"
         return f"{result}, which is no clear gain. The game is not solved, so stronger play may differ."
+
+    def _how_solved(self, solution: Solution) -> str:
+        most = (
+            f"more than {words.difference(self.objective, max(solution.error, 0.001))}"
+            if solution.error
+            else "anything"
+        )
+        sentence = f"The game is solved: no seat gains {most} by playing otherwise."
+        if len(set(self.verdict.top.scale.sides)) > 2:
+            sentence += " With more than two sides, other choices between equally good moves may give other figures."
+        return sentence
 
     def _outcome(self, line: Any) -> str:
         return words.outcome(self.objective, *line[WINS if self.objective == "wins" else RETURNS])
@@ -204,11 +223,6 @@ class _Judgement:
             "duels": self.duels,
             "more_games": self.more_games,
         }
-
-
-def _pooled(members: list[pd.DataFrame]) -> pd.DataFrame:
-    """As one agent's games."""
-    return pd.concat(members, ignore_index=True).assign(agent_id="the set")
 
 
 def _is_clear(rated: pd.DataFrame) -> np.ndarray:

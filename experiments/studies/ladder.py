@@ -19,7 +19,7 @@ SIMULATIONS = 0, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 400, 800  # 
 FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides nothing
 TRIAL_SECONDS = 0.3
 # Shares of the time. The rest is for starting workers, for the report, and for a trial that flattered an agent.
-MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE = 0.5, 0.1, 0.1
+MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE, PROBE_SHARE = 0.5, 0.08, 0.08, 0.06
 PROBE_TIMES, PROBE_LEAST = 4, 16  # the probe's simulations: so many times the top rung's, and at least so many
 Rungs = Callable[[int], list[str]]  # for a number of simulations at the top
 MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
@@ -32,8 +32,8 @@ class Allowance:
 
     @classmethod
     def for_game(cls, game: AnyGame) -> "Allowance":
-        """A game that cannot run long is answered sooner and more closely."""
-        longest = game.game.max_game_length()
+        """A game that cannot run long is answered sooner and more closely. Other games' stated lengths say little."""
+        longest = game.game.max_game_length() if playbook_for(game.ruleset) else 0
         return cls(2, 0.015) if longest < 5000 else cls(10, 0.025) if longest < 100_000 else cls(10, 0.04)
 
     def games(self, players: int) -> int:
@@ -48,21 +48,15 @@ class Ladder:
     games: list[int]  # of each against itself
     duels: list[int]  # of each but the first, in one seat, against a table of the one before
     probe: str = ""  # the last with more search, which plays a table of it
+    probe_games: int = 0
 
     @classmethod
     def empty(cls, agents: list[str]) -> "Ladder":
         return cls(agents, [0] * len(agents), [0] * len(agents[1:]))
 
-    @property
-    def probe_games(self) -> int:
-        """As it costs more than the last duel, it plays fewer games."""
-        return max(min(self.duels[-1], MIN_GAMES), self.duels[-1] // PROBE_TIMES)
-
     def with_probe(self) -> "Ladder":
-        """If the last rung can search more."""
+        """The last rung must be able to search."""
         name, _, parameters = self.agents[-1].partition("(")
-        if not parameters:
-            return self
         simulations = parse_spec(f"rung({parameters}")[1]["simulations"]
         return replace(self, probe=f"{name}(simulations={max(PROBE_TIMES * simulations, PROBE_LEAST)})")
 
@@ -70,7 +64,8 @@ class Ladder:
         """`games` is one count for all, or one for each."""
         asked = list(islice(cycle(games), len(self.agents)))
         duels = [max(planned, min(count, MAX_DUEL_GAMES)) for planned, count in zip(self.duels, asked[1:], strict=True)]
-        return replace(self, games=list(map(max, self.games, asked)), duels=duels)
+        probe_games = max(self.probe_games, min(duels[-1], MIN_GAMES), min(asked[-1], MAX_DUEL_GAMES) // PROBE_TIMES)
+        return replace(self, games=list(map(max, self.games, asked)), duels=duels, probe_games=probe_games)
 
     def less(self, games: Sequence[int], duels: Sequence[int]) -> "Ladder | None":
         """What is left after so many have been played, if anything is."""
@@ -82,18 +77,23 @@ def _less(planned: Sequence[int], played: Sequence[int]) -> list[int]:
     return [max(0, count - done) for count, done in zip(planned, played, strict=True)]
 
 
+def weak_agents(game: AnyGame) -> list[str]:
+    """Those that need neither search nor training, weakest first."""
+    return ["baseline", "heuristic"] if playbook_for(game.ruleset) else ["random"]
+
+
 def default_agents(game: AnyGame, best: Players) -> Rungs:
     """From the weakest play that makes sense, up to the `best`, or to plain search if the game has none."""
-    below = ["baseline", "heuristic"] if playbook_for(game.ruleset) else ["random"]
+    below = weak_agents(game)
     search = searcher(game)
     if not (best.name or search):
-        raise InputError(f"{' '.join(best.notices)} No search can play {game.name} either; name two agents of your own")
+        raise InputError(f"{' '.join(best.notices)} No search can play it either; name two agents of your own")
 
     def agents(simulations: int) -> list[str]:
         if best.name == SOLVED:
             above = [f"{search}(simulations={2 * max(simulations, 1)})", SOLVED] if search else [SOLVED]
         elif best.name:
-            above = [best.searching(count) for count in sorted({0, simulations})]
+            above = list(dict.fromkeys(map(best.searching, (0, simulations))))
         else:
             above = [f"{search}(simulations={times * max(simulations, 1)})" for times in (2, 16)[len(below) - 1 :]]
         return [*below, *above][-3:]
@@ -106,7 +106,7 @@ class Costs:
 
     def __init__(self, mirror: Callable[[str], Experiment], in_process: bool) -> None:
         """Unless `in_process`, a user's bot runs apart from this process, as it will in the workers."""
-        self.of = cache(lambda agent: _trial(mirror(agent), in_process))
+        self.of = cache(lambda agent: trial(mirror(agent), in_process))
 
     def of_duel(self, challenger: str, table: str, players: int) -> float:
         return (self.of(challenger) + (players - 1) * self.of(table)) / players
@@ -117,7 +117,8 @@ class Costs:
         return mirrors + sum(games * self.of_duel(challenger, table, players) for challenger, table, games in duels)
 
 
-def _trial(experiment: Experiment, in_process: bool) -> float:
+def trial(experiment: Experiment, in_process: bool) -> float:
+    """Seconds on one core for one of its games."""
     root = unpack(experiment) if in_process else None
 
     def seconds_for(games: int) -> float:
@@ -151,4 +152,13 @@ def timed_ladder(agents: Sequence[str], costs: Costs, players: int, wanted: int,
     games = [max(least, min(MAX_GAMES, round_up(each / costs.of(agent)))) for agent in agents]
     each = DUEL_SHARE * seconds / (len(agents) - 1)
     duels = [round_up(each / costs.of_duel(*pair, players)) for pair in zip(agents[1:], agents, strict=False)]
-    return Ladder(list(agents), games, [max(MIN_GAMES, min(MAX_DUEL_GAMES, count)) for count in duels])
+    return Ladder(list(agents), games, list(map(_for_a_duel, duels)))
+
+
+def timed_probe(ladder: Ladder, costs: Costs, players: int, seconds: float) -> Ladder:
+    games = round_up(PROBE_SHARE * seconds / costs.of_duel(ladder.probe, ladder.agents[-1], players))
+    return replace(ladder, probe_games=_for_a_duel(games))
+
+
+def _for_a_duel(games: int) -> int:
+    return max(MIN_GAMES, min(MAX_DUEL_GAMES, games))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from durbar.experiments.analysis.tables import FIGURES
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.estimates import SHARE, Bounds, Estimate, exactly, seen_range, widest
 from durbar.experiments.statistics.members import across
+
+# More games draw no new members, so this needs no allowance for looking again. It leaves 2% for other false alarms.
+MEMBERS_LEVEL = 0.97
 
 
 @dataclass(frozen=True)
@@ -80,16 +84,25 @@ class Rung:
         return self._each(self._only(seat))
 
     def value(self, seat: int) -> Estimate:
-        return across(self.by_member(seat))
+        return self._across(self._only(seat))
 
     def excess(self, seat: int) -> Estimate:
         """Over an even share."""
         if self.scale.objective == "wins":
             return self.value(seat).plus(-self.even)
-        return across(self._each(self._only(seat) - 1 / len(self.scale.seats)))
+        return self._across(self._only(seat) - 1 / len(self.scale.seats))
 
     def edge(self, ahead: int, behind: int) -> Estimate:
-        return across(self._each(self._only(ahead) - self._only(behind)))
+        return self._across(self._only(ahead) - self._only(behind))
+
+    def _across(self, weights: np.ndarray) -> Estimate:
+        return across(self._each(weights), self._spread, MEMBERS_LEVEL)
+
+    @cached_property
+    def _spread(self) -> float:
+        """Between the members, over all the seats. Among several seats, one's own spread is often small by luck."""
+        means = np.array([games.mean(axis=0) for games in self.members])
+        return float(np.sqrt(means.var(axis=0, ddof=1).mean())) if len(means) > 1 else 0.0
 
     def _only(self, seat: int) -> np.ndarray:
         return np.eye(len(self.scale.seats))[seat]

@@ -2,13 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from durbar.engine.games import AnyGame, any_game
 from durbar.experiments.analysis import tables
@@ -16,7 +17,8 @@ from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.launcher import launch
 from durbar.experiments.report import REPORT, write_report
 from durbar.experiments.report.result import BALANCE, FILES, FORMAT_VERSION, Result
-from durbar.experiments.storage.folder import MANIFEST, Folder
+from durbar.experiments.storage.files import DamageError
+from durbar.experiments.storage.folder import MANIFEST, Folder, read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span, spans_in
 from durbar.experiments.tournament.batch import unpack
@@ -25,6 +27,8 @@ from durbar.experiments.tournament.runner import play
 from durbar.experiments.tournament.writer import versions
 
 Say = Callable[[str], None]  # is told of each stage
+Plan = TypeVar("Plan")  # a dataclass
+PLAN, PLAN_VERSION = "plan.json", 2
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,15 @@ class Study:
         listed = self.played.setdefault(label, variant)["agents"]
         agents = ({"name": name, "spec": spec} for name, spec in specs.items())
         listed += [agent for agent in agents if agent not in listed]
+
+    def stored_plan(self, kind: type[Plan]) -> Plan | None:
+        """What time decided when the study began. None if that is missing or damaged, so that it is made anew."""
+        with suppress(DamageError, ValidationError):
+            return TypeAdapter(kind).validate_python(read_json(self.folder.path / PLAN, PLAN_VERSION))
+        return None
+
+    def store_plan(self, plan: Any) -> None:
+        self.folder.write_json(PLAN, asdict(plan), PLAN_VERSION)
 
     def games_in(self, name: str) -> int:
         return sum(span.games for span in spans_in(self.folder.path / name))

@@ -15,16 +15,18 @@ class Telling:
 
     def answer(self) -> str:
         """What the strongest players show, for every seat."""
-        verdict, top = self.verdict, self.verdict.top
+        top = self.verdict.top
         who = "With perfect play" if top.solution else f"With the strongest, {top.agent}"
         if len(top.members) > 1:
             who += f" ({len(top.members)} networks)"
-        outcomes = [
-            f"{self.names[seat]} {words.outcome(self.objective, *top.value(seat).clipped(verdict.level))}"
-            for seat in top.scale.seats
-        ]
+        outcomes = [f"{self.names[seat]} {self._outcome(seat)}" for seat in top.scale.seats]
         even = f"{top.even:.1%}" if self.objective == "wins" else f"{top.even:z.3g}"
         return f"{who}, {self._gist()}: {words.listed(outcomes)}, where even is {even}."
+
+    def _outcome(self, seat: int) -> str:
+        value, low, high = self.verdict.top.value(seat).clipped(self.verdict.level)
+        is_exact = self.verdict.top.solution and high - low < self.verdict.margin / 10
+        return words.outcome(self.objective, value, *(value, value) if is_exact else (low, high))
 
     def _gist(self) -> str:
         verdict = self.verdict

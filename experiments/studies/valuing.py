@@ -13,8 +13,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from durbar.agents.agent import Agent, compiled
-from durbar.agents.player import Player
-from durbar.agents.playing.rollouts import Ends, copied, copies, roll_out
+from durbar.agents.playing.rollouts import Ends, Seat, copied, copies, roll_out
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled import at
 from durbar.engine.games import AnyGame, playable
@@ -34,7 +33,7 @@ from durbar.experiments.studies import players
 from durbar.experiments.studies.study import Say, Study, open_study
 from durbar.experiments.wording import words
 
-PAIRS, NETWORKS = "pairs", "network"  # subfolders
+PAIRS, NETWORKS = "pairs", players.HOME  # subfolders
 TRAINING_SECONDS = 120
 BATCH = 50  # games in a task
 MIN_PAIRS = 20  # for a row
@@ -75,7 +74,7 @@ def worth(
     is_open = request.agent == players.SHIPPED  # to the best that the game allows
     with naming("agent"):
         player = players.loads(name, about) if is_open else load_agent(name, about.game, search_folders())
-    if player:
+    if player and not player.runs_compiled:
         compiled(player)
     identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}
     batches = range(math.ceil((request.games or levers.games) / BATCH))
@@ -111,9 +110,10 @@ def _has_begun_unadapted(study: Study) -> bool:
 def _good_player(game: AnyGame, study: Study, request: _Request, say: Say) -> tuple[str, Agent, Sequence[str]]:
     """Its name, the agent, and what the reader must know of it."""
     seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND)
-    best = players.good_players(game, study, NETWORKS, players.Effort(seconds, 1, request.seed, "wins"), say)
+    effort = players.Effort(seconds, 1, request.seed, "wins", may_solve=False)  # a solution knows of no gifts
+    (best,) = players.good_players([game], study, [NETWORKS], effort, say)
     name = best.quickest(game)
-    (entry,) = players.entries(name, study.folder.path / NETWORKS, 1)
+    (entry,) = best.entries(name, study.folder.path)
     return name, load_agent(str(entry["spec"]), game.game), best.notices
 
 
@@ -122,7 +122,7 @@ def _play_batch(parcel: Parcel, seed: int, batch: int) -> pa.Table:
     (agent,) = parcel.agents
     ruleset, random = agent.about.compiled(), np.random.default_rng([seed, batch])
     seats = (batch * BATCH + np.arange(BATCH)) % ruleset.players
-    pairs = [*_bans(ruleset, agent, seats, random), *_gifts(ruleset, compiled(agent), seats, random)]
+    pairs = [*_bans(ruleset, agent, seats, random), *_gifts(ruleset, Seat(agent), seats, random)]
     return pa.Table.from_pandas(pd.concat(pairs), preserve_index=False)
 
 
@@ -130,7 +130,7 @@ class _Plain:
     """Games without the gift or ban: once on the luck that the changed games meet, and a few times on other luck."""
 
     def __init__(
-        self, ruleset: Ruleset[Any, Any], player: Player, states: Any, things: int, random: np.random.Generator
+        self, ruleset: Ruleset[Any, Any], player: Seat, states: Any, things: int, random: np.random.Generator
     ) -> None:
         # For a control that many treatments share, the root of their number is the best use of games.
         self.lucks, *others = random.integers(2**62, size=(1 + math.isqrt(things), len(states)))
@@ -154,15 +154,14 @@ def _results(ends: Ends) -> np.ndarray:
 
 def _bans(ruleset: Any, agent: Agent, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
     states, seatings = copies(ruleset, ruleset.initial_state, len(seats)), np.eye(ruleset.players, dtype=int)[seats]
-    player = compiled(agent)
+    player = Seat(agent)
     plain = _Plain(ruleset, player, states, len(ruleset.levers.bans), random)
     for ban in ruleset.levers.bans:
-        players = [player, agent.banned(player, ban)]
-        changed = roll_out(ruleset, copied(states), plain.lucks, players, seatings)
+        changed = roll_out(ruleset, copied(states), plain.lucks, [player, Seat(agent, ban)], seatings)
         yield plain.pairs(("ban", ban, 0), seats, changed, slice(None))
 
 
-def _gifts(ruleset: Any, player: Player, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
+def _gifts(ruleset: Any, player: Seat, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
     """Games are played to the start of each period in turn, and from there to the end with each gift and with none."""
     levers, states = ruleset.levers, copies(ruleset, ruleset.initial_state, len(seats))
     for period in count(1):

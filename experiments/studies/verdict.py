@@ -159,8 +159,8 @@ class Verdict:
 
     @cached_property
     def needs_members(self) -> bool:
-        """Whether the strongest players' differences, which no number of games can lessen, leave it undecided."""
-        return self.kind == "undecided" and self.members_disagree and not (self.is_even[-1] or self.is_uneven[-1])
+        """Whether the strongest players' differences, which no number of games can lessen, leave them no answer."""
+        return self.members_disagree and not (self.is_even[-1] or self.is_uneven[-1])
 
     @cached_property
     def games_needed(self) -> int:

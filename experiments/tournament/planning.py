@@ -121,7 +121,7 @@ class _Planner:
             name, parameters | ({"components": str(locate(typed, self.folders))} if typed else {}), self.folders
         )
         if values:
-            table = _changed_components(game, values)
+            table = changed_components(game, values)
             game = playable(name, parameters | {"components": ComponentSource("components", table)}, self.folders)
         shown_name = game.name if game.code and ":" not in name else game.reference
         if game.ruleset is None:
@@ -158,7 +158,7 @@ class _Planner:
         return entrant
 
 
-def _changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:
+def changed_components(game: AnyGame, values: Mapping[str, Any]) -> dict[str, Any]:
     ruleset = game.ruleset
     if ruleset is None or not (ruleset.source or ruleset.builtin_components().exists()):
         raise InputError(f"{game.name} has no component file; its parameters are all that can be changed")

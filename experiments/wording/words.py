@@ -20,9 +20,13 @@ def listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def capital(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]
+
+
 def duration(seconds: float) -> str:
-    size, cluster = (1, "second") if seconds < 100 else (60, "minute") if seconds < 7200 else (3600, "hour")
-    return count(max(1, round(seconds / size)), cluster)
+    size, unit = (1, "second") if seconds < 100 else (60, "minute") if seconds < 7200 else (3600, "hour")
+    return count(max(1, round(seconds / size)), unit)
 
 
 def decimals(width: float) -> int:
@@ -66,7 +70,10 @@ def difference(objective: str, value: float, *interval: float) -> str:
     if objective == "wins":
         size = amount(100 * value, *(100 * end for end in interval)) if interval else f"{100 * value:z.1f}"
         return f"{size} points of win rate"
-    size = amount(value, *interval) if interval else f"{value:z.3g}"
+    if interval:
+        size = amount(value, *interval, places=max(2, decimals(interval[1] - interval[0])))
+    else:
+        size = f"{float(f'{value:.3g}'):z,.6f}".rstrip("0").rstrip(".")
     return f"{size} in mean return"
 
 

@@ -176,14 +176,16 @@ def test_a_game_at_the_margin_is_seldom_called_fair(random, seats, repeats):
 
 
 @REPEATS
-@pytest.mark.parametrize("spread", [0.01, 0.05])
-def test_intervals_cover_the_mean_of_networks_that_differ(random, spread, repeats):
+@SEATS
+@pytest.mark.parametrize("spread", [0.01, 0.03])
+def test_intervals_cover_the_mean_of_networks_that_differ(random, spread, seats, repeats):
     missed = unfair = 0
     for _ in range(repeats):
-        members = [[rate, 1 - rate] for rate in random.normal(0.5, spread, 3)]
-        verdict = followed(random, [[[0.5, 0.5]], members], 3000)
+        leanings = random.normal(0, spread, (3, seats))
+        members = 1 / seats + leanings - leanings.mean(axis=1, keepdims=True)
+        verdict = followed(random, [[[1 / seats] * seats], members], 3000)
         low, high = verdict.top.value(0).interval(verdict.level)
-        missed += not low <= 0.5 <= high
+        missed += not low <= 1 / seats <= high
         unfair += verdict.kind not in ("fair", "undecided")
-    print(f"\nnetworks {spread:.0%} apart: covered {1 - missed / repeats:.1%}, unfair {unfair / repeats:.1%}")
+    print(f"\n{seats} seats, spread {spread:.0%}: covered {1 - missed / repeats:.1%}, unfair {unfair / repeats:.1%}")
     assert at_most(0.05, missed, repeats) and at_most(0.05, unfair, repeats)

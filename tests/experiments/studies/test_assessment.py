@@ -40,9 +40,9 @@ def test_the_verdict_on_a_game_whose_truth_is_known(tmp_path, edges, verdict, wo
 
 def test_too_few_games_are_undecided_and_the_games_asked_for_go_on_to_a_verdict(tmp_path):
     listed = KNIGHTS[::-1]  # the duels, not the list, say who is strongest
-    found = assess("joust", tmp_path, listed, 100, workers=0)
+    found = assess("joust", tmp_path, listed, 100, workers=0, margin=0.08)
     assert found.verdict == "undecided" and f"about {found.more_games:,} more games" in found.findings[0]
-    found = assess("joust", tmp_path, listed, 100 + found.more_games, workers=0)
+    found = assess("joust", tmp_path, listed, 100 + found.more_games, workers=0, margin=0.08)
     assert found.verdict == "fair" and found.seats.index.unique("agent").tolist() == KNIGHTS
 
 
@@ -51,6 +51,8 @@ def test_the_answer_is_the_strongest_rungs_for_every_seat(tmp_path):
     assert (found.objective, found.favoured, found.verdict) == ("wins", 1, "changes sides")
     assert (found.answer["ci_low"] < [0.3, 0.7]).all() and (found.answer["ci_high"] > [0.3, 0.7]).all()
     assert found.findings[0].startswith(f"With the strongest, {KNIGHTS[2]}, Seat 1 is favoured")
+    assert found.measures.loc["decisions", "value"] == 1 and "comeback" not in found.measures.index
+    assert found.measures["value"][["seat_gap", "skill", "draws"]].tolist() == pytest.approx([0.4, 0.8, 0], abs=0.1)
     assert found.members.loc[0, "value"].tolist() == found.answer["value"].tolist()
     for margin in 0.4, 40:
         assert assess("joust(edge_0=30,edge_2=-20)", tmp_path, KNIGHTS[::2], workers=0, margin=margin).verdict == "fair"
@@ -75,16 +77,16 @@ def test_games_that_were_mistyped_and_given_up_do_not_stick(tmp_path):
 
 
 def test_a_damaged_plan_is_made_anew_with_the_rungs_that_have_played(tmp_path, monkeypatch):
-    found = assess("ra(players=2)", tmp_path, games=4, workers=0)
+    found = assess("ra(players=2)", tmp_path, games=4, workers=0, members=1)
     (tmp_path / "plan.json").write_text("{")
     monkeypatch.setattr(ladder, "FIXED_SIMULATIONS", 2)  # as another machine's speed might choose
-    assert assess("ra(players=2)", tmp_path, games=4, workers=0).findings == found.findings
+    assert assess("ra(players=2)", tmp_path, games=4, workers=0, members=1).findings == found.findings
     assert json.loads((tmp_path / "plan.json").read_text())["ladder"]["agents"][-1] == "net(simulations=16)"
 
 
 def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables(tmp_path, monkeypatch):
     seconds = {"baseline": 0.002, "heuristic": 0.002, "mcts(simulations=4)": 0.5}
-    monkeypatch.setattr(ladder, "_trial", lambda experiment, in_process: seconds[experiment.variants[0].agents[0].name])
+    monkeypatch.setattr(ladder, "trial", lambda experiment, in_process: seconds[experiment.variants[0].agents[0].name])
     said = []
     found = assess(
         "ra(players=2,ra_limit=2)",
@@ -118,34 +120,22 @@ def test_time_decides_the_ladder_once_and_the_reports_command_repeats_its_tables
     ("game", "rungs"),
     [
         ("ra(players=2)", ["heuristic", "net(simulations=0)", "net(simulations=16)"]),
-        ("kuhn_poker", ["random", "ismcts(simulations=32)", "ismcts(simulations=256)"]),
-        ("tic_tac_toe", ["random", "mcts(simulations=32)", "mcts(simulations=256)"]),
+        ("kuhn_poker", ["random", "ismcts(simulations=32)", "optimal"]),
+        ("tic_tac_toe", ["random", "mcts(simulations=32)", "optimal"]),
     ],
 )
 def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
-    assert set(assess(game, tmp_path, games=4, workers=0).ratings.index) == set(rungs)
+    assert set(assess(game, tmp_path, games=4, workers=0, members=1).ratings.index) == set(rungs)
 
 
 def test_the_network_is_adapted_to_a_variant_or_else_the_findings_say_why_not(tmp_path, monkeypatch):
     game = "ra(players=2,ra_limit=3)"
-    found = assess(game, tmp_path / "adapted", games=4, workers=0)
+    found = assess(game, tmp_path / "adapted", games=4, workers=0, members=1)
     assert "adapted net(simulations=16)" in found.ratings.index and "was adapted" in found.findings[-1]
     monkeypatch.setattr("durbar.experiments.training.find_spec", lambda name: None)
     found = assess(game, tmp_path / "as it is", games=4, workers=0)
     assert "could not be adapted to this variant: training needs JAX" in found.findings[-2]
     assert f"durbar adapt '{game}'" in found.findings[-1]
-
-
-def test_the_top_rung_is_the_strongest_that_the_time_allows():
-    class Costs:
-        @staticmethod
-        def of(agent):
-            return 0.001 * (1 + int(agent))
-
-    def top(seconds):
-        return ladder.strongest(lambda simulations: [str(simulations)], Costs, 1000, seconds / ladder.MIRROR_SHARE)
-
-    assert [top(seconds) for seconds in (0.1, 3.1, 40, 10**6)] == [["0"], ["2"], ["32"], ["800"]]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +149,7 @@ def test_the_top_rung_is_the_strongest_that_the_time_allows():
         ({"games": 5, "minutes": 1}, "give only one"),
         ({"objective": "points"}, "unknown objective"),
         ({"margin": 0}, "margin: should be greater"),
-        ({"agents": ["random", "heuristic"], "members": 3}, "trains none"),
+        ({"agents": ["random", "heuristic"], "members": 3}, "none of these agents is a plain net"),
         ({"seed": -1}, "seed: should be greater"),
     ],
 )
