@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from pydantic import Field, create_model
 
 from durbar.engine.compiled import Entry, Record
+from durbar.engine.copies import note_edits
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.ruleset import Ruleset
 
@@ -57,6 +58,7 @@ class Playbook:
     and remembers nothing between calls, since search calls it on positions in any order.
     """
 
+    game: ClassVar[type[Ruleset[Any, Any]]]  # optional: being imported then suffices, with no entry point
     weights_type: ClassVar[type[Record]]  # of Float64 fields
     search: ClassVar[SearchDefaults]
 
@@ -70,6 +72,12 @@ class Playbook:
     # Optional: (state, rules) -> a count that never falls. Search's `horizon` is then in its ticks, not in periods.
     clock: Entry[..., int] | None = None
     features: ClassVar[Features | None] = None
+
+    def __init_subclass__(cls) -> None:
+        if game := vars(cls).get("game"):
+            _by_game[game] = cls
+        if game and game.copy_of:
+            note_edits(cls, Path(__file__).with_name(game.copy_of), game.name, others=game.edits)
 
     def knowledge(self, ruleset: Ruleset[Any, Any], weights: Record) -> Record:
         """The record that the entry points receive: the weights, with any tables worked out from them and the rules."""
@@ -91,15 +99,21 @@ class Playbook:
         return {"version": chosen.version, **versions[chosen.version], **chosen.model_dump(exclude_unset=True)}
 
 
+_by_game: dict[type, type[Playbook]] = {}
+
+
 @cache
-def _find(game: str) -> Playbook | None:
+def _installed(game: str) -> type[Playbook] | None:
+    """A built-in one is imported only now, since most commands need one at most."""
     if (Path(__file__).parent / game / "playbook.py").exists():
-        module = import_module(f"{__package__}.{game}.playbook")
-        return next(kind for kind in Playbook.__subclasses__() if kind.__module__ == module.__name__)()
-    return next((plugin.load()() for plugin in entry_points(group="durbar.playbooks", name=game)), None)
+        import_module(f"{__package__}.{game}.playbook")
+    return next((plugin.load() for plugin in entry_points(group="durbar.playbooks", name=game)), None)
 
 
 def playbook_for(ruleset: Ruleset[Any, Any] | None) -> Playbook | None:
-    """The `Playbook` subclass in `durbar.agents.GAME.playbook`, or under the game's name in the entry point group
-    `durbar.playbooks`."""
-    return None if ruleset is None else _find(ruleset.name)
+    """The one whose `game` is the ruleset's class, or the one under its name in the group `durbar.playbooks`."""
+    if ruleset is None:
+        return None
+    installed = _installed(ruleset.name)
+    found = next((_by_game[kind] for kind in type(ruleset).__mro__ if kind in _by_game), installed)
+    return found() if found else None

@@ -10,8 +10,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from durbar.engine import copies
 from durbar.engine.aids import Aid, Editor
 from durbar.engine.compiled import Entry, Record, address_of, size_of
+from durbar.engine.compiled.fingerprint import is_built_in
 from durbar.engine.inputs import InputError, Schema, fold, folded, format_spec, naming, parse_spec, read_toml, validate
 from durbar.engine.inputs.components import ComponentSource
 from durbar.engine.inputs.variants import overlay
@@ -69,6 +71,8 @@ class Ruleset(ABC, Generic[State, Rules]):
 
     name: ClassVar[str]
     title: ClassVar[str]
+    copy_of: ClassVar[str] = ""  # the built-in game whose networks and component files a house rule starts from
+    edits: ClassVar[str] = ""  # derived: a hash of the code in which such a copy differs
     version: ClassVar[int]  # raise it when results, action numbers or the observation could change
     player_counts: ClassVar[range]
     period_name: ClassVar[str]  # what the game calls a period: "epoch", "round", "turn"
@@ -99,6 +103,11 @@ class Ruleset(ABC, Generic[State, Rules]):
     outcome_count: int
     max_decisions: int
     max_chance_events: int
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if vars(cls).get("copy_of"):
+            cls.edits = copies.note_edits(cls, copies.ENGINE / cls.copy_of, cls.name)
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         """`components` may be given as a path or as a table."""
@@ -219,7 +228,7 @@ class Ruleset(ABC, Generic[State, Rules]):
         with naming(self.source.name):
             keys = folded(self.source.table)
             if "extends" in keys:
-                if fold(str(keys["extends"])) != self.name:
+                if fold(str(keys["extends"])) not in (fold(self.name), self.copy_of or None):
                     raise InputError(f'it extends {keys["extends"]!r}, not this game; write extends = "{self.name}"')
                 return overlay(read_toml(self.builtin_components()), given)
         return given
@@ -266,7 +275,7 @@ class Ruleset(ABC, Generic[State, Rules]):
             rules=address_of(self.rules),
             initial_state=address_of(self.initial_state),
             outcome_count=self.outcome_count,
-            room=0 if all(point.is_built_in for point in points.values()) else address_of(ROOM),
+            room=0 if all(is_built_in(point.uncompiled) for point in points.values()) else address_of(ROOM),
             longest=min(self.max_decisions + self.max_chance_events, 2**62),
             **{name: point.address for name, point in points.items()},
         )

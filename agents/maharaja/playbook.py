@@ -6,10 +6,12 @@ from durbar.agents.maharaja import baseline, evaluation, features, heuristic, kn
 from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.engine.compiled import Record
 from durbar.engine.maharaja.rules import turn
+from durbar.engine.maharaja.game import Maharaja
 from durbar.engine.ruleset import Ruleset
 
 
 class MaharajaPlaybook(Playbook):
+    game = Maharaja
     weights_type = knowledge.Weights
     search = SearchDefaults(horizon=1, exploration=0.04, expand_after=32)
 

@@ -5,10 +5,12 @@ from typing import Any
 from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.agents.ra import baseline, evaluation, features, heuristic, knowledge
 from durbar.engine.compiled import Record
+from durbar.engine.ra.game import Ra
 from durbar.engine.ruleset import Ruleset
 
 
 class RaPlaybook(Playbook):
+    game = Ra
     weights_type = knowledge.Weights
     search = SearchDefaults(horizon=1, exploration=0.5, trust=0.3, expand_after=16)
 

@@ -5,10 +5,12 @@ from typing import Any
 from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.agents.rajas import baseline, evaluation, features, heuristic, knowledge
 from durbar.engine.compiled import Record
+from durbar.engine.rajas.game import Rajas
 from durbar.engine.ruleset import Ruleset
 
 
 class RajasPlaybook(Playbook):
+    game = Rajas
     weights_type = knowledge.Weights
     search = SearchDefaults(horizon=1, exploration=0.5, expand_after=16)
 

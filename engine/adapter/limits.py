@@ -4,6 +4,7 @@ import inspect
 from typing import Any, get_type_hints
 
 from durbar.engine.compiled import Array, Entry, size_of
+from durbar.engine.compiled.fingerprint import is_built_in
 from durbar.engine.compiled.records import ctype_of
 from durbar.engine.kernel import MAX_ACTIONS, MAX_SEATS, RulesError
 from durbar.engine.randomness import Random
@@ -43,7 +44,7 @@ def check_limits(ruleset: Ruleset[Any, Any]) -> None:
         point = getattr(ruleset, name, None)
         if not isinstance(point, Entry) and (point or name not in ("sample_chance", "turn")):
             raise RulesError(f"{ruleset.name}: {name} must be a function under @entry")
-        if point and not point.is_built_in:
+        if point and not is_built_in(point.uncompiled):
             _check_signature(point, f"{ruleset.name}: {name}", {"state": Any, "rules": Any} | rest)
             point.refresh()  # a module that it reads may have been reloaded
 

@@ -21,10 +21,11 @@ from durbar.engine.compiled.lowering import stored_type
 
 _COMPILER = "builtins checks decorators lifetimes lowering pipeline records"
 _LIBRARIES = {"durbar", "numba", "numpy", *sys.stdlib_module_names}
+UNEDITED: set[str] = set()  # users' packages that are still exact copies of Durbar's
 
 
 def is_built_in(function: Callable[..., Any]) -> bool:
-    return function.__module__.startswith("durbar.")
+    return function.__module__.startswith("durbar.") or function.__module__.rpartition(".")[0] in UNEDITED
 
 
 def is_checked(function: Callable[..., Any]) -> bool:

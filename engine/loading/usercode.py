@@ -34,8 +34,9 @@ class UserCode:
         """As `sources.reach` gives them. A game's rules may rest on any file that its source names."""
         mentions = list(mentions)
         files = reach(self.module, self.folders, mentions=mentions, all_data=self.is_game)
-        if self.is_game and (file := file_of(self.module)) and (table := file.with_name("components.toml")).is_file():
-            files |= {Path(name).with_name(table.name).as_posix(): table for name in files if files[name] == file}
+        for name, file in list(files.items()) if self.is_game else ():
+            tables = (file.with_name(table) for table in ("components.toml", "weights.toml") if file.suffix == ".py")
+            files |= {Path(name).with_name(table.name).as_posix(): table for table in tables if table.is_file()}
         return files
 
 

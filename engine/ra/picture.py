@@ -8,6 +8,7 @@ from durbar.engine.svg import INK, around, chip, mark, picture, tag, text
 WIDTH, EDGE, TILE, SEAT_HEIGHT = 960, 20, 86, 104  # pixels
 SAND, PAPER, LINE, FAINT, SUN, RED = "#f3e7c9", "#fffaf0", "#d8c7a0", "#6f6452", "#f2b632", "#b5402a"
 FILLS = {s.GOD: "#ffe9a3", s.GOLD: "#f0c646", s.PHARAOH: "#a5d2a0", s.NILE: "#b9dcf2", s.FLOOD: "#6fb1e0"}
+FILLS |= dict.fromkeys(range(s.FLOOD + 1, s.CIVILIZATIONS), PAPER)  # for the tiles of a house rule
 FILLS |= dict.fromkeys(range(s.CIVILIZATIONS, s.MONUMENTS), "#dcc6ec")
 FILLS |= dict.fromkeys(range(s.MONUMENTS, s.DISASTERS), "#e2bd94") | dict.fromkeys(range(s.DISASTERS, s.RA), "#f0998a")
 GROUPS = {s.CIVILIZATIONS: "civilization", s.MONUMENTS: "monument", s.DISASTERS: "disaster"}

@@ -15,7 +15,8 @@ TILES = (
     *("funeral", "drought", "war", "earthquake", "ra"),
 )
 GOD, GOLD, PHARAOH, NILE, FLOOD = range(5)
-CIVILIZATIONS, MONUMENTS, DISASTERS = 5, 10, 18  # where each group starts; it runs up to the next
+# Where each group starts. It runs up to the next.
+CIVILIZATIONS, MONUMENTS, DISASTERS = map(TILES.index, ("agriculture", "fortress", "funeral"))
 FUNERAL, DROUGHT, WAR, EARTHQUAKE, RA = range(DISASTERS, len(TILES))
 KINDS = len(TILES)
 

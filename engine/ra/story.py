@@ -13,7 +13,7 @@ Event = events.Event[State]
 SCORED_FOR = "gods", "gold", "pharaohs", "the river", "civilizations", "monuments", "suns"
 STRIKES = {
     s.FUNERAL: range(s.PHARAOH, s.NILE),
-    s.DROUGHT: range(s.NILE, s.CIVILIZATIONS),
+    s.DROUGHT: range(s.NILE, s.FLOOD + 1),
     s.WAR: range(s.CIVILIZATIONS, s.MONUMENTS),
     s.EARTHQUAKE: range(s.MONUMENTS, s.DISASTERS),
 }

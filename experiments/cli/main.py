@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, listing, strategy, studies, tournament, training, viewing
+from durbar.experiments.cli import analysis, listing, starting, strategy, studies, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -36,6 +36,7 @@ for command in (
     training.exploit,
     training.self_play,
     training.tune,
+    starting.new,
     listing.check,
     listing.games,
     listing.agents,

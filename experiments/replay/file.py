@@ -8,7 +8,7 @@ import pyspiel
 import tomli_w
 
 from durbar.engine import load_game
-from durbar.engine.games import any_game
+from durbar.engine.games import AnyGame, any_game
 from durbar.engine.inputs import InputError, Schema, fold, format_spec, parse_spec, parse_toml, read_text, validate
 from durbar.engine.loading.trusting import check_modules
 from durbar.engine.version import VERSION
@@ -37,7 +37,7 @@ class Replay(Schema):
         return cls(
             durbar_version=VERSION,
             game=format_spec(name, parameters),
-            rules_version=any_game(game).rules_version,
+            rules_version=_version(any_game(game)),
             actions=actions,
             agents=agents,
             specs=specs,
@@ -79,11 +79,11 @@ class Replay(Schema):
     def load_game(self) -> pyspiel.Game:
         changes = {"components": parse_toml(self.components, "this replay's components")} if self.components else {}
         game = load_game(self.game, changes)
-        if (about := any_game(game)).code and self.rules_version != about.rules_version:
+        if (about := any_game(game)).code and self.rules_version != _version(about):
             raise InputError(
                 f"{about.reference} has changed since this replay was saved; open it with the code as it was"
             )
-        if about.ruleset and self.rules_version != about.rules_version:
+        if about.ruleset and self.rules_version != _version(about):
             raise InputError(
                 f"this replay is of version {self.rules_version} of the rules of {self.game}, and this Durbar has "
                 f"version {about.rules_version}; open it with the Durbar that made it"
@@ -92,3 +92,9 @@ class Replay(Schema):
             if len(agents) != game.num_players():
                 raise InputError(f"this replay names {len(agents)} agents for the {game.num_players()} seats")
         return game
+
+
+def _version(game: AnyGame) -> int | str:
+    """Nobody raises the version for a house rule."""
+    edits = game.ruleset and game.ruleset.edits
+    return f"{game.rules_version}+{edits}" if edits else game.rules_version
