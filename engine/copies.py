@@ -17,7 +17,9 @@ def copied(folder: Path, package: str) -> dict[str, str]:
     """The files of a built-in game's folder, of its rules or its playbook, as they read in the copy."""
     paths = sorted(path for path in folder.iterdir() if path.suffix in (".py", ".toml"))
     texts = {path.name: path.read_text(encoding="utf-8") for path in paths}
-    return {name: _renamed(text, folder.name, package) if name.endswith(".py") else text for name, text in texts.items()}
+    return {
+        name: _renamed(text, folder.name, package) if name.endswith(".py") else text for name, text in texts.items()
+    }
 
 
 def _renamed(source: str, game: str, package: str) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 from durbar.agents.maharaja import baseline, evaluation, features, heuristic, knowledge
 from durbar.agents.playbook import Features, Playbook, SearchDefaults
 from durbar.engine.compiled import Record
-from durbar.engine.maharaja.rules import turn
 from durbar.engine.maharaja.game import Maharaja
+from durbar.engine.maharaja.rules import turn
 from durbar.engine.ruleset import Ruleset
 
 

@@ -73,8 +73,8 @@ def _script(name: str) -> tuple[str, dict[Path, str], Path]:
 def _copy(name: str, original: str) -> tuple[str, dict[Path, str], Path]:
     from durbar.agents import playbook
     from durbar.engine.adapter.openspiel import GAMES
-    from durbar.engine.inputs import find
     from durbar.engine.copies import BOTS, ENGINE, copied
+    from durbar.engine.inputs import find
 
     game = find("game to copy", original, [one for one in GAMES if (ENGINE / one).is_dir()])
     title, home = GAMES[game].ruleset_type.__name__, Path(name)
