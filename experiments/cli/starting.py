@@ -61,11 +61,9 @@ def _check_name(name: str) -> None:
 
 def _script(name: str) -> tuple[str, dict[Path, str], Path]:
     """The game's name, its files, and the one to open first."""
-    from durbar.engine.script import starter
-
     title = "".join(word[:1].upper() + word[1:] for word in name.split("_"))
     title += "Game" if title in ("Script", "DECK") or keyword.iskeyword(title) else ""
-    text = Path(starter.__file__).read_text(encoding="utf-8")
+    text = Path(__file__).with_name("starter.txt").read_text(encoding="utf-8")
     text = text.replace("starter:Starter", f"{name}:{title}").replace("class Starter(", f"class {title}(")
     return f"{name}:{title}", {Path(f"{name}.py"): text}, Path(f"{name}.py")
 
