@@ -1,7 +1,7 @@
 """What a game gives a person at the table, in the browser and the terminal alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -12,6 +12,25 @@ class Aid(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     note: str = ""
+
+
+class Total(NamedTuple):
+    what: str
+    found: int  # in a component file
+    printed: int  # in the rulebook
+
+    def __str__(self) -> str:
+        return f"{self.found} {self.what}, where the rulebook has {self.printed}"
+
+
+class Proof(NamedTuple):
+    """What an owner needs to hold a component file against the box."""
+
+    totals: Sequence[Total] = ()
+    stand_ins: Mapping[str, list[str]] = {}  # the parts that are not yet real, each with its entries that are ours
+    how: str = ""  # the file says that they are
+    pictures: Mapping[str, str] = {}  # SVG, by heading
+    tables: Sequence[Aid] = ()
 
 
 class Editor(ABC):

@@ -11,11 +11,12 @@ import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from durbar.engine import copies
-from durbar.engine.aids import Aid, Editor
+from durbar.engine.aids import Aid, Editor, Proof
 from durbar.engine.compiled import Entry, Record, address_of, size_of
 from durbar.engine.compiled.fingerprint import is_built_in
 from durbar.engine.inputs import InputError, Schema, fold, folded, format_spec, naming, parse_spec, read_toml, validate
 from durbar.engine.inputs.components import ComponentSource
+from durbar.engine.inputs.proofreading import is_proofreading, mended
 from durbar.engine.inputs.variants import overlay
 from durbar.engine.kernel import MAX_SEATS, ROOM, Kernel
 from durbar.engine.levers import Levers
@@ -184,6 +185,10 @@ class Ruleset(ABC, Generic[State, Rules]):
         """What a report on this variant must tell its readers, such as that its components are a stand-in."""
         return ""
 
+    def proof(self) -> Proof:
+        """What `durbar components --check` counts and draws."""
+        return Proof()
+
     @property
     def terms(self) -> Terms:
         """The game's own words, choices and things, for reports."""
@@ -209,6 +214,8 @@ class Ruleset(ABC, Generic[State, Rules]):
 
     def read_components(self, schema: type[S]) -> S:
         table = self.component_table
+        if is_proofreading():
+            return mended(schema, table, read_toml(self.builtin_components()))
         try:
             return validate(schema, table, self.source.name if self.source else self.name)
         except InputError as error:

@@ -15,6 +15,11 @@ class InputError(ValueError):
         return printable(super().__str__())
 
 
+class UnknownNameError(InputError):
+    name = ""
+    close = ""  # the known one that was probably meant
+
+
 def printable(text: str) -> str:
     """Text with the characters that a terminal would obey, or that would reorder a line, spelt out."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
@@ -52,9 +57,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     by_folded = {fold(option): option for option in known}
     shuffled = [option for option in by_folded if sorted(option) == sorted(fold(name))]  # as "glod" is of "gold"
     if close := shuffled or difflib.get_close_matches(fold(name), by_folded, n=1):
-        return InputError(f"unknown {kind} {name!r}; did you mean {by_folded[close[0]]!r}?")
-    options = ", ".join(by_folded.values())
-    return InputError(f"unknown {kind} {name!r}; " + (f"choose from {options}" if options else "there are none here"))
+        mend = f"did you mean {by_folded[close[0]]!r}?"
+    else:
+        mend = f"choose from {', '.join(by_folded.values())}" if by_folded else "there are none here"
+    error = UnknownNameError(f"unknown {kind} {name!r}; {mend}")
+    error.name, error.close = name, by_folded[close[0]] if close else ""
+    return error
 
 
 def find(kind: str, name: str, known: Iterable[str]) -> str:

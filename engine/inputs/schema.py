@@ -46,7 +46,11 @@ def validate(schema: type[S], table: Any, place: str) -> S:
     try:
         return schema.model_validate(table)
     except ValidationError as errors:
-        error = errors.errors()[0]
+        raise InputError(worded(errors.errors()[0], table, place)) from None
+
+
+def worded(error: Mapping[str, Any], table: Any, place: str) -> str:
+    """One of pydantic's errors."""
     steps, inner = [], table
     for step in error["loc"]:
         if isinstance(step, int) and isinstance(inner, list | tuple) and step < len(inner):
@@ -64,4 +68,4 @@ def validate(schema: type[S], table: Any, place: str) -> S:
         cause = str(error["ctx"]["error"])
     else:
         cause = f"{error['msg'].removeprefix('Input ')}, not {error['input']!r:.60}"
-    raise InputError(": ".join(part for part in (place, ", ".join(steps), cause) if part))
+    return ": ".join(part for part in (place, ", ".join(steps), cause) if part)

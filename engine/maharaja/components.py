@@ -55,7 +55,7 @@ class Parameters(ruleset.Parameters):
 
 
 class Item(Schema):
-    basis: Annotated[str, one_of("basis", ("sourced", "reconstructed"))] = "reconstructed"
+    basis: Annotated[str, one_of("basis", ("sourced", "reconstructed", "real"))] = "reconstructed"
     note: str = ""
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.adapter.position import Position
-from durbar.engine.aids import Aid
+from durbar.engine.aids import Aid, Proof
 from durbar.engine.compiled import size_of
-from durbar.engine.maharaja import aids, components, dice, measures, observation, rules, scoring, story
+from durbar.engine.maharaja import aids, components, dice, measures, observation, proof, rules, scoring, story
 from durbar.engine.maharaja.levers import LEVERS
 from durbar.engine.maharaja.notation import MaharajaNotation
 from durbar.engine.maharaja.packing import pack
@@ -105,12 +105,13 @@ class Maharaja(Ruleset[State, Rules]):
 
     @property
     def caveat(self) -> str:
-        items = self.components.items
-        return (
-            f"This scenario is partly a stand-in: {sum(item.basis == 'reconstructed' for item in items)} of the "
-            f"{len(items)} entries of its map, nations, turn track and cards are reconstructed, and so are some rules. "
-            "The results describe this reconstruction, not the published game."
-        )
+        return proof.caveat(self.components)
+
+    def proof(self) -> Proof:
+        start, scenario = self.initial_state, self.components
+        drawn = {"The map, as the game starts": Picture(scenario, self.rules).draw(start, set())}
+        tables = [aid for aid in self.aids(start) if aid.title not in ("Points", "Rules")]
+        return Proof(proof.totals(scenario), proof.stand_ins(scenario), proof.HOW, drawn, tables)
 
     @property
     def seat_names(self) -> list[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import product
 from operator import or_
 
 from durbar.engine.inputs import InputError, fold, naming, require, unknown
+from durbar.engine.inputs.proofreading import going_on
 from durbar.engine.maharaja import components as file
 from durbar.engine.maharaja import stages
 from durbar.engine.maharaja.board import has, put
@@ -98,10 +100,10 @@ class Packer:
     def pack(self) -> Rules:
         self.pack_map()
         for number, nation in enumerate(self.scenario.nations):
-            with naming(f"nations, {nation.name!r}"):
+            with going_on(), naming(f"nations, {nation.name!r}"):
                 self.pack_nation(number, nation)
         for arrival in self.scenario.arrivals:
-            with naming(f"arrivals, {arrival.nation!r} on turn {arrival.turn}"):
+            with going_on(), naming(f"arrivals, {arrival.nation!r} on turn {arrival.turn}"):
                 self.pack_arrival(arrival)
         self.pack_cards()
         self.pack_events()
@@ -115,13 +117,13 @@ class Packer:
 
     def pack_map(self) -> None:
         scenario, rules = self.scenario, self.rules
-        with naming("ganges"):
+        with going_on(), naming("ganges"):
             rules.ganges = self.areas.mask(scenario.ganges.areas)
         rules.places[EDGE].stack = NO_LIMIT
         for number, entry in enumerate(scenario.places):
             place = rules.places[number]
             place.stack = NO_LIMIT
-            with naming(self.entry_name(number)):
+            with going_on(), naming(self.entry_name(number)):
                 if isinstance(entry, file.Area):
                     place.stack = HILAND_STACK if entry.terrain == "hiland" else PLAIN_STACK
                     place.straits = self.areas.mask(entry.straits)
@@ -140,18 +142,19 @@ class Packer:
         return f"{table}, {self.places.names[place]!r}"
 
     def check_borders(self) -> None:
+        """Unknown names have been told of already."""
+        numbers = self.places.numbers
         for key in "borders", "straits":
-            links = [self.places.mask(getattr(place, key, [])) for place in self.scenario.places]
-            for number, name in enumerate(self.places.names[:-1]):
-                require(
-                    not has(links[number], number), f"{self.entry_name(number)}: its {key} list itself; remove that"
-                )
-                for other, back in enumerate(links):
-                    if has(links[number], other) and not has(back, number):
-                        raise InputError(
-                            f"{self.entry_name(number)}: the link to {self.places.names[other]!r} is one-way; "
-                            f"add {name!r} to the {key} of {self.places.names[other]!r}, or remove it here"
-                        )
+            named = ([fold(name) for name in getattr(place, key, [])] for place in self.scenario.places)
+            links = [mask(numbers[name] for name in names if name in numbers) for names in named]
+            for number, other in product(range(len(links)), repeat=2):
+                if has(links[number], other) and (other == number or not has(links[other], number)):
+                    with going_on(), naming(self.entry_name(number)):
+                        self.refuse_link(key, self.places.names[number], self.places.names[other])
+
+    def refuse_link(self, key: str, name: str, other: str) -> None:
+        require(name != other, f"its {key} list itself; remove that")
+        raise InputError(f"the link to {other!r} is one-way; add {name!r} to the {key} of {other!r}, or remove it here")
 
     def pack_nation(self, number: int, entry: file.Nation) -> None:
         nation = self.rules.nations[number]
@@ -205,7 +208,7 @@ class Packer:
             *kinds.values(),
         ]
         for number, entry in enumerate(self.scenario.cards, 1):
-            with naming(f"cards, entry {number} ({entry.nation!r})"):
+            with going_on(), naming(f"cards, entry {number} ({entry.nation!r})"):
                 nation, card = rules.nations[self.nations.number(entry.nation)], rules.cards[number]
                 require(nation.colonial or not entry.per_sea, "per_sea pays for factories; remove it")
                 card.per_sea = halves(entry.per_sea)
@@ -224,7 +227,7 @@ class Packer:
         entries: list[file.Succession | file.BreakUp] = [*self.scenario.successions, *self.scenario.breakups]
         for entry in sorted(entries, key=lambda entry: entry.turn):
             table = "successions" if isinstance(entry, file.Succession) else "breakups"
-            with naming(f"{table}, {entry.nation!r} on turn {entry.turn}"):
+            with going_on(), naming(f"{table}, {entry.nation!r} on turn {entry.turn}"):
                 self.turns([entry.turn])
                 parent = self.nations.number(entry.nation)
                 steps = [self.succession(entry)] if isinstance(entry, file.Succession) else self.break_up(entry)
@@ -301,7 +304,7 @@ class Packer:
             forces = state.nations[number]
             forces.limit, forces.overlord, forces.leader = entry.counters, NOBODY, NOBODY
             forces.leader_place = forces.armed_area = NOWHERE
-            with naming(f"nations, {entry.name!r}"):
+            with going_on(), naming(f"nations, {entry.name!r}"):
                 self.check_counters(number, len(entry.starts_in))
                 for name in entry.starts_in:
                     require(

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.adapter.position import Position
-from durbar.engine.aids import Aid
+from durbar.engine.aids import Aid, Proof, Total
 from durbar.engine.compiled import bit_count, highest_bit, size_of
+from durbar.engine.inputs import read_toml
 from durbar.engine.ra import aids, components, measures, observation, packing, picture, rules, scoring, story, text
 from durbar.engine.ra.editor import RaEditor
 from durbar.engine.ra.levers import LEVERS
@@ -91,6 +92,15 @@ class Ra(Ruleset[State, Rules]):
 
     def aids(self, state: State) -> list[Aid]:
         return aids.aids(state, self.rules, self.initial_state, self.head_starts, self.seat_names)
+
+    def proof(self) -> Proof:
+        """The built-in file is the rulebook's."""
+        own, printed = self.components.tiles, read_toml(self.builtin_components())["tiles"]
+        totals = [Total("tiles", sum(own.values()), sum(printed.values()))]
+        totals += (Total(f"{tile} tiles".replace("_", " "), own[tile], printed[tile]) for tile in printed)
+        setups = [tuple(setup.model_dump().values()) for setup in self.components.setups]
+        scoring = [aid for aid in self.aids(self.initial_state) if aid.title == "Scoring"]
+        return Proof(totals, tables=[Aid("Set-ups", ("Players", "Ra limit", "Center sun", "Suns"), setups), *scoring])
 
     def tell(self, before: State, action: int, after: State) -> list[str]:
         return story.Story(self.rules, self.seat_names).tell(before, action, after)

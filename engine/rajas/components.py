@@ -8,10 +8,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from durbar.engine import ruleset
-from durbar.engine.inputs import InputError, Schema, find, match_keys, one_of
+from durbar.engine.inputs import InputError, Schema, find, match_keys, one_of, require
+from durbar.engine.inputs.proofreading import going_on
 from durbar.engine.rajas import state as s
 from durbar.engine.rajas.rewards import read_reward, reward_string
 
+PARTS = "tiles", "province", "river", "boards", "yield_tiles"  # of which the built-in file has stand-ins
 STEPS = {"N": (-1, 0), "E": (0, 1), "S": (1, 0), "W": (0, -1)}
 
 
@@ -79,8 +81,8 @@ def _label(text: str) -> str:
 
 def _refuse_repeats(what: str, values: Iterable[Any]) -> None:
     for value, count in Counter(values).items():
-        if count > 1:
-            raise InputError(f"{what} {value} is given {count} times; keep one")
+        with going_on():
+            require(count == 1, f"{what} {value} is given {count} times; keep one")
 
 
 Colour = Annotated[str, one_of("colour", s.COLOUR_NAMES)]
@@ -172,14 +174,18 @@ class Province(Schema):
         _refuse_repeats("the yield", (edge.id for edge in self.yields))
         taken: dict[tuple[int, int, str], str] = {}
         for edge in self.yields:
-            place, (down, right) = f"row {edge.row}, column {edge.column}", STEPS[edge.side]
-            if (edge.row, edge.column) not in self.cells():
-                raise InputError(f"yield {edge.id!r}: {place} is not a cell; rows and columns count from 0")
-            if (edge.row + down, edge.column + right) in self.cells() + self.cells("R"):
-                raise InputError(f"yield {edge.id!r}: side {edge.side} of {place} is not on the edge; choose another")
-            if (other := taken.setdefault((edge.row, edge.column, edge.side), edge.id)) != edge.id:
-                raise InputError(f"yields {other!r} and {edge.id!r} lie on the same side of {place}; move one")
+            with going_on("province"):
+                self._check_yield(edge, taken)
         return self
+
+    def _check_yield(self, edge: Yield, taken: dict[tuple[int, int, str], str]) -> None:
+        place, (down, right) = f"row {edge.row}, column {edge.column}", STEPS[edge.side]
+        if (edge.row, edge.column) not in self.cells():
+            raise InputError(f"yield {edge.id!r}: {place} is not a cell; rows and columns count from 0")
+        if (edge.row + down, edge.column + right) in self.cells() + self.cells("R"):
+            raise InputError(f"yield {edge.id!r}: side {edge.side} of {place} is not on the edge; choose another")
+        if (other := taken.setdefault((edge.row, edge.column, edge.side), edge.id)) != edge.id:
+            raise InputError(f"yields {other!r} and {edge.id!r} lie on the same side of {place}; move one")
 
 
 class RiverSpace(Schema):
@@ -199,11 +205,17 @@ class River(Schema):
 
     @model_validator(mode="after")
     def _check_course(self) -> Self:
-        for number, space in enumerate(self.spaces, 1):
-            if space.id != number:
-                raise InputError(f"space {space.id} stands where {number} should; number them in order from 1")
-        if self.bridge_after >= len(self.spaces):
-            raise InputError(f"bridge_after is {self.bridge_after}; it must be below the final space, {number}")
+        with going_on("river"):
+            for number, space in enumerate(self.spaces, 1):
+                require(
+                    space.id == number, f"space {space.id} stands where {number} should; number them in order from 1"
+                )
+        with going_on("river"):
+            last = len(self.spaces)
+            require(
+                self.bridge_after < last,
+                f"bridge_after is {self.bridge_after}; it must be below the final space, {last}",
+            )
         _refuse_repeats("the Ganga tile", (repr(tile.reward) for tile in self.ganga_tiles))
         return self
 
@@ -256,13 +268,14 @@ class Tiles(Schema):
     def _sort_into_stacks(cls, faces: list[Tile]) -> list[Tile]:
         _refuse_repeats("the id", (repr(tile.id) for tile in faces))
         for stack, count in Counter(f"{tile.colour} {tile.back}" for tile in faces).items():
-            if count > s.MAX_STACK:
-                raise InputError(f"there are {count} {stack} tiles; a stack holds at most {s.MAX_STACK}")
+            with going_on("tiles"):
+                require(count <= s.MAX_STACK, f"there are {count} {stack} tiles; a stack holds at most {s.MAX_STACK}")
         return sorted(faces, key=lambda tile: tile.stack)
 
 
 class Components(Schema):
     format_version: Literal[1]
+    real: list[Annotated[str, one_of("part", PARTS)]] = Field([], exclude=True)  # typed in from the box
     dice: Dice
     fame_track: Track
     money_track: Track

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from durbar.engine.adapter.position import Position
-from durbar.engine.aids import Aid
+from durbar.engine.aids import Aid, Proof
 from durbar.engine.compiled import size_of
-from durbar.engine.inputs import read_toml
 from durbar.engine.rajas import (
     aids,
     chance,
@@ -19,6 +18,7 @@ from durbar.engine.rajas import (
     observation,
     packing,
     picture,
+    proof,
     rules,
     scoring,
     story,
@@ -31,13 +31,6 @@ from durbar.engine.rajas.state import ACTIONS, MAX_PLAYERS, MAX_WORKERS, YIELD_T
 from durbar.engine.rajas.terms import RajasTerms
 from durbar.engine.ruleset import Columns, Ruleset
 
-STAND_IN = (
-    "The components are a stand-in: the tiles, province, river and worker spaces are reconstructed, "
-    "so these results describe this edition and not the published game."
-)
-PARTLY_STAND_IN = (
-    "The components are still partly the built-in stand-in, so these results do not describe the published game."
-)
 # Generous bounds on the decisions, or the chance events, of the set-up, of a turn's own action, and of a reward that
 # comes once a game: at most 12 dice to pay or reroll, or 9 to make room for and take, and a chamber on top.
 SET_UP_STEPS, TURN_STEPS, REWARD_STEPS = 128, 32, 48
@@ -129,15 +122,7 @@ class Rajas(Ruleset[State, Rules]):
 
     @cached_property
     def caveat(self) -> str:
-        """A file is partly the stand-in while it keeps most entries of a reconstructed table, or all its boards."""
-        built_in = components.Components.model_validate(read_toml(self.builtin_components()))
-        tables = list(zip(_reconstructed(self.components), _reconstructed(built_in), strict=True))
-        if all(own == ours for own, ours in tables):
-            return STAND_IN
-        is_kept = any(2 * sum(entry in own for entry in ours) > len(ours) for own, ours in tables)
-        return PARTLY_STAND_IN if is_kept else ""
+        return proof.caveat(self.components)
 
-
-def _reconstructed(edition: components.Components) -> list[list[Any]]:
-    """The entries of each such table. The boards count as one, since true ones would share most of their numbers."""
-    return [edition.tiles.faces, edition.province.yields, edition.river.spaces, [edition.boards]]
+    def proof(self) -> Proof:
+        return proof.proof(self.components)

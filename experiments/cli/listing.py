@@ -1,6 +1,5 @@
-"""`durbar games`, `durbar agents`, `durbar components` and `durbar check`."""
+"""`durbar games`, `durbar agents` and `durbar check`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
@@ -37,28 +36,6 @@ def agents(
     echo("module:factory: your own bot, made by factory(game, seat, seed, **parameters).")
     if weights:
         echo(f"\nThe weights of heuristic in {game}:\n" + "\n".join(f"  {k}={v}" for k, v in weights.items()))
-
-
-def components(
-    game: Annotated[str, Argument(help="ra, rajas or maharaja.")],
-    out: Annotated[Path | None, Option(help="The file to write.  [default: print it]")] = None,
-) -> None:
-    """Write out a game's component file, to edit and play as GAME(components=FILE)."""
-    from durbar.engine import InputError, load_game
-    from durbar.engine.games import any_game
-
-    if (ruleset := any_game(load_game(game)).ruleset) is None or not ruleset.builtin_components().exists():
-        raise InputError(f"{game} has no component file; its parameters are all that can be changed")
-    data = ruleset.builtin_components().read_bytes()
-    if out is None:
-        echo(data, nl=False)
-        return
-    try:
-        with out.open("xb") as file:
-            file.write(data)
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written ({error.strerror}); choose another name") from None
-    echo(f"Wrote {out}")
 
 
 def check(

@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from durbar.experiments.cli import analysis, listing, starting, strategy, studies, tournament, training, viewing
+from durbar.experiments.cli import analysis, boxes, listing, starting, strategy, studies, tournament, training, viewing
 from durbar.experiments.errors import BotError, InterruptedRunError
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
@@ -40,7 +40,7 @@ for command in (
     listing.check,
     listing.games,
     listing.agents,
-    listing.components,
+    boxes.components,
 ):
     app.command()(command)
 

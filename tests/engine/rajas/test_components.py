@@ -49,18 +49,16 @@ def test_a_users_own_tile_is_played_and_softens_the_caveat(edited):
     assert table.seat()["money"] == 3 - 1 + 5 and "still partly" in table.ruleset.caveat
 
 
-def test_the_caveat_goes_once_every_reconstructed_table_is_replaced_and_not_for_one_edit_to_each():
+def test_the_caveat_stays_until_the_file_says_that_each_part_is_real():
     changes = {"tiles.faces.B01.cost": 3, "province.yields.Y01.reward": "fame 1", "river.spaces.1.reward": "fame 7"}
-    table = with_values(variant().component_table, changes | {"boards.0.terrace": 2})
+    built_in, real = variant().component_table, ["tiles", "province", "river", "Boards", "yield_tiles"]
+    table = with_values(built_in, changes | {"boards.0.terrace": 2})
     assert "still partly" in Rajas({"components": table}).caveat
-    for tile in table["tiles"]["faces"]:
-        tile["cost"] += 10
-    for edge in table["province"]["yields"]:
-        edge["reward"] = "fame 9"
-    assert "still partly" in Rajas({"components": table}).caveat
-    for space in table["river"]["spaces"]:
-        space["reward"] = "fame 9"
-    assert Rajas({"components": table}).caveat == ""
+    assert "(yield tiles)" in Rajas({"components": table | {"real": real[:-1]}}).caveat
+    assert Rajas({"components": table | {"real": real}}).caveat == ""
+    assert "stand-in" in Rajas({"components": built_in | {"real": real}}).caveat
+    short = table | {"real": real, "tiles": {"faces": table["tiles"]["faces"][:-1]}}
+    assert "63 province tiles, where the rulebook has 64; 15 purple" in Rajas({"components": short}).caveat
 
 
 @pytest.mark.parametrize(
