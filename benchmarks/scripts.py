@@ -9,6 +9,7 @@ from pathlib import Path
 from durbar.experiments import run
 
 ROOT = Path(__file__).resolve().parents[1]
+ROUNDS = 3  # of which the best counts
 PAIRS = {
     "No Thanks!": [("examples/scripts", "no_thanks:NoThanks"), ("benchmarks", "no_thanks_in_openspiel:NoThanks")],
     "Tricks": [("examples/scripts", "tricks:Tricks"), ("examples/tricks", "tricks:Tricks")],
@@ -26,12 +27,13 @@ def games_per_second(folder: str, game: str, games: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=20_000)
+    parser.add_argument("--games", type=int, default=10_000)
     games = parser.parse_args().games
     games_per_second(*PAIRS["Tricks"][1], 3)  # imports
     print("| Game | Script, games/s | pyspiel.Game, games/s | Ratio |\n|---|---|---|---|")
     for title, pair in PAIRS.items():
-        script, plain = (games_per_second(*one, games) for one in pair)
+        rounds = [[games_per_second(*one, games) for one in pair] for _ in range(ROUNDS)]
+        script, plain = map(max, zip(*rounds, strict=True))
         print(f"| {title} | {script:,.0f} | {plain:,.0f} | {script / plain:.1f} |")
 
 

@@ -13,7 +13,7 @@ from durbar.agents.agent import MAX_SIMULATIONS, Agent
 from durbar.agents.searches.stock import SeededBot, play_out
 from durbar.agents.searches.worlds import NoWorldError, Worlds, remember
 from durbar.engine.conformance.honesty import can_compare, has_resampler
-from durbar.engine.games import AnyGame
+from durbar.engine.games import AnyGame, ScriptGame
 from durbar.engine.inputs import InputError, Schema
 
 # OpenSpiel's own resamplers are used only where a test holds them to the exact posterior: for these numbers of players,
@@ -74,7 +74,10 @@ class InformationSetBot(SeededBot):
                 root = search.lookup_or_create_node(world)
                 search.run_simulation(world)
         except NoWorldError as error:
-            raise InputError(f"ismcts {error}; give the state a resample_from_infostate(player, sampler)") from None
+            mend = "give the state a resample_from_infostate(player, sampler)"
+            if isinstance(self.game, ScriptGame):
+                mend = "train a network instead, with `durbar train --game GAME`, which needs no such deal"
+            raise InputError(f"ismcts {error}; {mend}") from None
         for action, child in root.child_info.items():
             visits[action], totals[action] = child.visits, child.return_sum
         best = max(actions, key=lambda action: (visits[action], totals[action]))

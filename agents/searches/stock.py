@@ -6,6 +6,8 @@ from collections.abc import Callable
 import pyspiel
 
 from durbar.engine.inputs import InputError
+from durbar.engine.script import quick
+from durbar.engine.script.openspiel import ScriptedState
 
 
 def even_policy(actions: list[int]) -> list[tuple[int, float]]:
@@ -63,7 +65,9 @@ class FlatBot(SeededBot):
 
 
 def play_out(state: pyspiel.State, rng: random.Random) -> list[float]:
-    """The returns after random moves to the end, which are made in `state` itself."""
+    """The returns after random moves to the end, which may be made in `state` itself."""
+    if isinstance(state, ScriptedState):
+        return quick.play_out(state, rng)
     while not state.is_terminal():
         if state.is_chance_node():
             state.apply_action(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])

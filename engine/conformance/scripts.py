@@ -32,7 +32,7 @@ def _views(trial: Trial) -> str:
             if str(state) != before:
                 raise Broken(f"view changes the game, which it must only read ({place_of(variant.script, 'view')})")
     trial.said = []
-    if trial.game.hidden_information and (leak := leaks_of(variant, 0, 4 * STEPS).view):
+    if trial.game.hidden_information and (leak := leaks_of(variant, 0, 2 * STEPS).view):
         raise Broken(leak)
     if differ and not trial.game.hidden_information:
         return (

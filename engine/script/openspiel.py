@@ -16,10 +16,10 @@ from durbar.engine.script.inputs import Inputs, inputs_of
 from durbar.engine.script.leaks import Leaks, leaks_of, view_of
 from durbar.engine.script.numbering import Menu, OptionsError
 from durbar.engine.script.play import Play, replayed
-from durbar.engine.script.rules import MAX_PLAYERS, SHOWN, Script, ScriptError
+from durbar.engine.script.rules import SHOWN, Script, ScriptError
 from durbar.engine.script.survey import survey_of
 from durbar.engine.script.values import per_class, text_of
-from durbar.engine.script.variant import Variant, name_of, parameter_type, title_of
+from durbar.engine.script.variant import Variant, name_of, parameter_type, player_counts, title_of
 
 Kind = pyspiel.GameType
 SCRIPTS: dict[str, type["ScriptedGame"]] = {}  # those that are known by their names
@@ -41,8 +41,8 @@ def _game_type(script: type[Script], *, hides: bool, has_chance: bool, is_zero_s
         information=Kind.Information.IMPERFECT_INFORMATION if hides else Kind.Information.PERFECT_INFORMATION,
         utility=Kind.Utility.ZERO_SUM if is_zero_sum else Kind.Utility.GENERAL_SUM,
         reward_model=Kind.RewardModel.TERMINAL,
-        max_num_players=MAX_PLAYERS,
-        min_num_players=1,
+        max_num_players=player_counts(script)[-1],
+        min_num_players=player_counts(script)[0],
         provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,

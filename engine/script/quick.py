@@ -7,10 +7,10 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from durbar.engine.kernel import CHANCE
+from durbar.engine.kernel import CHANCE, TERMINAL
 from durbar.engine.script.numbering import OptionsError
-from durbar.engine.script.openspiel import ScriptedGame
-from durbar.engine.script.results import Standings, standings
+from durbar.engine.script.openspiel import ScriptedGame, ScriptedState
+from durbar.engine.script.results import Standings, returns, standings
 from durbar.engine.script.rules import Script
 from durbar.engine.script.survey import draw
 from durbar.engine.script.values import text_of
@@ -61,6 +61,19 @@ def play_at_random(
             return standings(game.variant, script, is_over=True), max(turns, 1), actions
         part = rules.turn(script)
     return None
+
+
+def play_out(state: ScriptedState, random: Random) -> list[float]:
+    """The returns after random moves to the end. The state stays as it is."""
+    game, play = state.game, state.play.copy()
+    while (mover := play.request[0]) != TERMINAL:
+        _, options, weights, _ = play.request
+        if mover == CHANCE:
+            play.pick(draw(options, weights, random.random()))
+        else:
+            legal, places = game.menu(play)
+            play.pick(options[places[random.choice(legal)]])
+    return returns(game.variant, play.script)
 
 
 def trace(game: ScriptedGame, actions: Sequence[int]) -> tuple[list[Standings], list[dict[str, int]]]:

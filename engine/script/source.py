@@ -4,7 +4,6 @@ import ast
 import inspect
 import random
 import secrets
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -96,7 +95,8 @@ def _codes(script: type[Script]) -> list[Code]:
             continue
         with suppress(OSError, SyntaxError):
             lines, first = inspect.getsourcelines(function)
-            tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1)
+            opening = "if True:\n" if lines[0][0].isspace() else "\n"  # so that a method may stay indented
+            tree = ast.increment_lineno(ast.parse(opening + "".join(lines)), first - 2)
             codes[function] = Code(function, tree)
             named = (_value(node, function) for node in ast.walk(tree))
             waiting += (one for one in named if isinstance(one, FunctionType) and _folder(one) == _folder(function))

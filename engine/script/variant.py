@@ -69,6 +69,14 @@ def title_of(script: type[Script]) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", script.__name__)
 
 
+def player_counts(script: type[Script]) -> range:
+    """A number of players that is not annotated is fixed, and may still be stated."""
+    if not (type(script.players) is int and 1 <= script.players <= MAX_PLAYERS):
+        raise ScriptError(f"players must be a number from 1 to {MAX_PLAYERS} ({source.place_of(script)})")
+    is_free = any("players" in inspect.get_annotations(base) for base in script.__mro__ if base is not Script)
+    return range(1, MAX_PLAYERS + 1) if is_free else range(script.players, script.players + 1)
+
+
 @per_class
 def parameter_type(script: type[Script]) -> type[Schema]:
     """The attributes that are annotated, and whose defaults a game string could hold."""
@@ -77,13 +85,10 @@ def parameter_type(script: type[Script]) -> type[Schema]:
         annotations = {} if base is Script else inspect.get_annotations(base, eval_str=True)
         for name, annotation in annotations.items():
             default = getattr(script, name, None)
-            if type(default) in (bool, int, float, str) and name[0] != "_" and get_origin(annotation) is not ClassVar:
+            is_settable = name != "players" and name[0] != "_" and get_origin(annotation) is not ClassVar
+            if is_settable and type(default) in (bool, int, float, str):
                 fields[name] = annotation, Field(float(default) if annotation is float else default)  # type: ignore[arg-type]
-    if not (type(script.players) is int and 1 <= script.players <= MAX_PLAYERS):
-        raise ScriptError(f"players must be a number from 1 to {MAX_PLAYERS} ({source.place_of(script)})")
-    # A number of players that is not annotated is fixed, and may still be stated.
-    least, most = (1, MAX_PLAYERS) if "players" in fields else (script.players, script.players)
-    annotation = fields.pop("players", [int])[0]
-    fields = {"players": (annotation, Field(script.players, ge=least, le=most))} | fields
+    counts = player_counts(script)
+    fields = {"players": (int, Field(script.players, ge=counts[0], le=counts[-1]))} | fields
     fields |= {f"{HEAD_START}{seat}": (int, head_start(seat)) for seat in range(MAX_PLAYERS)}
     return create_model(script.__name__, __base__=Schema, **fields)

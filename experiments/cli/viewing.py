@@ -58,12 +58,13 @@ def serve(
         Path | None, Argument(metavar="DIR", help="Holds your runs, and will keep your games.  [default: runs]")
     ] = None,
     port: Annotated[int | None, Option(min=0, max=65535, help="0 takes any.  [default: 8765, if it is free]")] = None,
+    game: Annotated[list[str] | None, Option(help="A game of your own to offer too, such as my_game:MyGame.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Play, ask the bots and review games in the browser."""
     from durbar.experiments.web import server
 
-    server.serve(folder, port, opens_browser=not no_browser)
+    server.serve(folder, port, game or (), opens_browser=not no_browser)
 
 
 def play(

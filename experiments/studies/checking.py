@@ -31,7 +31,8 @@ def _search(trial: Trial) -> None:
     game = trial.game
     spec = "ismcts" if game.hidden_information else "mcts" if game.ruleset else "flat_mc"
     agent, stride = load_agent(f"{spec}(simulations=4)", game.game), 1 + len(trial.histories[0]) // 20
+    bots = [agent.bot(seat, seat) for seat in range(game.players)]
     for index, (state, action) in enumerate(trial.steps(40)):
         if action is None or index % stride or (seat := state.current_player()) < 0:
             continue
-        agent.bot(seat, index).step(state.clone())
+        bots[seat].step(state.clone())

@@ -1,5 +1,6 @@
 """The games and agents that a request or a stored file may name: no code, no outside file, no endless search."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyspiel
@@ -16,11 +17,19 @@ from durbar.experiments.table.rivals import offered
 
 MAX_SIMULATIONS = MAX_ROLLOUTS = 10_000
 BUILT_IN = [name for name in AGENTS if name != ModelAgent.name]
-ONLY_INSTALLED = "the browser plays only installed games, with components that you upload"
+ONLY_INSTALLED = (
+    "the browser plays installed games and those named with `serve --game`, with components that you upload"
+)
+own_games: list[str] = []  # the references that were given on the command line, which is the consent to run them
+
+
+def check_game(spec: str, copies: Iterable[str] = (), mend: str = ONLY_INSTALLED) -> None:
+    name, given = parse_spec(spec)
+    trust.check_plain(format_spec("game", given) if name in own_games else spec, copies, mend)
 
 
 def game_of(replay: Replay) -> AnyGame:
-    trust.check_plain(replay.game, (), ONLY_INSTALLED)
+    check_game(replay.game)
     game = any_game(replay.load_game())
     game.check_playable()
     return game

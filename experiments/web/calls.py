@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 import pyspiel
 from pydantic import Field
 
-from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.inputs import MAX_FILE_BYTES, InputError, Schema, require
 from durbar.engine.loading.positions import position_text, table_of
-from durbar.engine.loading.registry import register_installed_games
 from durbar.experiments.replay.file import PERSON
 from durbar.experiments.replay.finding import Wanted
 from durbar.experiments.storage.files import digest
@@ -123,25 +121,11 @@ def call(handler: Handler) -> Handler:
 
 @call
 async def lobby(call: Call, asked: Schema) -> dict[str, Any]:
-    register_installed_games()
-    games = []
-    for name, game in GAMES.items():
-        fields, counts = game.ruleset_type.parameter_type.model_fields, game.ruleset_type.player_counts
-        parameters = [
-            {"name": key, "default": one.default, "description": one.description or ""}
-            for key, one in fields.items()
-            if key not in ("players", "components", "position")
-        ]
-        players = {"counts": list(counts), "players": fields["players"].default}
-        has_components = game.ruleset_type.builtin_components().exists()
-        games.append(
-            {"name": name, "title": game.ruleset_type.title, "parameters": parameters, "has_components": has_components}
-            | players
-        )
+    games = await asyncio.to_thread(opening.games_on_offer)
     return {
         "folder": str(call.folder),
         "games": games,
-        "others": sorted(set(pyspiel.registered_names()) - set(GAMES)),
+        "others": sorted(set(pyspiel.registered_names()) - {game["name"] for game in games}),
         "limits": {"bytes": MAX_FILE_BYTES, "simulations": allowed.MAX_SIMULATIONS, "rollouts": allowed.MAX_ROLLOUTS},
         "tables": call.tables.listing(),
         **await asyncio.to_thread(stored_work, call.folder),

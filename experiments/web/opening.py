@@ -11,12 +11,16 @@ from typing import Any
 import pyspiel
 from pydantic import Field
 
-from durbar.engine import load_position
+from durbar.engine import load_game, load_position
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, Schema, decode, fold, format_spec, naming, parse_spec, parse_toml, require
 from durbar.engine.inputs.components import INLINE
 from durbar.engine.loading.positions import position_text, table_of
+from durbar.engine.loading.registry import register_installed_games
 from durbar.engine.notation import AssumptionWarning
+from durbar.engine.ruleset import HEAD_START
+from durbar.engine.script.openspiel import SCRIPTS
 from durbar.experiments.hosting import trust
 from durbar.experiments.replay.file import PERSON, Replay
 from durbar.experiments.replay.log import GameLog
@@ -30,6 +34,8 @@ from durbar.experiments.table.table import Table
 from durbar.experiments.web import allowed
 from durbar.experiments.web.stored_work import read_replay
 from durbar.experiments.web.workers import Tell
+
+SEATS_SHOWN = 6  # whose head starts the form asks for
 
 
 class Upload(Schema):
@@ -53,7 +59,7 @@ class Choice(Schema):
     components: Upload | None = None
 
     def load(self) -> AnyGame:
-        trust.check_plain(self.game, (), allowed.ONLY_INSTALLED)
+        allowed.check_game(self.game)
         if (file := self.components) is None:
             return playable(self.game)
         table = parse_toml(file.text, file.name)
@@ -66,6 +72,38 @@ class Choice(Schema):
 class NewGame(Choice):
     agents: list[str]
     seed: int | None = Field(None, ge=0, lt=2**53)
+
+
+def games_on_offer() -> list[dict[str, Any]]:
+    """The user's own first, as they now are on disk."""
+    register_installed_games()
+    offers = []
+    for name in dict.fromkeys([*allowed.own_games, *GAMES, *SCRIPTS]):
+        try:
+            offers.append(_offer(name, GAMES.get(name) or type(load_game(name))))
+        except InputError:  # choosing it tells of the mistake
+            offers.append({"name": name, "title": name, "parameters": [], "counts": []})
+    return offers
+
+
+def _offer(name: str, game: Any) -> dict[str, Any]:
+    kind = getattr(game, "game_type", None) or load_game(name).get_type()
+    defaults, counts = kind.parameter_specification, range(max(kind.min_num_players, 2), kind.max_num_players + 1)
+    ruleset = getattr(game, "ruleset_type", None)
+    fields = ruleset.parameter_type.model_fields if ruleset else {}
+    left_out = {"players", "components", "position", *(f"{HEAD_START}{seat}" for seat in range(SEATS_SHOWN, 99))}
+    return {
+        "name": name,
+        "title": kind.long_name,
+        "counts": list(counts) if "players" in defaults else [],
+        "players": defaults.get("players"),
+        "has_components": bool(ruleset and ruleset.builtin_components().exists()),
+        "parameters": [
+            {"name": key, "default": defaults[key], "description": (fields and fields[key].description) or ""}
+            for key in fields or defaults
+            if key not in left_out
+        ],
+    }
 
 
 def describe(tell: Tell, folder: Path, choice: Choice) -> dict[str, Any]:
@@ -144,7 +182,7 @@ def assumptions() -> Iterator[list[str]]:
 def plain_position(table: dict[str, Any]) -> pyspiel.State:
     for key, value in table.items():
         if fold(key) == "game":
-            trust.check_plain(str(value), (), "put the file's tables into the position, under [components]")
+            allowed.check_game(str(value), (), "put the file's tables into the position, under [components]")
         if fold(key) == "components" and not isinstance(value, dict):
             raise InputError(f"it names the file {value!r:.80}, which is not read; put its tables under [components]")
     return load_position(table)
@@ -190,7 +228,8 @@ def game_of_run(tell: Tell, folder: Path, path: str, game_id: int) -> Record:
     index, variant = divmod(game_id, len(run.variants))
     needed = [] if index < run.recorded_games(variant) else [agent.spec for agent in run.variants[variant].agents]
     mend = f"the browser never does that, so save the game with `durbar replay DIR {game_id} --save FILE`"
-    for spec in run.variants[variant].game, *needed:
+    allowed.check_game(run.variants[variant].game, run.files, mend)
+    for spec in needed:
         trust.check_plain(spec, run.files, mend)
     found = stored_game(run, game_id)
     replay = Replay.of(found.game, found.actions, found.agents, [_in_run(spec, path) for spec in found.specs or ()])

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
 
 import uvicorn
@@ -15,7 +16,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from durbar.engine.inputs import InputError, printable
+from durbar.engine.games import playable
+from durbar.engine.inputs import InputError, parse_spec, printable, require
+from durbar.experiments.web import allowed
 from durbar.experiments.web.routes import make_app
 
 LOOPBACK, USUAL_PORT, USUAL_FOLDER = "127.0.0.1", 8765, Path("runs")
@@ -66,7 +69,12 @@ class Guard:
         return ""
 
 
-def serve(folder: Path | None, port: int | None, *, opens_browser: bool) -> None:
+def serve(folder: Path | None, port: int | None, games: Sequence[str] = (), *, opens_browser: bool) -> None:
+    for game in games:
+        name, given = parse_spec(game)
+        require(not given, f"--game takes a name alone, such as {name}; the page asks for its parameters")
+        playable(name)
+        allowed.own_games.append(name)
     if folder and not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder; give one that holds runs, or an empty one")
     folder, token = (folder or USUAL_FOLDER).resolve(), secrets.token_urlsafe(24)

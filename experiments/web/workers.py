@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from durbar.engine.inputs import InputError
+from durbar.experiments.web import allowed
 
 MOST_AT_ONCE = 3  # the bots, a hint and a review
 GRACE = 1.5  # seconds in which cancelled work may still finish, which spares starting another process
@@ -22,7 +23,7 @@ class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=[theirs], daemon=True)
+        self.process = context.Process(target=_work, args=[theirs, allowed.own_games], daemon=True)
         self.process.start()
         theirs.close()
 
@@ -42,7 +43,8 @@ class _Worker:
         self.process.join()
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Connection, own_games: list[str]) -> None:
+    allowed.own_games[:] = own_games
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends it
     import_module("durbar.experiments.strategy.reviewing")  # while nobody waits
     with suppress(EOFError, ConnectionError):

@@ -105,13 +105,15 @@ function ourSettings(game, settings, seed, lobby) {
   };
   file.onchange = () => take(file.files?.[0]);
   const more = h("details", {}, h("summary", {}, "Parameters"), rows, labelled("Seed", seed));
-  fill(settings, labelled("Players", players), game.has_components && [labelled("Component file", file), named], more);
+  const count = game.counts.length > 0 && labelled("Players", players);
+  fill(settings, count, game.has_components && [labelled("Component file", file), named], more);
   return async () => {
     const given = game.parameters.flatMap(({ name, default: usual }, index) => {
       const value = typeof usual === "boolean" ? `${inputs[index].checked}` : inputs[index].value.trim();
-      return value === "" || value === `${usual}` ? [] : [`,${name}=${value}`];
+      return value === "" || value === `${usual}` ? [] : [`${name}=${value}`];
     });
-    return { game: `${game.name}(players=${players.value}${given.join("")})`, components: await components };
+    if (count) given.unshift(`players=${players.value}`);
+    return { game: `${game.name}(${given.join(",")})`, components: await components };
   };
 }
 
