@@ -23,7 +23,8 @@ class Table(Record):
     lot_disasters: Float32
     ra_odds: Float32
     disaster_odds: Array[Float32] = array(4)
-    odds: Array[Float32] = array(s.CIVILIZATIONS + 2)  # then of any civilization, and of any monument
+    odds: Array[Float32] = array(s.CIVILIZATIONS)
+    group_odds: Array[Float32] = array(2)  # of any civilization, and of any monument
 
 
 class Standing(Record):
@@ -167,8 +168,10 @@ def read_table(state: State, rules: Rules, found: Survey, seen: Table) -> None:
     for tile in range(s.DISASTERS, s.RA):
         seen.lot_disasters += state.lot[tile]
         seen.disaster_odds[tile - s.DISASTERS] = 40 * state.bag[tile] * per_tile
-    for tile in range(s.DISASTERS):
-        seen.odds[min(tile, s.CIVILIZATIONS) + (tile >= s.MONUMENTS)] += 10 * state.bag[tile] * per_tile
+    for tile in range(s.CIVILIZATIONS):
+        seen.odds[tile] += 10 * state.bag[tile] * per_tile
+    for tile in range(s.CIVILIZATIONS, s.DISASTERS):
+        seen.group_odds[min(tile // s.MONUMENTS, 1)] += 10 * state.bag[tile] * per_tile
 
 
 @rule

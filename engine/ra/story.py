@@ -10,7 +10,8 @@ from durbar.engine.ra.state import Rules, State
 from durbar.engine.ra.text import suns_in
 
 Event = events.Event[State]
-SCORED_FOR = "gods", "gold", "pharaohs", "the river", "civilizations", "monuments", "suns"
+SCORED_FOR: tuple[str, ...] = "gods", "gold", "pharaohs", "the river", "civilizations", "monuments", "suns"
+SCORED_FOR += s.SOURCES[len(SCORED_FOR) :]  # those of a house rule
 STRIKES = {
     s.FUNERAL: range(s.PHARAOH, s.NILE),
     s.DROUGHT: range(s.NILE, s.FLOOD + 1),

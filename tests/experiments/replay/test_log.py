@@ -2,9 +2,10 @@
 
 import pytest
 
-from durbar.engine.games import playable
+from durbar.engine.games import any_game, playable
 from durbar.experiments.replay.log import GameLog
 from durbar.experiments.replay.pictures import picture_of
+from tests.engine.scripting import CUSTOMS, after, example
 from tests.playing import random_history
 
 
@@ -50,3 +51,12 @@ def test_games_that_a_seat_cannot_tell_apart_look_the_same_to_it(spec):
 )
 def test_public_moves_are_named_and_hidden_ones_are_not_counted(spec, actions, seats, said):
     assert [line["said"] for line in read(GameLog(playable(spec), actions), *seats)] == ["Start", *said]
+
+
+def test_a_scripts_log_gives_each_seat_what_it_was_shown():
+    moves = [1, 2, "spy", 3, 4, "seal", "bribe 2", "bribe 1", "search", "spy", "seat 1 left"]
+    state = after(game := example(f"{CUSTOMS}(players=2)"), *moves)
+    log = GameLog(any_game(game), state.history())
+    spy, rival = ([text for line in log.seen_by([seat]) for text in (line.said, *line.told)] for seat in range(2))
+    assert spy[-1] == "For Seat 0 alone: That crate holds 3." and rival[-1] == "Seat 0: seat 1 left"
+    assert "The bribes are 2, 1." in spy and "Seat 1: bribe 1" not in spy and "Chance: search" not in rival

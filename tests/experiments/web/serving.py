@@ -18,13 +18,13 @@ class Refused(Exception):
 
 
 class Server:
-    def __init__(self, folder, **environment):
-        self.folder, self.environment = folder, environment
+    def __init__(self, folder, *options, **environment):
+        self.folder, self.options, self.environment = folder, options, environment
         self.client = httpx.Client(trust_env=False, timeout=300)
         self.start()
 
     def start(self):
-        command = [DURBAR, "serve", self.folder, "--no-browser", "--port", "0"]
+        command = [DURBAR, "serve", self.folder, "--no-browser", "--port", "0", *self.options]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, cwd=self.folder, env=os.environ | self.environment
         )

@@ -16,6 +16,7 @@ from durbar.engine import load_game, load_position
 from durbar.engine.version import VERSION
 from durbar.experiments import advise, run
 from durbar.experiments.replay.file import PERSON, Replay
+from tests.engine.scripting import CUSTOMS, EXAMPLES, TRICKS
 from tests.experiments.web.serving import DURBAR, Refused, upload
 from tests.playing import random_history, replayed
 
@@ -373,3 +374,19 @@ def test_games_survive_a_kill_and_one_that_cannot_be_written_says_so(server):
     (server.folder / "tables").write_text("in the way")
     view = server.move(server.new_game(RA, TWO), "invoke")
     assert "cannot be kept" in view["unsaved"] and said(server, view)[-1] == "Seat 0: invoke"
+
+
+def test_a_script_is_played_only_if_the_command_line_names_it(tmp_path):
+    for name in "customs_house.py", "tricks.py":
+        shutil.copy(EXAMPLES / name, tmp_path)
+    server = Server(tmp_path, "--game", CUSTOMS)
+    try:
+        offer = server.call("lobby")["games"][0]
+        assert (offer["name"], offer["parameters"][0]["name"]) == (CUSTOMS, "rounds")
+        with pytest.raises(Refused, match="would run the module 'tricks'"):
+            server.new_game(TRICKS, [PERSON] * 3)
+        view = server.advance(server.new_game(f"{CUSTOMS}(players=2)", [PERSON, "random"]))
+        picture = view["position"]["picture"]
+        assert "What Seat 0 sees" in picture and picture.count("unknown") == 2 and "<dt>Seat 1</dt>" in picture
+    finally:
+        server.stop()
