@@ -7,4 +7,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "prefer-const": "error" },
   },
+  { files: ["examples/**"], languageOptions: { globals: globals.node } },
 ];

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 # Each name is imported on first use, so that the command line and workers do not wait for pandas.
 _HOMES = {
     "run": "tournament.runner",
+    "calibrate": "tournament.calibrating",
+    "status": "report.overview",
+    "league": "leaderboard.standings",
     "load_results": "storage.runs",
     "load_table": "storage.runs",
     "train": "training",
@@ -52,7 +55,9 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from durbar.experiments.analysis.win_rates import win_rates as win_rates
     from durbar.experiments.errors import BotError as BotError
     from durbar.experiments.errors import InterruptedRunError as InterruptedRunError
+    from durbar.experiments.leaderboard.standings import league as league
     from durbar.experiments.report import write_report as write_report
+    from durbar.experiments.report.overview import status as status
     from durbar.experiments.storage.runs import load_results as load_results
     from durbar.experiments.storage.runs import load_table as load_table
     from durbar.experiments.strategy.advising import advise as advise
@@ -65,6 +70,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from durbar.experiments.studies.exploiting import exploit as exploit
     from durbar.experiments.studies.tuning import tune as tune
     from durbar.experiments.studies.valuing import worth as worth
+    from durbar.experiments.tournament.calibrating import calibrate as calibrate
     from durbar.experiments.tournament.runner import run as run
     from durbar.experiments.training import train as train
     from durbar.experiments.training.adapting import adapt as adapt

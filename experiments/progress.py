@@ -3,13 +3,36 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 SECONDS_BETWEEN_LINES = 10
 Show = Callable[[int, int], None]  # is told how much is done, and how much is wanted
+
+
+class Reading(NamedTuple):
+    done: int
+    total: int
+    unit: str
+    seconds_left: float | None
+    is_stage: bool  # whether it is of some work within the listener's, which more may follow
+
+
+_listeners: ContextVar[tuple[Callable[[Reading], None], ...]] = ContextVar("listeners", default=())
+
+
+@contextmanager
+def listening(hear: Callable[[Reading], None]) -> Iterator[None]:
+    """Be told of all the progress that is shown meanwhile."""
+    token = _listeners.set((hear, *_listeners.get()))
+    try:
+        yield
+    finally:
+        _listeners.reset(token)
 
 
 def silent(done: int, total: int) -> None:
@@ -36,8 +59,11 @@ def show_progress(unit: str = "games") -> Iterator[Show]:
             if not bar.tasks[task].visible:  # games from an earlier attempt say nothing about the speed
                 bar.reset(task, completed=done, total=total, visible=True)
             bar.update(task, completed=done, total=total)
+            left = bar.tasks[task].time_remaining
+            for depth, hear in enumerate(_listeners.get()):
+                hear(Reading(int(done), int(total), unit, left, is_stage=depth > 0))
             if not is_live and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
-                last_line, left = time.monotonic(), bar.tasks[task].time_remaining
+                last_line = time.monotonic()
                 console.out(f"{done:,} of {total:,} {unit}" + (f", {timedelta(seconds=left)} left" if left else ""))
 
         yield update

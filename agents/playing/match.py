@@ -1,13 +1,17 @@
 """The compiled match loop: built-in agents play a whole batch of games without returning to Python for each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import median
+from time import perf_counter, thread_time
 from typing import Any
 
 import numpy as np
 
 from durbar.agents.agent import Agent, compiled
 from durbar.agents.player import Chooser, Player, decide
+from durbar.agents.playing.stopwatch import CALIBRATIONS, Stopwatch, Time, Times
 from durbar.agents.searches.batched import point
 from durbar.engine.compiled import (
     Address,
@@ -58,6 +62,7 @@ class Played:
     periods: np.ndarray
     states: np.ndarray | None  # the final ones, for Durbar's own games
     actions: list[np.ndarray]  # of the first games, as many as were asked for
+    times: Times = field(default_factory=dict)
 
 
 class Streams(Record):
@@ -93,6 +98,7 @@ class Match(Record):
     waiting: Array[Int64] = pointer()  # by game: the seat that waits, or NONE
     move_seeds: Array[Int64] = pointer()  # for that seat's decision
     moves: Array[Int64] = pointer()  # the chooser's answer, or NONE
+    decider: Int64  # the last of `players` to have made a choice here
 
 
 @entry
@@ -134,6 +140,7 @@ def play(match: Match, row: int, state: int, streams: Streams, effort: int) -> i
             player, count = match.players[seating[mover]], legal_actions(game, state, actions)
             if player.effort or count == 1:
                 action = decide(player, game, state, actions, count, streams.choices[mover])
+                match.decider = seating[mover] if count > 1 else NONE
             elif match.moves[row] != NONE:
                 action, match.moves[row] = match.moves[row], NONE
             else:
@@ -168,6 +175,7 @@ def play_games(
     record: int = 0,
     starts: np.ndarray | None = None,
     notify: Callable[[int, int], None] = lambda seat, move: None,
+    stopwatch: Stopwatch | None = None,
 ) -> Played:
     """Play one game for each row of `seatings` and `seat_seeds`, both (games, players), and keep the first `record`
     games' actions. `starts` are their first states, as records. Before a chooser is called, `notify` is told the seat
@@ -209,20 +217,55 @@ def play_games(
         move_seeds=move_seeds,
         moves=moves,
     )
-    rows, where = np.arange(games), addresses(states)
-    while len(rows):
-        point(match, rows=rows)
-        match.count, match.done, waiting[rows] = len(rows), 0, NONE
-        while match.done < len(rows):
-            advance(match, EFFORT_PER_CALL)
+
+    def play_until(count: int, step: Callable[[], None], once: bool = False) -> None:
+        match.count = count
+        while match.done < count:
+            step()
             logged.append(log[: match.logged].astype(np.int64 if choosers else np.int16))
             match.logged = 0
+            if once:
+                return
+
+    rows, where, hurry = np.arange(games), addresses(states), partial(advance, match, EFFORT_PER_CALL)
+    while len(rows):
+        point(match, rows=rows)
+        match.done, waiting[rows] = 0, NONE
+        while match.done < len(rows):
+            row = rows[match.done]
+            if stopwatch and stopwatch.is_due(seating := seatings[row].tolist()):
+                before = lengths[row]
+                play_until(match.done + 1, partial(_time_actions, match, stopwatch))
+                stopwatch.charge(seating, int(lengths[row] - before) + CALIBRATIONS)
+                continue
+            if not (stopwatch and stopwatch.untimed):
+                play_until(len(rows), hurry, once=True)
+            play_until(min(match.done + 1, len(rows)), hurry)  # to the end of the game under way
         rows = rows[waiting[rows] != NONE]
         for index, choose in choosers.items():
             if len(theirs := rows[seatings[rows, waiting[rows]] == index]):
                 notify(int(waiting[theirs[0]]), int(lengths[theirs[0]]))
-                moves[theirs] = choose(where[theirs], move_seeds[theirs])
+                ask = partial(choose, where[theirs], move_seeds[theirs])
+                moves[theirs] = stopwatch.call(index, ask, len(theirs)) if stopwatch else ask()
     entries = np.concatenate(logged)
     entries = entries[np.argsort(entries >> 16, kind="stable")] if choosers else entries
     actions = np.split(entries.astype(np.int16, copy=False), np.cumsum(lengths[:record]))[:-1]
-    return Played(scores, ranks, lengths, periods, states, actions)
+    return Played(scores, ranks, lengths, periods, states, actions, stopwatch.take() if stopwatch else {})
+
+
+def _time_actions(match: Match, stopwatch: Stopwatch) -> None:
+    """Play on, one action to a call. What a call costs when it plays none is taken off."""
+    native, address = advance.native, address_of(match)
+
+    def timed(effort: int) -> tuple[float, float]:
+        cpu, wall = thread_time(), perf_counter()
+        native(address, effort)
+        wall = perf_counter() - wall
+        return thread_time() - cpu, wall
+
+    idle_cpu, idle_wall = map(median, zip(*(timed(0) for _ in range(CALIBRATIONS)), strict=True))
+    while match.done < match.count and match.logged < EFFORT_PER_CALL:
+        match.decider = NONE
+        cpu, wall = timed(1)
+        if match.decider != NONE:
+            stopwatch.add(match.decider, Time(1, cpu - idle_cpu, wall - idle_wall))

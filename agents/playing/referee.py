@@ -5,7 +5,7 @@ Given the same seeds it plays the same games as the compiled loop.
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ import pyspiel
 
 from durbar.agents.agent import Agent
 from durbar.agents.kinds.builtin import RandomAgent
+from durbar.agents.playing.stopwatch import Times
 from durbar.engine.games import ScriptGame
 from durbar.engine.kernel import check_length
 from durbar.engine.loading.usercode import explain
@@ -20,6 +21,11 @@ from durbar.engine.script.quick import play_at_random
 
 NOBODY = -1
 Watch = Callable[[int, int], None]  # told (seat, move) before a user's code runs, and (NOBODY, move) after
+Timer = Callable[[int, Callable[[], Any], int, object], Any]  # runs a seat's code, for so many moves of a bot
+
+
+def untimed(seat: int, code: Callable[[], Any], moves: int, bot: object) -> Any:
+    return code()
 
 
 @dataclass
@@ -29,6 +35,7 @@ class Outcome:
     periods: int
     state: bytes  # the final one, for Durbar's own games
     actions: list[int]
+    times: Times = field(default_factory=dict)
 
 
 @dataclass
@@ -64,36 +71,44 @@ def guard(watch: Watch, seat: int, move: int, code: Callable[[], Any]) -> Any:
 class UsersBot:
     """A user's bot in one game. It gets copies of the state, so it cannot disturb the game."""
 
-    def __init__(self, agent: Agent, seat: int, seed: int, start: pyspiel.State, watch: Watch) -> None:
-        self.seat, self.watch = seat, watch
+    def __init__(
+        self, agent: Agent, seat: int, seed: int, start: pyspiel.State, watch: Watch, timer: Timer = untimed
+    ) -> None:
+        self.seat, self.watch, self.timer = seat, watch, timer
         self.bot = guard(watch, seat, 0, partial(agent.bot, seat, seed))
         if not callable(getattr(self.bot, "step", None)):
             raise Fault(seat, 0, f"is {self.bot!r:.60}, which has no step(state); have its factory return a bot")
         guard(watch, seat, 0, partial(_restart, self.bot, start))
 
     def step(self, state: pyspiel.State, move: int) -> int:
-        return _checked(guard(self.watch, self.seat, move, partial(self.bot.step, state.clone())), state, move)
+        step = partial(self.timer, self.seat, partial(self.bot.step, state.clone()), 1, self.bot)
+        return _checked(guard(self.watch, self.seat, move, step), state, move)
 
     def inform(self, state: pyspiel.State, action: int, move: int) -> None:
         """Of an action that it did not choose itself."""
         if hasattr(self.bot, "inform_action"):
             told = partial(self.bot.inform_action, state.clone(), state.current_player(), action)
-            guard(self.watch, self.seat, move, told)
+            guard(self.watch, self.seat, move, partial(self.timer, self.seat, told, 0, self.bot))
 
 
 def referee(
-    game: pyspiel.Game, agents: Sequence[Agent], chance_seed: int, seat_seeds: Sequence[int], watch: Watch
+    game: pyspiel.Game,
+    agents: Sequence[Agent],
+    chance_seed: int,
+    seat_seeds: Sequence[int],
+    watch: Watch,
+    timer: Timer = untimed,
 ) -> Outcome:
     """Play one game with `agents` in seat order."""
     about = agents[0].about
     is_quick = isinstance(about, ScriptGame) and all(type(agent) is RandomAgent for agent in agents)
-    if is_quick and (played := play_at_random(about.game, chance_seed, seat_seeds)):
+    if is_quick and timer is untimed and (played := play_at_random(about.game, chance_seed, seat_seeds)):
         return Outcome(*played[0], played[1], b"", played[2])
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
     users_bots, bots = dict[int, UsersBot](), dict[int, pyspiel.Bot]()
     for seat, agent in enumerate(agents):
         if agent.runs_users_code:
-            users_bots[seat] = UsersBot(agent, seat, seat_seeds[seat], state, watch)
+            users_bots[seat] = UsersBot(agent, seat, seat_seeds[seat], state, watch, timer)
         else:
             bots[seat] = agent.bot(seat, seat_seeds[seat])
     actions: list[int] = []
@@ -106,7 +121,7 @@ def referee(
         elif (chooser := state.current_player()) in users_bots:
             action = users_bots[chooser].step(state, move)
         else:
-            action = _checked(bots[chooser].step(state), state, move)
+            action = _checked(timer(chooser, partial(bots[chooser].step, state), 1, None), state, move)
         for seat, bot in users_bots.items():
             if seat != chooser:
                 bot.inform(state, action, move)

@@ -1,16 +1,30 @@
 """Every analysis by its name on the command line: how to make its table from a stored run, and how to draw it."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-from durbar.engine.inputs import InputError, find
-from durbar.experiments.analysis import games, matchups, moves, offers, ratings, seats, stored, variants, win_rates
+from durbar.engine.inputs import InputError, find, printable
+from durbar.experiments.analysis import (
+    games,
+    matchups,
+    moves,
+    offers,
+    ratings,
+    seats,
+    several,
+    skill,
+    stored,
+    variants,
+    win_rates,
+)
+from durbar.experiments.analysis.checks import DoubtWarning
 from durbar.experiments.analysis.chunks import Stored
+from durbar.experiments.analysis.several import Folders
 from durbar.experiments.storage.runs import Run
 
 
@@ -19,10 +33,11 @@ class Analysis:
     table: Callable[..., pd.DataFrame]  # (results, **options)
     plot: str  # a function of `plots`, which is slow to import
     options: tuple[str, ...] = ("by",)
+    joins: bool = True  # whether it can pool several runs; else it gives each its own rows
 
 
 def _replayed(table: Callable[[moves.Trace], pd.DataFrame], plot: str, by_words: bool = True) -> Analysis:
-    return Analysis(lambda results: stored.from_replays(results, table, by_words), plot, ())
+    return Analysis(lambda results: stored.from_replays(results, table, by_words), plot, (), joins=False)
 
 
 ANALYSES = {
@@ -41,20 +56,39 @@ ANALYSES = {
     "choices": _replayed(lambda trace: offers.take_rates(trace.offers, trace.choices), "take_rates", False),
     "scores": _replayed(lambda trace: moves.score_over_time(trace.standings), "score_over_time"),
     "leads": _replayed(lambda trace: moves.lead_changes(trace.standings), "game_summary"),
+    "times": Analysis(stored.times, "times", (), joins=False),
     "forfeits": Analysis(win_rates.forfeits, "forfeits", ()),
 }
 
 
-def analyse(folder: str | PathLike[str], what: str, *, variant: str | None = None, **options: Any) -> pd.DataFrame:
-    """One of `ANALYSES`, for one variant of a stored run or for all."""
-    what, run = find("analysis", what, ANALYSES), Run(folder)
-    analysis = ANALYSES[what]
-    if unknown := options.keys() - analysis.options:
+def analyse(folder: Folders, what: str, *, variant: str | None = None, **options: Any) -> pd.DataFrame:
+    """One of `ANALYSES`, of a stored run or of several together, for one variant or for all."""
+    what, runs = find("analysis", what, ANALYSES), several.open_runs(folder)
+    if unknown := options.keys() - ANALYSES[what].options:
         name = min(unknown)
         takers = ", ".join(key for key, other in ANALYSES.items() if name in other.options) or "none"
         raise InputError(f"the option {name!r} does not apply to {what}, only to {takers}; leave it out")
-    results = Stored(run) if variant is None else Stored(run).only(variant)
-    run.warn_of_missing_games()
-    if not results.agents:
-        raise InputError(f"{folder} holds no finished game yet; try again later")
-    return analysis.table(results, **options)
+    for run in runs:
+        run.warn_of_missing_games()
+    runs, variant = several.with_variant(runs, variant)
+    return of_runs(runs, what, variant, **options)
+
+
+def of_runs(runs: list[Run], what: str, variant: str | None = None, **options: Any) -> pd.DataFrame:
+    analysis = ANALYSES[what]
+
+    def alone(run: Run) -> pd.DataFrame:
+        return analysis.table(Stored(run) if variant is None else Stored(run).only(variant), **options)
+
+    if len(runs) == 1 or not analysis.joins:
+        return several.side_by_side(runs, alone)
+    rows, doubts = several.joined(runs, variant)
+    if what == "ladder":
+        specs = {(one.label, agent.name): agent.spec for run in runs for one in run.variants for agent in one.agents}
+        table = skill.skill_ladder(rows, specs)
+    else:
+        table = analysis.table(rows, **options)
+    for doubt in doubts:
+        warnings.warn(printable(doubt), DoubtWarning, stacklevel=3)
+    table.attrs["doubts"] = [*doubts, *table.attrs.get("doubts", ())]
+    return table

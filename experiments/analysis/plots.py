@@ -25,6 +25,8 @@ NAMED_COLOURS = {"Yellow": "#c99700", "Blue": "#2f6fbf", "Green": "#2f8f56", "Pu
 GREY, FAINT = "#6b6b6b", "#e6e3dd"
 WIDTH = 7.6
 MAX_ROWS = 60
+MAX_GRID = 20  # agents, for a grid that has figures in it
+MAX_NAMED = 12  # points of a scatter
 
 
 def _label(name: Any, longest: int = 44) -> str:
@@ -268,11 +270,13 @@ def forfeits(table: pd.DataFrame) -> Figure:
     return _shares(table, "share", "Games forfeited")
 
 
-def head_to_head(table: pd.DataFrame) -> Figure:
+def head_to_head(table: pd.DataFrame, order: Sequence[str] = ()) -> Figure:
     """A grid of win shares. A figure is bold where its interval excludes 50%. Several groups are drawn as a list."""
     if table.index.nlevels > 2:
         return _intervals(table, "win_share", "Share of the pair's wins", [0.5] * len(table), percent=True)
-    names = list(table["win_share"].groupby(level="agent").mean().sort_values(ascending=False).index)
+    names = list(order or table["win_share"].groupby(level="agent").mean().sort_values(ascending=False).index)
+    if len(names) > MAX_GRID:
+        return _large_grid(table["win_share"], names)
     figure, (axes,) = _figure(0.9 + 0.45 * len(names))
     shares = table["win_share"].unstack().reindex(index=names, columns=names).to_numpy()
     axes.pcolormesh(shares, cmap="RdBu", vmin=-0.35, vmax=1.35, edgecolors="white", linewidth=2)
@@ -288,6 +292,18 @@ def head_to_head(table: pd.DataFrame) -> Figure:
     axes.set(ylim=(len(names), 0), xlabel="Row's share of the wins against column (bold: clearly not 50%)")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+    return figure
+
+
+def _large_grid(shares: "pd.Series[float]", names: list[str]) -> Figure:
+    """Colours alone, for the pairs that have met."""
+    figure, (axes,) = _figure(WIDTH - 1)
+    rows, columns = (pd.Index(names).get_indexer(shares.index.get_level_values(level)) + 1 for level in (0, 1))
+    area = (380 / len(names)) ** 2
+    cells = axes.scatter(columns, rows, area, shares, marker="s", cmap="RdBu", vmin=0, vmax=1, linewidths=0)
+    figure.colorbar(cells, format=ticker.PercentFormatter(1), label="Row's share of the wins against column")
+    axes.set(xlim=(0, len(names) + 1), ylim=(len(names) + 1, 0), xlabel="Opponent's place", ylabel="Agent's place")
+    axes.set(aspect="equal", facecolor=FAINT)
     return figure
 
 
@@ -312,6 +328,27 @@ def skill_ladder(table: pd.DataFrame) -> Figure:
     axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
     axes.minorticks_off()
     axes.axhline(0, color=GREY, linestyle="dashed", linewidth=1)
+    return figure
+
+
+def times(table: pd.DataFrame) -> Figure:
+    figure, axes = _bars(table, {"cpu_seconds": COLOURS[0]}, "CPU seconds for a move")
+    axes.set_xscale("log")
+    return figure
+
+
+def strength_by_time(table: pd.DataFrame) -> Figure:
+    """Ratings, best first, with `cpu_seconds`. The line joins those that no quicker agent beats."""
+    table = table.dropna(subset="cpu_seconds")
+    figure, axes = _lines({"": (table["cpu_seconds"], table)}, "rating", joined=False)
+    best = table[table["cpu_seconds"] <= table["cpu_seconds"].cummin()]
+    axes.plot(best["cpu_seconds"], best["rating"], color=GREY, linewidth=1, linestyle="dashed")
+    named = table if len(table) <= MAX_NAMED else best[:MAX_NAMED]
+    for label, x, y in zip(_labels(named.index, 30), named["cpu_seconds"], named["rating"], strict=True):
+        axes.annotate(label, (x, y), xytext=(5, 4), textcoords="offset points", size=8)
+    axes.legend([], frameon=False)
+    axes.set(xscale="log", xlabel="CPU seconds for a move", ylabel=f"Rating ({_scale(table)})")
+    axes.margins(x=0.25)
     return figure
 
 

@@ -38,3 +38,12 @@ def trace(run: Run, label: str, by_words: bool) -> moves.Trace:
     if rows is None or recorded is None:
         raise InputError(moves.NOT_RECORDED)
     return moves.trace(run.game(label), rows, recorded, by_words=by_words)
+
+
+def times(results: Stored) -> pd.DataFrame:
+    """Each agent's mean time for a move, on the machines that played."""
+    table = results.run.times()
+    table = table[table["variant"].isin(results.agents)]
+    if len(results.agents) > 1:
+        return table.set_index(["variant", "agent"])
+    return table.drop(columns="variant").set_index("agent")

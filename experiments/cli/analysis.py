@@ -8,26 +8,27 @@ import typer
 
 from durbar.experiments.cli.viewing import Trust, consent
 
-Folder = Annotated[
-    Path, typer.Argument(metavar="DIR", help="A run's folder; for report, also a study's", show_default=False)
+Folders = Annotated[
+    list[Path],
+    typer.Argument(metavar="DIR...", help="A run's folder, or several; for report, also a study's", show_default=False),
 ]
 NAMES = (
     "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "
-    "choices, scores, leads, forfeits or luck"
+    "choices, scores, leads, times, forfeits or luck"
 )
 
 
 def report(
-    folder: Folder, out: Annotated[Path | None, typer.Option(help="Where to write it, if not DIR/report.html")] = None
+    folders: Folders, out: Annotated[Path | None, typer.Option(help="Where to write it, if not DIR/report.html")] = None
 ) -> None:
-    """Write a run's findings, charts and tables as one HTML page."""
+    """Write the findings, charts and tables of a run, or of several together, as one HTML page."""
     from durbar.experiments.report import write_report
 
-    print(f"Wrote {write_report(folder, out)}")
+    print(f"Wrote {write_report(folders, out)}")
 
 
 def analyse(
-    folder: Folder,
+    folders: Folders,
     what: Annotated[str, typer.Argument(help=NAMES, show_default=False)],
     by: Annotated[list[str] | None, typer.Option(help="Split by this column; may be repeated")] = None,
     variant: Annotated[str | None, typer.Option(help="Only the variant with this label")] = None,
@@ -43,11 +44,10 @@ def analyse(
     csv: Annotated[Path | None, typer.Option(help="Save the table to this file")] = None,
     plot: Annotated[Path | None, typer.Option(help="Save the chart to this .png, .svg or .pdf file")] = None,
 ) -> None:
-    """Print one analysis of a run, and save its table or chart."""
+    """Print one analysis of a run or of several together, and save its table or chart."""
     from durbar.engine.inputs import InputError, find
-    from durbar.experiments.analysis import by_name, checks
+    from durbar.experiments.analysis import by_name, checks, several
     from durbar.experiments.storage.files import check_replaceable
-    from durbar.experiments.storage.runs import Run
     from durbar.experiments.strategy import analysing
     from durbar.experiments.wording import display, forfeits, seats
 
@@ -60,20 +60,22 @@ def analyse(
         raise InputError(f"{plot}: a plot's name must end in .png, .svg or .pdf")
 
     check_replaceable(csv, plot)
-    run, console = Run(folder), display.console()
+    runs, console = several.open_runs(folders), display.console()
     with warnings.catch_warnings(action="ignore", category=checks.DoubtWarning):  # they are printed below
-        table = analysing.analyse(folder, what, variant=variant, **options)
-    game = run.names(variant or run.variants[0].label)
+        table = analysing.analyse(folders, what, variant=variant, **options)
+    runs, variant = several.with_variant(runs, variant)
+    played = [run.names(variant or run.variants[0].label) for run in runs]
+    names = played[0].seat_names if all(game.seat_names == played[0].seat_names for game in played) else []
     if table.empty:
         console.print("There are none.")
     else:
-        shown = display.with_seat_names(table, game.seat_names)
+        shown = display.with_seat_names(table, names)
         console.print(display.terminal_table(shown, "Brackets hold 95% intervals", _HIDDEN.get(what, ())))
-    names = game.seat_names if variant or len(run.variants) == 1 else ()
+    names = names if variant or all(len(run.variants) == 1 for run in runs) else []
     if what == "seats":
         display.say(*seats.seat_findings(table, names))
     told = *table.attrs.get("doubts", ()), *table.attrs.get("findings", ()), *forfeits.forfeit_findings(table)
-    display.say(*filter(None, (*told, game.caveat)))
+    display.say(*filter(None, (*told, *dict.fromkeys(game.caveat for game in played))))
     if csv:
         display.write_csv(table, csv)
     if plot and not table.empty:

@@ -2,16 +2,28 @@
 
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from functools import partial
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from durbar.experiments.cli import analysis, boxes, listing, starting, strategy, studies, tournament, training, viewing
-from durbar.experiments.errors import BotError, InterruptedRunError
+from durbar.experiments.errors import BotError, InterruptedRunError, typed
 
 BOT_FAULT, BAD_INPUT, RESUMABLE = 1, 2, 3
 
+
+class _Commands(TyperGroup):
+    """It keeps what was typed, which a folder notes for `durbar status`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.call_on_close(partial(typed.reset, typed.set(tuple(args))))
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="A self-play and strategy research lab for Ra, Rajas of the Ganges and Pre-Gunpowder Maharaja.",
     no_args_is_help=True,
     add_completion=False,
@@ -21,6 +33,8 @@ app = typer.Typer(
 for command in (
     studies.assess,
     tournament.run,
+    tournament.league,
+    tournament.status,
     analysis.report,
     analysis.analyse,
     studies.compare,
@@ -31,6 +45,7 @@ for command in (
     viewing.replay,
     viewing.serve,
     viewing.play,
+    tournament.calibrate,
     training.train,
     training.adapt,
     training.exploit,

@@ -51,14 +51,16 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
         return variant
 
     homes = [Path.cwd(), *(Path(entrant.origin) for entrant in entrants if _is_ours(entrant.origin, folder))]
-    at_hand = {name: [home / name.removeprefix(f"{BOTS}/") for home in homes] for name in files}
+    folders = sorted({f"{entrant.copies}/" for entrant in entrants} | {f"{BOTS}/"})  # an inner one after its parent
+    sources = {name: name.removeprefix(inner) for inner in folders for name in files if name.startswith(inner)}
+    at_hand = {name: [home / sources.get(name, name) for home in homes] for name in files}
     for _, origin, copy in (named for entrant in entrants for named in entrant.files.values()):
         for name in (name for name in files if copy and name.startswith(copy) and _is_ours(origin, folder)):
             at_hand[name].append(Path(origin + name.removeprefix(copy)))
     strange = [
         n for n, data in files.items() if _may_run(n) and not is_known(data) and not _found(data, at_hand[n], folder)
     ]
-    shipped = {top(name.removeprefix(f"{BOTS}/").replace("/", ".")) for name in files if name.startswith(f"{BOTS}/")}
+    shipped = {top(source.replace("/", ".")) for source in sources.values()}
     strange += [module for module in needed if top(module) not in shipped and not is_installed(module, folder)]
     for spec in variant.game, *(entrant.spec for entrant in entrants):
         strange += [

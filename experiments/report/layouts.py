@@ -9,7 +9,7 @@ import pandas as pd
 
 from durbar.experiments.analysis import plots, tables
 from durbar.experiments.report.page import Exhibit, Section
-from durbar.experiments.report.result import ASSESSMENT, BALANCE, BEST_RESPONSE, COMPARISON, WORTH, Result
+from durbar.experiments.report.result import ASSESSMENT, BALANCE, BEST_RESPONSE, COMPARISON, LEAGUE, WORTH, Result
 from durbar.experiments.report.sections import FIGURES, RATINGS
 from durbar.experiments.wording.display import with_seat_names
 from durbar.experiments.wording.seats import RETURNS, WINS
@@ -163,7 +163,24 @@ def _best_response(found: Result) -> Iterator[Section]:
     yield Section("The best response", exhibits=[Exhibit("Win rate", note, table)])
 
 
+def _league(found: Result) -> Iterator[Section]:
+    if not len(found.matchups):
+        return
+    table = found.ratings.assign(cpu_seconds=found.ratings["cpu_seconds"].astype(float))
+    rated = table.dropna(subset="rating")
+    note = f"{RATINGS[found.objective]} Zero is the mean of the agents, so it moves as the league grows."
+    yield Section("Ratings", exhibits=[Exhibit("Ratings", note, table, plots.ratings(rated), is_main=True)])
+    note = "Win share: the agent's part of the wins that went to either, seat for seat. A blank pair has not met."
+    matrix = plots.head_to_head(found.matchups, list(rated.index))
+    yield Section("Head to head", exhibits=[Exhibit("Each pair that has met", note, found.matchups, matrix, True)])
+    if rated["cpu_seconds"].notna().any():
+        note = "The line joins the agents that no quicker one beats. Times are of the machines that played."
+        chart = plots.strength_by_time(rated)
+        yield Section("Time", exhibits=[Exhibit("Strength against CPU time", note, rated, chart, folded=True)])
+
+
 LAYOUTS = {
+    LEAGUE: Layout("Who is strongest?", _league),
     ASSESSMENT: Layout("Is it fair, and at what skill?", _assessment),
     BALANCE: Layout("What evens the seats?", _balance),
     COMPARISON: Layout("What does this change do?", _comparison),

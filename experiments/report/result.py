@@ -12,12 +12,14 @@ from durbar.experiments.wording.display import as_json
 
 ASSESSMENT, BALANCE, WORTH, BEST_RESPONSE = "assessment", "balance", "study of worth", "best response"
 COMPARISON = "comparison"
+LEAGUE = "league"
 FILES = {
     ASSESSMENT: "assessment.json",
     BALANCE: "balance.json",
     WORTH: "worth.json",
     BEST_RESPONSE: "exploit.json",
     COMPARISON: "comparison.json",
+    LEAGUE: "league.json",
 }
 FORMAT_VERSION = 3
 # The columns that index a table.

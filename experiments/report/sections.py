@@ -9,8 +9,8 @@ import tomli_w
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.experiments.analysis import games, plots, stored, tables
-from durbar.experiments.analysis.checks import NoGamesError
-from durbar.experiments.analysis.chunks import Stored
+from durbar.experiments.analysis.checks import NoGamesError, objective_of
+from durbar.experiments.analysis.chunks import Results, Stored
 from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import confounded, seat_advantage
@@ -41,13 +41,13 @@ def run_page(run: Run) -> Page:
     results = Stored(run, quiet=True)
     shown = {variant.label: run.names(variant.label) for variant in run.variants[:MAX_VARIANTS]}
     sections = _sections(results, shown)
-    notices = [_damage(run, damage)] if damage else []
+    notices = [damage_notice(run, damage)] if damage else []
     notices += _notices(results, sections, shown)
     return Page(
         title=next(iter(shown.values())).title,
         subtitle=_subtitle(results),
         notices=notices,
-        findings=_verdicts(run) if _is_finished(run) else [],
+        findings=_verdicts(run) if is_finished(run) else [],
         sections=sections,
         variants=run.manifest["variants"],
         versions=run.manifest["versions"],
@@ -66,7 +66,7 @@ def _sections(results: Stored, shown: dict[str, AnyGame]) -> list[Section]:
     for label, game in shown.items():
         if label in played:
             sections += _of_one_variant(results.only(label), game, label == played[0])
-    sections += [_ladder(results), _forfeits(results)]
+    sections += [_ladder(results), time_section(stored.times(results)), _forfeits(results)]
     return [section for section in sections if section.exhibits]
 
 
@@ -82,7 +82,7 @@ def _subtitle(results: Stored) -> str:
     return f"{words.count(run.games.total(), 'game')} · {scope} · {field} · seed {config['seed']}"
 
 
-def _is_finished(run: Run) -> bool:
+def is_finished(run: Run) -> bool:
     return run.summary.get("status") == "finished" and run.summary.get("games", 0) >= run.games.total()
 
 
@@ -92,7 +92,7 @@ def _notices(results: Stored, sections: list[Section], shown: dict[str, AnyGame]
     notices = [doubt for exhibit in exhibits for doubt in exhibit.table.attrs.get("doubts", ())]
     notices += [notice for variant in run.variants for notice in variant.notices(run.folder)][:MAX_VARIANTS]
     notices += [game.caveat for game in shown.values() if game.caveat]
-    if not _is_finished(run):
+    if not is_finished(run):
         notices.append("This run has not finished. The report covers the games played so far.")
     if not results.agents:
         notices.append("No game has finished yet, so there is nothing to analyse.")
@@ -110,10 +110,10 @@ def _given(value: Any) -> Any:
 
 
 def _of_one_variant(results: Stored, game: AnyGame, is_baseline: bool) -> list[Section]:
-    (label,), sections = results.agents, [_agents(results, game.players)]
+    (label,), sections = results.agents, [agents_section(results, game.players)]
     with suppress(NoGamesError):  # all were forfeited
         seats = seat_advantage(results, warn=False)
-        sections.insert(0, _seats(results, seats, game.seat_names))
+        sections.insert(0, seats_section(results, seats, game.seat_names))
         if is_baseline:
             sections += course_sections(results, game, seats)
         else:
@@ -123,7 +123,7 @@ def _of_one_variant(results: Stored, game: AnyGame, is_baseline: bool) -> list[S
     return sections
 
 
-def _damage(run: Run, damage: list[DamageError]) -> str:
+def damage_notice(run: Run, damage: list[DamageError]) -> str:
     named = [f"{error.path.relative_to(run.folder).as_posix()} {error.state}" for error in damage[:MAX_DAMAGE]]
     if len(damage) > MAX_DAMAGE:
         named.append(f"and so on for {len(damage) - MAX_DAMAGE:,} more files")
@@ -148,7 +148,11 @@ def _verdicts(run: Run) -> list[str]:
     return sentences
 
 
-def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
+def _sample(results: Results) -> pd.DataFrame:
+    return results.sample if isinstance(results, Stored) else results
+
+
+def seats_section(results: Results, table: pd.DataFrame, names: list[str]) -> Section:
     note = (
         "Shared wins count as shares, and rank 1 is first place. The verdict rests on a test of the whole table, never "
         "on one seat's interval."
@@ -157,13 +161,17 @@ def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
     section = Section("Seats", findings=[seat_verdict(table, names)])
     section.exhibits.append(
         Exhibit(
-            f"{FIGURES[results.objective]} by seat", note, named, plots.seat_advantage(table, names), hide=("p_value",)
+            f"{FIGURES[objective_of(results)]} by seat",
+            note,
+            named,
+            plots.seat_advantage(table, names),
+            hide=("p_value",),
         )
     )
     if table["confounded"].any() or "repeated" in table:
         return section
 
-    sample = results.sample[~tables.forfeited(results.sample)]
+    sample = _sample(results)[~tables.forfeited(_sample(results))]
     labels = [
         name for name in games.declared_measures(results, numeric=False) if 1 < sample[name].nunique() <= MAX_LEVELS
     ]
@@ -185,22 +193,26 @@ def _seats(results: Stored, table: pd.DataFrame, names: list[str]) -> Section:
     return section
 
 
-def _agents(rows: Stored, players: int) -> Section:
+def agents_section(rows: Results, players: int) -> Section:
     section = Section("Agents")
-    if not tables.varies(rows.sample["agent"]):
+    if not tables.varies(_sample(rows)["agent"]):
         return section
     rates = win_rates(rows)
-    rates = rates.sort_values("win_rate" if rows.objective == "wins" else "mean_score", ascending=False, kind="stable")
+    rates = rates.sort_values(
+        "win_rate" if objective_of(rows) == "wins" else "mean_score", ascending=False, kind="stable"
+    )
     note = "Rates are per seat held, and depend on the rivals that the schedule gave each agent."
     section.exhibits.append(
-        Exhibit(f"{FIGURES[rows.objective]} by agent", note, rates, plots.win_rates(rates), hide=("p_value", "seats"))
+        Exhibit(
+            f"{FIGURES[objective_of(rows)]} by agent", note, rates, plots.win_rates(rates), hide=("p_value", "seats")
+        )
     )
-    if confounded(rows.sample):
+    if confounded(_sample(rows)):
         return section
 
     if (rated := ratings(rows)).index.nlevels > 1:  # agents that have yet to meet
         return section
-    note = RATINGS[rows.objective]
+    note = RATINGS[objective_of(rows)]
     section.exhibits.append(Exhibit("Ratings", note, rated, plots.ratings(rated) if len(rated) > 2 else None))
     if len(rated) > MAX_PAIRED:
         section.findings.append(f"{rated.index[0]} rates highest of {len(rated)} agents; the intervals say how surely.")
@@ -227,6 +239,15 @@ def _ladder(rows: Stored) -> Section:
             note = "Each searching agent's rating, by its simulations for a move."
             section.exhibits.append(Exhibit("Strength against search budget", note, rungs, plots.skill_ladder(rungs)))
     return section
+
+
+def time_section(times: pd.DataFrame) -> Section:
+    note = (
+        "Means over the moves that were timed, of which none was forced. They are of the machines that played, and "
+        "are the only figures here that would not come out the same again."
+    )
+    figure = plots.times(times) if len(times) > 1 else None
+    return Section("Time", exhibits=[Exhibit("Time for a move", note, times, figure)] if len(times) else [])
 
 
 def _forfeits(results: Stored) -> Section:

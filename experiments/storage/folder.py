@@ -16,15 +16,17 @@ from pyarrow import parquet
 from durbar.engine.inputs import InputError
 from durbar.engine.inputs.checksums import is_intact
 from durbar.experiments.errors import InterruptedRunError
+from durbar.experiments.storage.activity import ACTIVITY, noting_activity
 from durbar.experiments.storage.files import TEMPORARY, DamageError, digest, inside, read_inside, write_whole
 from durbar.experiments.storage.identity import Identity
 from durbar.experiments.storage.ledger import Ledger
 from durbar.experiments.storage.records import MANIFEST, SUMMARY, as_json, read_json
 from durbar.experiments.storage.tables import label_of
 
-__all__ = ["LOCK", "MANIFEST", "SUMMARY", "Folder", "locked", "read_json"]
+__all__ = ["LOCK", "MANIFEST", "SUMMARY", "Folder", "is_in_use", "locked", "read_json"]
 
 LOCK = ".durbar.lock"
+PATIENCE = 0.2  # seconds, since `is_in_use` takes the lock for a moment
 FORMAT_VERSION = 2  # format 1 knew a game or an agent by its parameters alone
 
 
@@ -60,11 +62,15 @@ class Folder:
             for leftover in self.path.glob(TEMPORARY):
                 leftover.unlink()
             try:
-                yield self
+                with noting_activity(self.path, self.pulse):
+                    yield self
             finally:
                 with suppress(InputError, InterruptedRunError):
                     if (self.path / MANIFEST).exists():
                         self._note_data()
+
+    def pulse(self) -> None:
+        """Called every few seconds while the work goes forward."""
 
     def stored_manifest(self) -> Mapping[str, Any] | None:
         """None if the folder holds no work yet."""
@@ -77,7 +83,7 @@ class Folder:
         return manifest
 
     def holds_work(self) -> bool:
-        return any(path.name not in (MANIFEST, LOCK) for path in self.path.iterdir())
+        return any(path.name not in (MANIFEST, LOCK, ACTIVITY) for path in self.path.iterdir())
 
     def open(self) -> None:
         """Called once the folder is claimed."""
@@ -146,7 +152,7 @@ class Folder:
     def discard(self) -> None:
         """Remove the tables and records of work that is done with, and the folder if nothing else is in it."""
         owned = [path for pattern in self.owns for top in self.path.glob(pattern) for path in (*top.glob("*"), top)]
-        for path in *owned, self.path / MANIFEST, self.path / LOCK, self.path:
+        for path in *owned, self.path / ACTIVITY, self.path / MANIFEST, self.path / LOCK, self.path:
             with suppress(OSError, InputError):
                 if path.is_dir():
                     path.rmdir()
@@ -233,10 +239,21 @@ def _spelt(identity: Mapping[str, Any], spell: Callable[[Identity], Any]) -> dic
     return {part: plain(value) for part, value in identity.items()}
 
 
+def is_in_use(path: Path) -> bool:
+    """Whether a command is writing to the folder now. The system frees the lock of one that was killed."""
+    try:
+        if (path / LOCK).is_file() and not (path / LOCK).is_symlink():
+            with FileLock(path / LOCK, timeout=0):
+                pass
+    except OSError as error:
+        return isinstance(error, Timeout)
+    return False
+
+
 @contextmanager
 def locked(lock_file: Path, target: Path) -> Iterator[None]:
     """Keep other writers from `target`. Meanwhile SIGTERM ends this one as cleanly as Ctrl-C does."""
-    lock = FileLock(lock_file, timeout=0)
+    lock = FileLock(lock_file, timeout=PATIENCE)
     try:
         lock_file.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()

@@ -11,6 +11,7 @@ import pyspiel
 
 from durbar.engine import load_game
 from durbar.engine.inputs import format_spec, parse_spec
+from durbar.experiments.storage.files import inside
 
 FILES, BOTS = "files", "bots"  # folders for copies of component files and networks, and of bots' sources
 
@@ -25,6 +26,7 @@ class Entrant:
     files: dict[str, tuple[str, str, str]] = field(default_factory=dict, hash=False)
     knows_variant: bool = True  # not so for a network that learned other rules or components
     unversioned: str = ""  # the spec as it was given, if that left its version to be the newest
+    copies: str = BOTS  # the folder that holds the copies of its modules
 
     @property
     def is_model(self) -> bool:
@@ -34,9 +36,10 @@ class Entrant:
         """Code runs from its own folder, where it may keep data, if this machine has that and it has not changed."""
         if not self.origin:
             return []
-        pairs = [(copy, Path(self.origin, copy.relative_to(root / BOTS))) for copy in _files_in(root / BOTS)]
+        copies = inside(root, self.copies)
+        pairs = [(copy, Path(self.origin, copy.relative_to(copies))) for copy in _files_in(copies)]
         same = [copy.read_bytes() == path.read_bytes() for copy, path in pairs if path.is_file()]
-        return [Path(self.origin), root / BOTS] if same and all(same) else [root / BOTS]
+        return [Path(self.origin), copies] if same and all(same) else [copies]
 
     def moved(self, root: Path) -> dict[str, str]:
         """New paths for the parameters whose text no longer leads to what the run began with."""

@@ -21,6 +21,9 @@ from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span
 if TYPE_CHECKING:
     import pandas as pd
 
+TIMES = "times"
+TIME_COLUMNS = ["variant", "agent", "moves_timed", "cpu_seconds", "wall_seconds"]
+
 
 class Run(Contents):
     _skipped: frozenset[tuple[str, Span]] = frozenset()
@@ -88,11 +91,19 @@ class Run(Contents):
         return self._whole(RESULTS, columns, within)
 
     def table(self, name: str) -> "pd.DataFrame":
-        """A table that the config switched on; `actions`, of finished games; or `faults`, of forfeited ones."""
-        name = find("table", name, [*self.tables, ACTIONS, FAULTS])
+        """A table that the config switched on; `actions`, of finished games; `faults`; or `times`."""
+        name = find("table", name, [*self.tables, ACTIONS, FAULTS, TIMES])
+        if name == TIMES and name not in self.tables:
+            return self.times()
         self.warn_of_missing_games()
         frame = self._whole(name, None, None)
         return frame[frame["actions"].map(len) > 0].reset_index(drop=True) if name == ACTIONS else frame
+
+    def times(self) -> "pd.DataFrame":
+        """Each agent's mean time for a move, over those that were timed. It is the one table that does not repeat."""
+        import pandas as pd
+
+        return pd.DataFrame(self.summary.get("times", []), columns=TIME_COLUMNS)
 
     def _whole(self, table: str, columns: Sequence[str] | None, within: Span | None) -> "pd.DataFrame":
         import pandas as pd
@@ -169,5 +180,5 @@ def load_results(folder: str | PathLike[str], columns: Sequence[str] | None = No
 
 
 def load_table(folder: str | PathLike[str], name: str) -> "pd.DataFrame":
-    """One of the tables that a run's config switched on, or `actions` or `faults`."""
+    """One of the tables that a run's config switched on, or `actions`, `faults` or `times`."""
     return Run(folder).table(name)

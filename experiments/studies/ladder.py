@@ -8,7 +8,6 @@ from itertools import cycle, islice
 from durbar.agents.playbook import playbook_for
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, parse_spec
-from durbar.experiments.errors import BotError
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.studies.players import SOLVED, Players, searcher
 from durbar.experiments.tournament.batch import play_batch, unpack
@@ -122,8 +121,9 @@ def trial(experiment: Experiment, in_process: bool) -> float:
     root = unpack(experiment) if in_process else None
 
     def seconds_for(games: int) -> float:
-        if (batch := play_batch(experiment, Span(0, 0, games), root)).fault:
-            raise BotError(batch.fault)
+        batch = play_batch(experiment, Span(0, 0, games), root)
+        if batch.fault:
+            raise batch.fault
         return batch.seconds
 
     seconds_for(games := 1)  # not counted, since it may load or compile something

@@ -10,7 +10,9 @@ import numpy as np
 
 from durbar.agents.playing.match import Played
 from durbar.agents.playing.referee import Fault, Outcome
+from durbar.agents.playing.stopwatch import Times, add_times
 from durbar.engine.compiled import dtype_of
+from durbar.experiments.errors import BotError
 from durbar.experiments.hosting import shipping
 from durbar.experiments.hosting.sandbox import Sandbox
 from durbar.experiments.storage.shards import Span
@@ -25,7 +27,8 @@ class PlayedBatch:
     span: Span  # cut short, perhaps to nothing, by a fault that stops the run
     files: dict[str, bytes]  # by table
     seconds: float
-    fault: str = ""
+    times: Times
+    fault: BotError | None = None
 
 
 class _Last(threading.local):
@@ -66,7 +69,7 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
     started, games = time.perf_counter(), loaded.schedule.games(span.start, span.stop)
     record = max(0, experiment.recorded(span.variant) - span.start)
     faults: dict[int, Fault] = {}
-    message = ""
+    error = None
     play = _last.sandbox.play if _last.sandbox else loaded.play_here
     played = loaded.play_compiled(games, record) if loaded.is_compiled else None
     if loaded.is_batched:
@@ -76,23 +79,23 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
         for outcome in (play(games[index : index + 1], None) for index in range(len(games))):
             if isinstance(outcome, Fault):
                 if experiment.config.on_fault == "stop":
-                    message = _blame(loaded, games[len(outcomes) :], outcome)
+                    error = _blame(loaded, games[len(outcomes) :], outcome)
                     break
                 faults[len(outcomes)], outcome = outcome, _forfeit(loaded, outcome)
             outcomes.append(outcome)
         games, played = games[: len(outcomes)], _gather(loaded, outcomes)
     files = columns.encode(loaded, games, played, faults) if len(games) else {}
-    return PlayedBatch(
-        Span(span.variant, span.start, span.start + len(games)), files, time.perf_counter() - started, message
-    )
+    done = Span(span.variant, span.start, span.start + len(games))
+    return PlayedBatch(done, files, time.perf_counter() - started, played.times, error)
 
 
-def _blame(loaded: LoadedVariant, games: Games, fault: Fault) -> str:
+def _blame(loaded: LoadedVariant, games: Games, fault: Fault) -> BotError:
     name = loaded.variant.agents[games.seatings[0, fault.seat]].name
     game_id = loaded.experiment.game_id(loaded.index, games.index[0])
-    return (
-        f"{name}, in seat {fault.seat} of game {game_id} of {loaded.variant.label}, at move {fault.move}, {fault.cause}"
-    )
+    place = f"in seat {fault.seat} of game {game_id} of {loaded.variant.label}, at move {fault.move}"
+    error = BotError(f"{name}, {place}, {fault.cause}")
+    error.agent = name
+    return error
 
 
 def _forfeit(loaded: LoadedVariant, fault: Fault) -> Outcome:
@@ -104,6 +107,9 @@ def _forfeit(loaded: LoadedVariant, fault: Fault) -> Outcome:
 
 def _gather(loaded: LoadedVariant, outcomes: list[Outcome]) -> Played:
     ruleset, states = loaded.ruleset, b"".join(outcome.state for outcome in outcomes)
+    times: Times = {}
+    for outcome in outcomes:
+        add_times(times, outcome.times)
     return Played(
         scores=np.array([outcome.scores for outcome in outcomes], np.float64),
         ranks=np.array([outcome.ranks for outcome in outcomes]),
@@ -111,4 +117,5 @@ def _gather(loaded: LoadedVariant, outcomes: list[Outcome]) -> Played:
         periods=np.array([outcome.periods for outcome in outcomes], np.int16),
         states=np.frombuffer(states, dtype_of(ruleset.state_type)) if ruleset else None,
         actions=[np.array(outcome.actions, np.int32) for outcome in outcomes],
+        times=times,
     )

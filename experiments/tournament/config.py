@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from durbar.engine.inputs import InputError, Schema, fold, naming, one_of, parse_spec, read_toml, validate
+from durbar.experiments.storage.references import modules, outside_paths
 
 MAX_GAMES = 10**10
 MAX_AGENTS = 100
@@ -172,3 +173,15 @@ def load_config(source: Source, overrides: Mapping[str, Any] | None = None) -> t
     table, path = (source, None) if isinstance(source, Mapping) else (read_toml(Path(source)), Path(source))
     table = {key: value for key, value in table.items() if fold(str(key)) not in (overrides or {})}
     return validate(Config, table | dict(overrides or {}), str(path or "")), path
+
+
+def is_plain(stored: Mapping[str, Any]) -> bool:
+    """Whether a run's stored config names no code and no file, and so may be played whoever wrote it."""
+    specs = [stored["game"], *(agent["spec"] for agent in stored["agents"])]
+    settings = [
+        *stored["sweep"].items(),
+        *(item for own in stored.get("variants", {}).values() for item in own.items()),
+    ]
+    values = [value for _, given in settings for value in (given if isinstance(given, list) else [given])]
+    has_text = any(isinstance(value, str) for value in values)
+    return not has_text and not any(modules(spec) or any(outside_paths(spec, ())) for spec in specs)

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from durbar.agents.agent import Agent
 from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.playing.match import Played, advance, play_games, player_or_chooser
 from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, referee
+from durbar.agents.playing.stopwatch import Stopwatch
 from durbar.engine.games import any_game
 from durbar.engine.loading.registry import running
 from durbar.experiments.hosting.timing import timed
@@ -31,6 +33,7 @@ class LoadedVariant:
         self.about = any_game(self.game)
         self.ruleset = self.about.ruleset
         self.has_custom_bots = any(agent.source_hash for agent in self.variant.agents)
+        self.stopwatch = Stopwatch(len(self.variant.agents))
 
     @cached_property
     def agents(self) -> list[Agent]:
@@ -75,7 +78,8 @@ class LoadedVariant:
         seeds = games.chance_seeds, games.seat_seeds
         with self._running():
             players = list(map(player_or_chooser, self.agents))
-            return play_games(self.game.ruleset, players, games.seatings, *seeds, record=record, notify=notify)
+            options: dict[str, Any] = {"record": record, "notify": notify, "stopwatch": self.stopwatch}
+            return play_games(self.game.ruleset, players, games.seatings, *seeds, **options)
 
     def play(self, games: Games, record: int | None, watch: Watch) -> Played | Outcome | Fault:
         """All of `games` together, which needs `is_batched`. With no `record`, the one game that it holds."""
@@ -84,11 +88,20 @@ class LoadedVariant:
                 return self.play_compiled(games, record, watch)
             if self.is_batched:
                 return _outcome(self.play_compiled(games, 1, watch))
-            agents = [self.agents[index] for index in games.seatings[0]]
             with self._running():
-                return referee(self.game, agents, int(games.chance_seeds[0]), games.seat_seeds[0].tolist(), watch)
+                return self._referee(games, watch)
         except Fault as fault:
             return fault
+
+    def _referee(self, games: Games, watch: Watch) -> Outcome:
+        seating, stopwatch = games.seatings[0].tolist(), self.stopwatch
+        agents, seeds = [self.agents[index] for index in seating], games.seat_seeds[0].tolist()
+        play = partial(referee, self.game, agents, int(games.chance_seeds[0]), seeds, watch)
+        if not stopwatch.is_due(seating):
+            return play()
+        outcome = play(lambda seat, *timed: stopwatch.call(seating[seat], *timed))
+        stopwatch.charge(seating, len(outcome.actions))
+        return replace(outcome, times=stopwatch.take())
 
     def play_here(self, games: Games, record: int | None = None) -> Any:
         """`play` in this process, where a debugger can see the bots. A hang that holds the GIL is not caught."""
@@ -104,4 +117,6 @@ class LoadedVariant:
 def _outcome(played: Played) -> Outcome:
     assert played.states is not None
     standings = played.scores[0].tolist(), played.ranks[0].tolist()
-    return Outcome(*standings, int(played.periods[0]), played.states.tobytes(), played.actions[0].tolist())
+    return Outcome(
+        *standings, int(played.periods[0]), played.states.tobytes(), played.actions[0].tolist(), played.times
+    )

@@ -11,6 +11,7 @@ import pyspiel
 import tomli_w
 
 from durbar.agents.registry import agent_name, load_agent
+from durbar.engine.conformance.screening import require_sound
 from durbar.engine.games import TURN_BASED, AnyGame, playable
 from durbar.engine.inputs import InputError, find, fold, folded, format_spec, naming, parse_spec, read_toml, require
 from durbar.engine.inputs.components import ComponentSource
@@ -81,6 +82,7 @@ class _Planner:
                 own[parameter.strip()] = value
         with naming("game"):
             game, label = self.game(changes.pop("game", {}), values)
+            require_sound(game)
             identity = self.known(game_identity(game.game, self.folders))
             code = [self.shipment.code(game.name, source.reference, source) for source in identity.sources]
         with naming("agents" + f" ({self.config.game} is not played in turns, so it is wrapped)" * self.wraps(game)):

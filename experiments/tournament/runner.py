@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from durbar.engine.inputs import InputError, parse_spec, printable
 from durbar.experiments.cluster.code import plugins
 from durbar.experiments.cluster.workers import Workers, check_workers, start_workers
-from durbar.experiments.errors import BotError, InterruptedRunError
+from durbar.experiments.errors import InterruptedRunError
 from durbar.experiments.hosting import trust
 from durbar.experiments.hosting.shipping import is_in_script
 from durbar.experiments.progress import show_progress
@@ -169,7 +169,7 @@ class _Tournament:
         for batch in workers.results(play_batch, tasks):
             self.writer.add(batch)
             if batch.fault:
-                raise BotError(batch.fault)
+                raise batch.fault
             self.note_speed(batch)
             done += batch.span.games
             show(done, total)

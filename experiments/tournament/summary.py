@@ -33,6 +33,7 @@ class Summary:
     played: int
     seconds: float
     variants: list[VariantSummary]
+    times: pd.DataFrame
 
     def for_scripts(self) -> dict[str, Any]:
         return {"variants": [{key: as_json(value) for key, value in vars(v).items()} for v in self.variants]}
@@ -50,6 +51,9 @@ class Summary:
                 if table is not None:
                     figures = "Win rate and mean return" if "mean_score" in table else "Win rate"
                     console.print(terminal_table(table, f"{figures} by {title} (95% interval)", ("p_value",)))
+            if len(times := self.times[self.times["variant"] == variant.label]):
+                spent = (f"{agent} {words.instant(cpu)}" for agent, cpu in times[["agent", "cpu_seconds"]].to_numpy())
+                say(f"CPU time for a move: {', '.join(spent)}.")
             say(*variant.findings)
 
 
@@ -57,7 +61,7 @@ def summarise(run: Run, played: int, seconds: float, verdicts: dict[str, dict[st
     variants = [
         _summary(run, index, verdicts.get(variant.label), has_rule) for index, variant in enumerate(run.variants)
     ]
-    return Summary(played, seconds, variants)
+    return Summary(played, seconds, variants, run.times())
 
 
 def _summary(run: Run, index: int, stop: dict[str, Any] | None, has_rule: bool) -> VariantSummary:

@@ -1,7 +1,8 @@
 """Writing a run's folder: mending what an earlier attempt left, adding shards, and saying truly what it holds."""
 
 import platform
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -11,16 +12,18 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
+from durbar.agents.playing.stopwatch import Time, Times, add_times
 from durbar.engine.inputs.checksums import checksum
 from durbar.experiments.cluster.code import build
 from durbar.experiments.storage import shards
+from durbar.experiments.storage.activity import RUNNING
 from durbar.experiments.storage.contents import FORMAT_VERSION
 from durbar.experiments.storage.files import TEMPORARY, DamageError, inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, Folder
 from durbar.experiments.storage.ledger import Ledger
 from durbar.experiments.storage.manifest import BOTS, FILES
 from durbar.experiments.storage.records import as_json
-from durbar.experiments.storage.runs import Run
+from durbar.experiments.storage.runs import TIME_COLUMNS, Run
 from durbar.experiments.storage.shards import ACTIONS, FAULTS, RESULTS, Span, shard_path, spans_in
 from durbar.experiments.storage.tables import encode
 from durbar.experiments.tournament.batch import PlayedBatch, unpack
@@ -30,6 +33,7 @@ from durbar.experiments.tournament.loaded import LoadedVariant
 from durbar.experiments.tournament.reproducing import check_reproducible
 
 _OURS = SUMMARY, RESULTS, "tables", FILES, BOTS, "report.html"
+QUICKEST = 1e-8  # seconds; a move that is quicker than the clock's own noise may be timed at less than none
 
 
 def versions() -> dict[str, str]:
@@ -44,6 +48,8 @@ class Writer(Folder):
         self.ledger = Ledger(experiment.identities)
         self.spans: list[Span] = []
         self.mended: list[DamageError] = []  # what was found wrong
+        self.times: dict[int, Times] = defaultdict(dict)  # by variant
+        self._details: dict[str, Any] = {}  # of the last summary
         self._earlier: Run | None = None
         self._checksums = {name: checksum(data) for name, data in experiment.files.items()}
         self._has_moves_ids = cache(
@@ -86,6 +92,7 @@ class Writer(Folder):
         earlier = self._earlier
         if earlier:  # it keeps its id, which its shards carry
             self.experiment.run_id = earlier.run_id
+            self._take_up_times(earlier)
         # With no manifest the format is unknown, and a reader of format 1 takes shards of either.
         stored = earlier or Run(self.path, {"format_version": 1, **self.experiment.describe()})
         damaged = stored.damaged_shards()
@@ -130,6 +137,7 @@ class Writer(Folder):
         for table in _results_last(batch.files):
             self.write(shard_path(Path(), table, batch.span), batch.files[table])
         self.spans.append(batch.span)
+        add_times(self.times[batch.span.variant], batch.times)
 
     def write_manifest(self, wanted: list[Span] | None = None) -> None:
         """`wanted` is what this command's config came to ask for, once it has all been played."""
@@ -156,7 +164,27 @@ class Writer(Folder):
 
     def summarise(self, status: str, details: dict[str, Any]) -> None:
         stored = {"run_id": self.experiment.run_id, "status": status, "games": self.games}
-        self.put(SUMMARY, as_json(stored | details | {"stored": shards.joined(self.spans)}, FORMAT_VERSION))
+        self._details = details
+        held = {"stored": shards.joined(self.spans), "times": list(self._mean_times())}
+        self.put(SUMMARY, as_json(stored | details | held, FORMAT_VERSION))
+
+    def pulse(self) -> None:
+        """So that a kill loses few of the times."""
+        self.summarise(RUNNING, self._details)
+
+    def _mean_times(self) -> Iterator[dict[str, Any]]:
+        for index, variant in enumerate(self.experiment.variants):
+            for agent, time in sorted(self.times[index].items()):
+                if time.moves:
+                    cpu, wall = (max(total / time.moves, QUICKEST) for total in (time.cpu_seconds, time.wall_seconds))
+                    row = variant.label, variant.agents[agent].name, time.moves, cpu, wall
+                    yield dict(zip(TIME_COLUMNS, row, strict=True))
+
+    def _take_up_times(self, earlier: Run) -> None:
+        places = {(v.label, a.name): (i, j) for i, v in enumerate(earlier.variants) for j, a in enumerate(v.agents)}
+        for row in earlier.summary.get("times", ()):
+            (variant, agent), moves = places[row["variant"], row["agent"]], row["moves_timed"]
+            self.times[variant][agent] = Time(moves, moves * row["cpu_seconds"], moves * row["wall_seconds"])
 
 
 def _results_last(tables: Iterable[str]) -> list[str]:

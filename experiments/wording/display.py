@@ -46,6 +46,7 @@ def readable(table: pd.DataFrame, hide: tuple[str, ...] = ()) -> pd.DataFrame:
     if "measure" in cells:
         cells["measure"] = [name if "(" in name else tables.spoken(name) for name in cells["measure"]]
     renamed = {"mean_score": "mean_return"} if by_returns else {}
+    renamed |= {"cpu_seconds": "CPU time a move", "wall_seconds": "wall time a move"}
     return pd.DataFrame(cells).rename(columns=renamed).rename(columns=tables.spoken)
 
 
@@ -69,6 +70,8 @@ def _cell(name: str, value: Any, is_share: bool) -> str:
         return str(value)
     if math.isnan(value):
         return ""
+    if name in ("cpu_seconds", "wall_seconds"):
+        return words.instant(value)
     if name.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     return f"{value:.1%}" if is_share else f"{value:z,.2f}".rstrip("0").rstrip(".")

@@ -29,6 +29,12 @@ def duration(seconds: float) -> str:
     return count(max(1, round(seconds / size)), unit)
 
 
+def instant(seconds: float) -> str:
+    """A short time, to two or three figures: `1.3 ms`."""
+    size, unit = (1e-6, "µs") if seconds < 1e-3 else (1e-3, "ms") if seconds < 1 else (1, "s")
+    return f"{seconds / size:,.{0 if seconds >= 10 * size else 1 if seconds >= size else 2}f} {unit}"
+
+
 def decimals(width: float) -> int:
     """Enough decimals for the ends of an interval this wide to differ."""
     return 1 if not 0 < width < 0.3 else min(4, 1 - math.floor(math.log10(width / 0.3)))

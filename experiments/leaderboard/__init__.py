@@ -1,0 +1,1 @@
+"""`durbar league`: a standing leaderboard, to which agents are added one by one."""
