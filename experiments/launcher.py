@@ -28,6 +28,12 @@ _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
 _SET_BY_RAY = "RAY_CLIENT_MODE", "PYTHONBREAKPOINT"
 _OBJECT_STORE_BYTES = 100 * 2**20  # and 10 MB a worker: results pass through it, and nothing stays
 _private: list[Path] = []  # the folder of the Ray that this process started, while that runs
+_joined: list[str] = []  # the address of the cluster that this process joined, while it is connected
+
+
+def ends_with_the_work() -> bool:
+    """Whether `launch` made the connection in use, so that all its tasks end when the work does."""
+    return bool(_private or _joined)
 
 
 def is_private() -> bool:
@@ -102,6 +108,8 @@ def _join(stack: ExitStack, address: str) -> Any:
     stack.enter_context(_ray_switches(loopback))
     import ray
 
+    _joined.append(address)
+    stack.callback(_joined.clear)
     stack.callback(_shut_down, ray)
     try:
         with _signals_held():

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from durbar.engine.inputs import printable
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.variants import WIN_RATE
-from durbar.experiments.storage.files import write_for_user
+from durbar.experiments.storage.files import save_for_user
 
 COLOURS = ("#0b6e99", "#d1701c", "#2e8b6a", "#b0467e", "#6b5bb5", "#8a7a1e", "#c0392b", "#555555")
 NAMED_COLOURS = {"Yellow": "#c99700", "Blue": "#2f6fbf", "Green": "#2f8f56", "Purple": "#8548b0", "Red": "#c0392b"}
@@ -444,4 +444,4 @@ def svg(figure: Figure) -> str:
 
 def save(figure: Figure, path: Path) -> None:
     figure.savefig(picture := io.BytesIO(), format=path.suffix[1:].lower() or "png", dpi=150)
-    write_for_user(path, picture.getvalue())
+    save_for_user(path, picture.getvalue())

@@ -16,7 +16,7 @@ from durbar.engine.inputs import InputError
 from durbar.engine.loading import opened
 from durbar.experiments.cluster import code
 from durbar.experiments.errors import InterruptedRunError
-from durbar.experiments.launcher import is_private, launch
+from durbar.experiments.launcher import ends_with_the_work, is_private, launch
 
 MAX_WORKERS = 100_000
 RETRIES = 10  # of a task whose worker or node is lost, or is killed for memory
@@ -192,8 +192,10 @@ class RayWorkers(Workers):
         self._waiting.appendleft(task)
 
     def cancel(self) -> None:
-        for task in self._running:
-            self._ray.cancel(task)
+        """Only on the caller's own Ray, since Ray may abort the driver if a task ends just as it is cancelled."""
+        if not ends_with_the_work():
+            for task in self._running:
+                self._ray.cancel(task)
 
     def _watch_for_desertion(self) -> None:
         """Ray keeps tasks waiting for ever, in silence, when no CPU is left."""

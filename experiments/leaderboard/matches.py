@@ -1,7 +1,6 @@
 """Playing a league's matches, each as an ordinary run in a subfolder."""
 
 import os
-import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -18,8 +17,9 @@ from durbar.experiments.hosting import trust
 from durbar.experiments.hosting.shipping import is_in_script, load_entrant
 from durbar.experiments.leaderboard.book import BOOK, FORMAT_VERSION, Book, Match
 from durbar.experiments.leaderboard.entries import Entry, Newcomer, can_share_a_process
-from durbar.experiments.storage.files import DamageError, read_inside
+from durbar.experiments.storage.files import DamageError, read_inside, temporary_beside
 from durbar.experiments.storage.identity import Identity, agent_identity
+from durbar.experiments.storage.records import MANIFEST
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies.study import Say, Study, game_of
 from durbar.experiments.tournament.config import AgentEntry
@@ -147,7 +147,7 @@ class Matches:
             combine(entries[0].data, run.data.get(entries[0].entrant.spec, {}))
         for path in (path for entry in entries for path in entry.checksums):
             with suppress(OSError):  # a network is stored once, however many matches it plays
-                os.link(self.root / path, link := folder / f".{secrets.token_hex(8)}.tmp")
+                os.link(self.root / path, link := temporary_beside(folder / MANIFEST))
                 link.replace(folder / path)
                 link.unlink(missing_ok=True)
 

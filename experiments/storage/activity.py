@@ -3,6 +3,7 @@
 It is no part of the work, and a folder without one is as good.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from typing import Any
 from durbar.engine.inputs import InputError
 from durbar.experiments import progress
 from durbar.experiments.errors import BotError, InterruptedRunError, typed
-from durbar.experiments.storage.files import write_whole
+from durbar.experiments.storage.files import temporary_beside
 from durbar.experiments.storage.records import MANIFEST, as_json, read_json
 
 ACTIVITY = ".durbar.status"
@@ -27,9 +28,11 @@ def noting_activity(folder: Path, pulse: Callable[[], None]) -> Iterator[None]:
     noted = 0.0
 
     def write(status: str, cause: str = "") -> None:
-        with suppress(OSError):
+        temporary = temporary_beside(folder / ACTIVITY)
+        with suppress(OSError):  # unlike the work, it is not worth a wait for the disk, or a failure
             if (folder / MANIFEST).exists():  # work that is done with may have removed its folder
-                write_whole(folder / ACTIVITY, as_json(note | {"status": status, "cause": cause, "at": time.time()}, 1))
+                temporary.write_bytes(as_json(note | {"status": status, "cause": cause, "at": time.time()}, 1))
+                os.replace(temporary, folder / ACTIVITY)  # noqa: PTH105
 
     def hear(news: progress.Reading) -> None:
         nonlocal noted

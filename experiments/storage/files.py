@@ -71,11 +71,15 @@ def read_inside(folder: Path, name: str) -> bytes:
         raise InputError(f"{path} cannot be read ({error.strerror})") from None
 
 
+def temporary_beside(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(8)}.tmp")
+
+
 @contextmanager
 def writing_whole(path: Path, beside: Path | None = None) -> Iterator[BinaryIO]:
     """Readers see all of the file or none of it, whenever this process is killed. Until then it is `beside`."""
     _make_folder(path.parent)
-    temporary = (beside or path).with_name(f".{secrets.token_hex(8)}.tmp")
+    temporary = temporary_beside(beside or path)
     try:
         with temporary.open("wb") as file:
             yield file
@@ -127,6 +131,13 @@ def write_for_user(path: Path, content: str | bytes) -> None:
         raise InputError(f"{path}: cannot be written ({error.strerror}); name another file") from None
     if not re.search(_OUR_MARKS, data, re.DOTALL):  # a CSV file has no place for a mark
         remember([_WRITTEN + data])
+
+
+def save_for_user(path: Path, data: bytes) -> None:
+    """`write_for_user`, into a folder that is there already."""
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: cannot be written, as there is no such folder; check the path")
+    write_for_user(path, data)
 
 
 def check_replaceable(*paths: Path | None) -> None:

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from durbar.engine.inputs import printable
 from durbar.experiments.analysis import tables
-from durbar.experiments.storage.files import write_for_user
+from durbar.experiments.storage.files import save_for_user
 from durbar.experiments.wording import words
 
 _SHARES = {"win_rate", "win_share", "ahead", "share", "mass", "taken", "prior", "win", "given_away", "luck"}
@@ -117,7 +117,7 @@ def csv_text(table: pd.DataFrame) -> str:
 
 def write_csv(table: pd.DataFrame, path: Path | str) -> None:
     """Save `csv_text`, with the byte-order mark that spreadsheets need in order to read accents."""
-    write_for_user(Path(path), csv_text(table).encode("utf-8-sig"))
+    save_for_user(Path(path), csv_text(table).encode("utf-8-sig"))
 
 
 def as_json(value: Any) -> Any:
