@@ -9,6 +9,7 @@ import pyspiel
 
 from durbar.agents.networks.checkpoint import Checkpoint
 from durbar.agents.player import Chooser, Player, Restriction, ask, restricted
+from durbar.agents.searches.best_first import BestFirstSearch
 from durbar.agents.searches.search import Search
 from durbar.agents.searches.stock import even_policy
 from durbar.engine.compiled import address_of
@@ -80,6 +81,11 @@ class Agent:
     @cached_property
     def search(self) -> Search | None:
         """Its compiled search, through which it can judge positions."""
+        return None
+
+    @cached_property
+    def best_first(self) -> BestFirstSearch | None:
+        """Its search and its judge, in a game that has no compiled rules."""
         return None
 
     @property

@@ -122,6 +122,10 @@ class AnyGame:
         names = [f"{HEAD_START}{seat}" for seat in range(self.players)]
         return [self.parameters[name] for name in names] if set(names) <= set(self.parameters) else []
 
+    def with_head_starts(self, points: Sequence[int]) -> pyspiel.Game:
+        starts = {f"{HEAD_START}{seat}": own for seat, own in enumerate(points)}
+        return load_game(self.spec, starts, folders=[folder for code in self.code for folder in code.folders])
+
     def check_playable(self) -> None:
         kind, types = self.kind, pyspiel.GameType
         reasons = {

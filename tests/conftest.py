@@ -1,11 +1,10 @@
-from itertools import pairwise
-
 import numpy as np
 import pytest
 
-from durbar.agents.networks.checkpoint import Checkpoint, describe, head_size, input_size
+from durbar.agents.networks.checkpoint import Checkpoint, dense_shapes, describe
 from durbar.engine import load_game, register
 from durbar.engine.adapter.openspiel import GAMES
+from durbar.engine.games import any_game
 from tests.vault import Vault
 
 
@@ -30,12 +29,12 @@ def network_for():
     """Makes a network with random weights, or with `scale=0` one that knows nothing."""
 
     def make(game, hidden=(8,), scale=1.0, **details):
-        random, sizes = np.random.default_rng(0), [input_size(game.ruleset), *hidden, head_size(game.ruleset)]
+        random = np.random.default_rng(0)
         layers = [
             (random.normal(0, scale / rows**0.5, (rows, columns)), random.normal(0, scale / 4, columns))
-            for rows, columns in pairwise(sizes)
+            for rows, columns in dense_shapes(any_game(game), None, hidden)[0]
         ]
-        return Checkpoint(describe(game.ruleset, **details), [tuple(map(np.float32, layer)) for layer in layers])
+        return Checkpoint(describe(any_game(game), **details), [tuple(map(np.float32, layer)) for layer in layers])
 
     return make
 

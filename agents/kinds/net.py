@@ -10,9 +10,11 @@ from pydantic import Field
 
 from durbar.agents.agent import Agent
 from durbar.agents.networks.checkpoint import PLAYOUTS, Checkpoint, SearchSettings, load_checkpoint
+from durbar.agents.networks.judge import NetworkJudge
 from durbar.agents.networks.records import EFFORT, make_search
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.player import Player
+from durbar.agents.searches.best_first import BestFirstBot, BestFirstSearch
 from durbar.agents.searches.search import Search
 from durbar.engine.inputs import InputError, Spec, validate
 from durbar.engine.ruleset import Ruleset
@@ -44,7 +46,7 @@ class NetAgent(Agent):
         source = {key: asked.pop(key) for key in SOURCE if key in asked}
         if self._stored is None:
             source, file = self._locate(**source)
-            self._stored = load_checkpoint(file, self.about.compiled())
+            self._stored = load_checkpoint(file, self.about)
         description = self._stored.description
         if description.features and "simulations" in asked:
             asked = description.search.playouts_for(asked["simulations"]) | asked
@@ -52,14 +54,14 @@ class NetAgent(Agent):
         for name, fixed in PLAYOUTS.items():
             if not description.features and settings.pop(name) != fixed:
                 raise InputError(f"net: {name} has no effect on a network that reads the observation; leave it out")
+        if settings["simulations"] and self.about.hidden_information:
+            raise InputError(f"net: a search would see the hidden information of {self.about.name}; use simulations=0")
         self.network = self._stored.searching(**settings)
         return source | settings
 
     def _locate(self, path: str | None = None, version: int | None = None) -> tuple[dict[str, Any], Path]:
-        if self.ruleset is None:
-            raise InputError(f"there is no net for {self.about.name}; use mcts or a bot of your own")
         if path is None:
-            version, file = shipped_network(self.ruleset, version)
+            version, file = shipped_network(self.about, version)
             return {"version": version}, file
         if version is not None:
             raise InputError("net: version picks a shipped network, and path one of your own; give only one")
@@ -72,7 +74,7 @@ class NetAgent(Agent):
 
     @property
     def knows_variant(self) -> bool:
-        return self.network.knows(self.about.compiled())
+        return self.network.knows(self.about)
 
     @property
     def simulations(self) -> int:
@@ -94,6 +96,17 @@ class NetAgent(Agent):
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player | None:
         return self.search.player(EFFORT * (self.simulations + 1)) if self.search else None
+
+    @cached_property
+    def best_first(self) -> BestFirstSearch | None:
+        if self.ruleset:
+            return None
+        settings = {name: self.parameters[name] for name in ("simulations", "exploration", "sharpness", "certainty")}
+        return BestFirstSearch(NetworkJudge(self.about, self.network), **settings)
+
+    def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
+        assert self.best_first is not None
+        return BestFirstBot(self.best_first, seed, self.network.description.draws_moves)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels with its network, so that workers need no shared disk."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import safetensors
@@ -15,18 +15,20 @@ import safetensors.numpy
 from pydantic import Field
 
 from durbar.agents.networks.lookahead import VALUE_OUTPUTS
+from durbar.agents.networks.reading import Reading, size_now
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
 from durbar.agents.playbook import Features, playbook_for
 from durbar.engine.compiled import Record, size_of
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.inputs.checksums import BLANK, is_intact, seal
-from durbar.engine.ruleset import Ruleset
+from durbar.engine.ruleset import HEAD_START, Ruleset
 from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 3
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
 PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
-PREFIXES = "", "policy."  # of each tower's tensors
+PREFIXES = {"layers": "", "policy": "policy.", "critic": "critic."}  # of each tower's tensors
 Shapes = list[tuple[int, int]]  # of a tower's weights
 
 
@@ -61,14 +63,23 @@ class Description(Schema):
     durbar_version: str = ""  # of the Durbar that wrote the file
     game: str
     parameters: dict[str, Any]
-    rules_version: int
+    rules_version: int | str
     variant: str = ""  # a hash of the packed rules and components; format 1 has none
     features: int = Field(default=0, ge=0)  # the version of the `Features` that it reads, or 0 for the observation
     is_best_response: bool = False  # it was trained as the only one of its kind at the table
     advice: int = Field(default=0, ge=0)  # the version of the heuristic that advises it, or 0
     lead_scale: float = Field(default=1.0, gt=0)  # points
+    objective: Literal["wins", "returns"] = "wins"
+    lowest_wins: bool = False
+    draws_moves: bool = False  # from its policy: to keep a secret, or else every game would be the same
+    reading: Reading | None = None  # for a game with no compiled rules
     search: SearchSettings = SearchSettings()
     training: dict[str, Any] = Field(default_factory=dict)  # the config, games and time that made it
+
+    @property
+    def signed_scale(self) -> float:
+        """The points that make a typical lead."""
+        return -self.lead_scale if self.lowest_wins else self.lead_scale
 
 
 @dataclass(frozen=True)
@@ -76,10 +87,11 @@ class Checkpoint:
     description: Description
     layers: Layers
     policy: Layers = field(default_factory=list)  # the second tower, of a network that reads features
+    critic: Layers = field(default_factory=list)  # or of one for hidden hands
 
     @property
     def towers(self) -> list[Layers]:
-        return [self.layers, self.policy] if self.policy else [self.layers]
+        return [tower for tower in (self.layers, self.policy, self.critic) if tower]
 
     def described(self, **changes: Any) -> "Checkpoint":
         return replace(self, description=self.description.model_copy(update=changes))
@@ -90,29 +102,37 @@ class Checkpoint:
     def to_bytes(self) -> bytes:
         tensors = {
             f"{prefix}{index}.{name}": np.ascontiguousarray(values, np.float32)
-            for prefix, layers in zip(PREFIXES, self.towers, strict=False)
-            for index, layer in enumerate(layers)
+            for tower, prefix in PREFIXES.items()
+            for index, layer in enumerate(getattr(self, tower))
             for name, values in zip(("weights", "biases"), layer, strict=True)
         }
         return tensor_file(
             self.description.model_dump(mode="json", exclude={"format_version", "durbar_version"}), tensors
         )
 
-    def knows(self, ruleset: Ruleset[Any, Any]) -> bool:
+    def knows(self, game: AnyGame) -> bool:
         """Whether it was trained on these rules and components. Head starts and set-up positions do not count."""
         variant, parameters = self.description.variant, self.description.parameters
         if not variant and not parameters.get("components"):  # format 1 has only the parameters to go by
-            variant = variant_hash(type(ruleset)(parameters))
-        return variant == variant_hash(ruleset)
+            variant = _hash(bytes(type(game.compiled())(parameters).rules))
+        return variant == variant_hash(game)
 
 
-def variant_hash(ruleset: Ruleset[Any, Any]) -> str:
-    return hashlib.sha256(bytes(ruleset.rules)).hexdigest()
+def variant_hash(game: AnyGame) -> str:
+    if game.ruleset:
+        return _hash(bytes(game.ruleset.rules))
+    parameters = {key: value for key, value in game.parameters.items() if not key.startswith(HEAD_START)}
+    return _hash(json.dumps([parameters, game.rules_version if game.code else ""], sort_keys=True).encode())
 
 
-def describe(ruleset: Ruleset[Any, Any], **details: Any) -> Description:
-    played = {"game": ruleset.name, "parameters": ruleset.parameters.model_dump(), "rules_version": ruleset.version}
-    return Description(**played, durbar_version=VERSION, variant=variant_hash(ruleset), **details)
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def describe(game: AnyGame, **details: Any) -> Description:
+    parameters = game.ruleset.parameters.model_dump() if game.ruleset else game.parameters | {"players": game.players}
+    played = {"game": game.name, "parameters": parameters, "rules_version": game.rules_version}
+    return Description(**played, durbar_version=VERSION, variant=variant_hash(game), **details)
 
 
 def features_of(ruleset: Ruleset[Any, Any]) -> Features:
@@ -125,10 +145,17 @@ def width_of(record: type[Record]) -> int:
     return size_of(record) // 4
 
 
-def shapes_of(ruleset: Ruleset[Any, Any], hidden: Sequence[int], policy: Sequence[int] = ()) -> list[Shapes]:
-    """Of each tower of a network with these hidden layers. With a `policy` tower, it reads features."""
-    if not policy:
-        return [list(pairwise([input_size(ruleset), *hidden, head_size(ruleset)]))]
+def dense_shapes(game: AnyGame, reading: Reading | None, hidden: Sequence[int]) -> list[Shapes]:
+    """Of each tower of a network with these hidden layers."""
+    players = game.players
+    inputs = reading.width(players) if reading else input_size(game.compiled())
+    shapes = [list(pairwise([inputs, *hidden, 2 * players + 1 + game.game.num_distinct_actions()]))]
+    if game.hidden_information:
+        shapes.append(list(pairwise([players * inputs, *hidden, 2 * players])))
+    return shapes
+
+
+def feature_shapes(ruleset: Ruleset[Any, Any], hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
     features = features_of(ruleset)
     first = width_of(features.table) + width_of(features.part), hidden[0]
     value = [first, *((2 * below, above) for below, above in pairwise(hidden)), (hidden[-1], VALUE_OUTPUTS)]
@@ -141,10 +168,6 @@ def hidden_widths(layers: Layers) -> list[int]:
 
 def input_size(ruleset: Ruleset[Any, Any]) -> int:
     return ruleset.observation_size + ruleset.players
-
-
-def head_size(ruleset: Ruleset[Any, Any]) -> int:
-    return 2 * ruleset.players + 1 + ruleset.action_count
 
 
 def tensor_file(metadata: Mapping[str, Any], tensors: dict[str, np.ndarray]) -> bytes:
@@ -176,47 +199,60 @@ def read_checkpoint(path: Path) -> Checkpoint:
     if "0.weights" not in tensors:
         raise InputError(f"{path}: holds no network; give the network.safetensors of a training run")
     description = validate(Description, metadata, str(path))
-    return Checkpoint(
-        description, *(_layers(path, tensors, prefix) for prefix in PREFIXES[: 1 + bool(description.features)])
-    )
+    towers = {"layers": True, "policy": description.features, "critic": "critic.0.weights" in tensors}
+    return Checkpoint(description, **{name: _layers(path, tensors, PREFIXES[name]) for name in towers if towers[name]})
 
 
-def load_checkpoint(path: Path, ruleset: Ruleset[Any, Any]) -> Checkpoint:
-    """A network that fits `ruleset`. It may have been trained on other parameters, apart from the player count."""
+def load_checkpoint(path: Path, game: AnyGame) -> Checkpoint:
+    """A network that fits the game. It may have been trained on other parameters, apart from the player count."""
     checkpoint = read_checkpoint(path)
     description = checkpoint.description
-    mend = f"train one for {ruleset.spec} with `durbar train`"
     players = description.parameters.get("players")
-    if (description.game, players) != (ruleset.name, ruleset.players):
-        raise InputError(f"{path}: is a network for {description.game} with {players} players; {mend}")
-    check_fit(checkpoint, ruleset, path)
+    if (description.game, players, bool(description.reading)) != (game.name, game.players, not game.ruleset):
+        raise InputError(f"{path}: is a network for {description.game} with {players} players; {_train_one(game)}")
+    check_fit(checkpoint, game, path)
     return checkpoint
 
 
-def check_fit(checkpoint: Checkpoint, ruleset: Ruleset[Any, Any], path: Path | None) -> None:
-    description, playbook = checkpoint.description, playbook_for(ruleset)
-    if description.rules_version != ruleset.version:
+def check_fit(checkpoint: Checkpoint, game: AnyGame, path: Path | None) -> None:
+    description, widths = checkpoint.description, list(map(hidden_widths, checkpoint.towers))
+    if game.ruleset:
+        _check_versions(description, game, path)
+    if description.features:
+        wanted = feature_shapes(game.compiled(), *widths)
+    else:
+        reading = description.reading and description.reading.model_copy(
+            update={"size": size_now(game, description.reading)}
+        )
+        wanted = dense_shapes(game, reading, widths[0])
+    for layers, shapes in zip(checkpoint.towers, wanted, strict=False):
+        if (sizes := (len(layers[0][0]), len(layers[-1][1]))) != (shapes[0][0], shapes[-1][1]):
+            raise InputError(
+                f"{path}: has {sizes[0]} inputs and {sizes[1]} outputs, but this variant needs {shapes[0][0]} and "
+                f"{shapes[-1][1]}; {_train_one(game)}"
+            )
+        for index, shape in enumerate(shapes):
+            if layers[index][0].shape != shape:
+                raise _misshapen(path, index)
+
+
+def _check_versions(description: Description, game: AnyGame, path: Path | None) -> None:
+    playbook = playbook_for(game.ruleset)
+    if description.rules_version != game.rules_version:
         raise InputError(
-            f"{path}: is for version {description.rules_version} of the rules, and these are {ruleset.version}; "
-            f"train one for {ruleset.spec} with `durbar train`"
+            f"{path}: is for version {description.rules_version} of the rules, and these are {game.rules_version}; "
+            f"{_train_one(game)}"
         )
     if description.advice and (playbook is None or description.advice not in playbook.versions()):
         raise InputError(
             f"{path}: needs version {description.advice} of the heuristic, which is not here; upgrade Durbar"
         )
-    if description.features and description.features != (here := features_of(ruleset).version):
+    if description.features and description.features != (here := features_of(game.compiled()).version):
         raise InputError(f"{path}: reads version {description.features} of the features, and these are {here}")
-    for layers, shapes in zip(
-        checkpoint.towers, shapes_of(ruleset, *map(hidden_widths, checkpoint.towers)), strict=True
-    ):
-        if (sizes := (len(layers[0][0]), len(layers[-1][1]))) != (shapes[0][0], shapes[-1][1]):
-            raise InputError(
-                f"{path}: has {sizes[0]} inputs and {sizes[1]} outputs, but this variant needs {shapes[0][0]} and "
-                f"{shapes[-1][1]}; train one for {ruleset.spec} with `durbar train`"
-            )
-        for index, shape in enumerate(shapes):
-            if layers[index][0].shape != shape:
-                raise _misshapen(path, index)
+
+
+def _train_one(game: AnyGame) -> str:
+    return f"train one for {game.spec} with `durbar train`"
 
 
 def _misshapen(path: Path | None, index: int) -> InputError:

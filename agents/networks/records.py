@@ -1,5 +1,6 @@
 """From a checkpoint to the records that compiled code plays it with."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ from durbar.agents.networks.dense import Advisor, DenseNetwork, evaluate_observa
 from durbar.agents.networks.lookahead import FeatureNetwork, Reader, look_ahead
 from durbar.agents.networks.tower import make_tower
 from durbar.agents.playbook import playbook_for
+from durbar.agents.searches.branches import RETURN_WEIGHT
 from durbar.agents.searches.chance import ChanceSampler
 from durbar.agents.searches.halving import SequentialHalving
 from durbar.agents.searches.leaf import Leaf, LeafEvaluator
@@ -33,6 +35,7 @@ def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) 
     """The search that suits the network, with the settings in its description."""
     description = checkpoint.description
     settings = description.search
+    lead_weight = RETURN_WEIGHT if description.objective == "returns" else settings.lead_weight
 
     def evaluator(function: Entry[..., None], network: Record) -> LeafEvaluator:
         return LeafEvaluator(
@@ -40,7 +43,8 @@ def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) 
             function=function.address,
             knowledge=keep(network),
             lead_scale=description.lead_scale,
-            lead_weight=settings.lead_weight,
+            lead_weight=math.copysign(lead_weight, description.signed_scale),
+            ignores_wins=description.objective == "returns",
             leaf=Leaf(state=keep(ruleset.state_type())),
         )
 
@@ -49,7 +53,7 @@ def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) 
         return SequentialHalving(ahead, settings.simulations, settings.sharpness, settings.certainty)
     dense = evaluator(evaluate_observation, dense_network(ruleset, checkpoint, keep))
     given = settings.model_dump(include={"simulations", "exploration", "sharpness", "certainty"})
-    return PuctSearch(ruleset, dense, one_view=True, **given)
+    return PuctSearch(ruleset, dense, one_view=True, draws_moves=description.draws_moves, **given)
 
 
 def dense_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) -> DenseNetwork:

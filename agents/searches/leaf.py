@@ -63,6 +63,7 @@ class LeafEvaluator(Record):
     knowledge: Address
     lead_scale: Float64  # points
     lead_weight: Float64  # the share of a win that a lead of `lead_scale` is worth
+    ignores_wins: Bool  # seats play for returns
     leaf: Leaf
 
 
@@ -78,7 +79,7 @@ def evaluate(evaluator: LeafEvaluator) -> None:
 @rule
 def q_value(evaluator: LeafEvaluator, values: Array[float], seat: int) -> float:
     """What a seat plays for."""
-    return values[seat] + evaluator.lead_weight * values[LEADS + seat]
+    return (0.0 if evaluator.ignores_wins else values[seat]) + evaluator.lead_weight * values[LEADS + seat]
 
 
 @rule

@@ -12,6 +12,7 @@ answer, so a compiled network and a user's batched model drive the same code.
 import math
 from typing import Any
 
+from durbar.agents.searches.branches import GOLDEN
 from durbar.agents.searches.leaf import VALUES, LeafEvaluator, evaluate, q_value, request_root, softmax
 from durbar.agents.searches.search import Search, Summary
 from durbar.agents.searches.tree import (
@@ -28,11 +29,10 @@ from durbar.agents.searches.tree import (
     summarise_root,
 )
 from durbar.engine.compiled import Array, Bool, Float64, Int64, Record, copy_bytes, entry, floats, ints, rule, scramble
-from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, apply, chance_outcomes, legal_actions
+from durbar.engine.kernel import CHANCE, MAX_CHOICES, TERMINAL, apply, chance_outcomes, legal_actions, pick
 from durbar.engine.randomness import Random, next_bits, reseed, uniform
 from durbar.engine.ruleset import Ruleset
 
-GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1
 MAX_TILT = 500.0  # keeps `exp` finite
 
 
@@ -44,6 +44,7 @@ class Puct(Record):
     certainty: Float64  # a prior at which to move at once
     noise: Float64  # from 0 to 1: how much the root's appeals vary, so that self-play tries unlikely actions
     one_view: Bool  # every value is seen from the seat that moves at the root
+    draws_moves: Bool  # from the improved policy, and does not take its likeliest
     # The search under way.
     tree: Tree
     random: Random
@@ -56,7 +57,11 @@ def choose(root: int, rules: int, search: Puct, actions: Array[int], count: int,
     evaluate_root(search, root, actions, count, next_bits(random))
     if not is_sure(search, search.certainty):
         grow(search)
-    return best_action(search)
+    if not search.draws_moves:
+        return best_action(search)
+    policy = floats(MAX_CHOICES)
+    improved_policy(search, 1.0, policy)
+    return actions[pick(policy, count, search.random)]
 
 
 @entry

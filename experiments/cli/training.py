@@ -11,21 +11,28 @@ Seed = Annotated[int, Option(help="All randomness derives from it.")]
 
 
 def train(
-    config: Annotated[Path, Argument(help="A TOML file, such as configs/train/ra.toml.")],
     out: Annotated[
         Path, Option(help="The folder for the network and its curve. The same command resumes a run there.")
     ],
+    config: Annotated[Path | None, Argument(help="A TOML file, such as configs/train/ra.toml.")] = None,
+    game: Annotated[str | None, Option(help="Any game that `durbar run` plays. With it, no config is needed.")] = None,
+    minutes: Annotated[float | None, Option(help="How long to train, on these workers.  [default: 5]")] = None,
+    seed: Annotated[int | None, Option(help="All randomness derives from it.  [default: 0]")] = None,
     workers: Workers = None,
     address: Address = None,
 ) -> None:
-    """Train a network by self-play."""
-    from durbar.engine.inputs import format_spec
+    """Train a player for a game, by self-play."""
+    from durbar.engine.inputs import InputError, printable
     from durbar.experiments import training
     from durbar.experiments.training import folder
 
-    training.train(config, out, workers, address)
-    print(f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.")
-    print(f"Play the network as {format_spec('net', {'path': str(out / folder.NETWORK)})}")
+    if config is None and game is None:
+        raise InputError("say what to train: give --game, or a config file")
+    flags = {key: value for key, value in {"game": game, "minutes": minutes, "seed": seed}.items() if value is not None}
+    curve = training.train(config or {}, out, workers, address, **flags)
+    for line in *curve.attrs["findings"], f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.":
+        print(printable(line))
+    print(f"Play the network as {folder.agent_in(out)}")
 
 
 def adapt(

@@ -16,7 +16,7 @@ from durbar.engine.inputs import InputError, Spec, fold, format_spec, parse_spec
 from durbar.experiments.storage.folder import SUMMARY
 from durbar.experiments.studies.rungs import Solution
 from durbar.experiments.studies.study import Say, Study, later_seed
-from durbar.experiments.training import require_extra, train
+from durbar.experiments.training import train
 from durbar.experiments.training.adapting import ROUNDS, adapt
 from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
@@ -121,13 +121,6 @@ class _Maker:
         members = shipped[:wanted] if is_known else []
         if len(members) == wanted:
             return Players(SHIPPED, members, [], True)
-        try:
-            require_extra()
-        except InputError as error:
-            lack = (
-                "No more networks could be trained" if is_known else "The network could not be adapted to this variant"
-            )
-            return Players(SHIPPED, shipped[:wanted], [f"{lack}: {error}"], True)
         for member in range(len(members), wanted):
             if not self._is_trained(folder := self._folder(home, member)):
                 self.say(f"Training network {member + 1} of {wanted} on from a shipped one: {self.rounds} rounds.")

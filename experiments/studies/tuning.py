@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -85,8 +84,6 @@ def tune(
     settings, loaded = validate(TuningSettings, {**given, "step": step, "seed": seed}, "tune"), compiled_game(game)
     if (agent := load_agent(start, loaded)).name != "heuristic":
         raise InputError(f"only a heuristic has weights to tune, not {start}")
-    if not find_spec("cma"):
-        raise InputError("tuning needs cma; install the extra: pip install '.[train]' in Durbar's clone")
     first = agent.parameters
     known = [name for name in first if name != "version"]
     names = list(dict.fromkeys(find("weight", name, known) for name in weights))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,21 @@ class Duel(NamedTuple):
 
     wins: np.ndarray  # its share of the win
     margins: np.ndarray  # its points over its best rival's
+    leads: np.ndarray  # and over the table's mean
 
     def win_rate(self) -> tuple[float, float, float]:
         """With its 95% interval, in which a block counts as one cluster."""
+        return self._clusters().mean(self.wins.ravel()).clipped()
+
+    def lead(self) -> tuple[float, float, float]:
+        bounds = float(self.leads.min()), float(self.leads.max())
+        return self._clusters().mean(self.leads.ravel(), bounds=bounds).unclipped()
+
+    def _clusters(self) -> Any:
         from durbar.experiments.statistics.clusters import Clusters  # SciPy is slow to import
 
         blocks, seats = self.wins.shape
-        return Clusters(np.arange(blocks).repeat(seats)).mean(self.wins.ravel()).clipped()
+        return Clusters(np.arange(blocks).repeat(seats))
 
 
 def duel(challenger: Agent, opponent: Agent, games: int, seed: Sequence[int], first: int = 0) -> Duel:
@@ -35,4 +43,4 @@ def duel(challenger: Agent, opponent: Agent, games: int, seed: Sequence[int], fi
     winners, mine = ranks == 1, dealt.seatings == 0
     wins = (winners / winners.sum(axis=1, keepdims=True))[mine]
     margins = scores[mine] - np.where(mine, -np.inf, scores).max(axis=1)
-    return Duel(wins.reshape(-1, seats), margins.reshape(-1, seats))
+    return Duel(*(figures.reshape(-1, seats) for figures in (wins, margins, scores[mine] - scores.mean(axis=1))))

@@ -1,17 +1,17 @@
 """Training networks by self-play."""
 
+import time
 from contextlib import ExitStack
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import fold
 from durbar.experiments.cluster.workers import check_workers, start_workers
 from durbar.experiments.launcher import launch
 from durbar.experiments.storage.folder import Folder
-from durbar.experiments.training.config import Plan, Source, make_plan, read_source
 from durbar.experiments.training.folder import CURVE, NETWORK
+from durbar.experiments.training.plan import Plan, Source, make_plan, merged, read_source
 from durbar.experiments.training.recipes import STAGES, Stage, has_stages, read_stages
 
 if TYPE_CHECKING:
@@ -19,32 +19,37 @@ if TYPE_CHECKING:
 
 
 def train(
-    config: Source, out: str | PathLike[str], workers: int | None = None, address: str | None = None
+    config: Source, out: str | PathLike[str], workers: int | None = None, address: str | None = None, **changes: Any
 ) -> "pd.DataFrame":
     """Train a network into the folder `out`, or resume the run there, and return the learning curve.
 
-    `config` is a TOML file or a dict. `workers=0` plays in this process, without Ray.
+    `config` is a TOML file or a dict, and needs only a `game`. The curve's `attrs["findings"]` say whether it learned.
+    `changes` replace the config's keys. `workers=0` plays in this process, without Ray.
     """
     check_workers(workers, address)
     table, place, folder = read_source(config)
+    if "minutes" in changes:
+        table = {key: value for key, value in table.items() if fold(key) != "rounds"}
+    table = merged(table, changes)
     if has_stages(table):
         return _follow(read_stages(table, place, folder, Path(out)), Path(out), workers, address)
     return carry_out(make_plan(table, place, folder), out, workers, address)
 
 
 def carry_out(plan: Plan, out: str | PathLike[str], workers: int | None, address: str | None) -> "pd.DataFrame":
-    require_extra()
     from durbar.experiments.training.trainer import Trainer
 
     trainer = Trainer(plan, Path(out))
     with trainer.folder.claim():
-        is_over = trainer.folder.load()[0].round >= trainer.config.rounds
-        with start_workers(0) if is_over else start_workers(workers, address) as pool:
-            trainer.prepare()  # only now, since Ray forks, and JAX's threads do not survive that
-            if not is_over:
+        trainer.load()
+        with start_workers(0) if trainer.is_over else start_workers(workers, address) as pool:
+            trainer.prepare(pool)  # only now, since Ray forks, and JAX's threads do not survive that
+            if not trainer.is_over:
                 trainer.run(pool)
-        trainer.finish()
-    return trainer.curve()
+            trainer.finish(pool)
+    curve = trainer.curve()
+    curve.attrs["findings"] = trainer.findings()
+    return curve
 
 
 def _follow(stages: list[Stage], out: Path, workers: int | None, address: str | None) -> "pd.DataFrame":
@@ -60,14 +65,11 @@ def _follow(stages: list[Stage], out: Path, workers: int | None, address: str | 
             stack.enter_context(launch(workers, address))
         for name, plan in stages:
             print(f"Stage {name}", flush=True)
+            plan = plan._replace(clocks=(time.monotonic(), time.process_time()))
             curves.append(carry_out(plan, out / STAGES / name, workers, address).assign(stage=name))
             curve = pd.concat(curves, ignore_index=True)
+            curve.attrs = curves[-1].attrs
             folder.write(CURVE, curve.to_csv(index=False, float_format="%.6g").encode())
             if plan.game.spec == game:
                 folder.write(NETWORK, (out / STAGES / name / NETWORK).read_bytes())
     return curve
-
-
-def require_extra() -> None:
-    if not all(map(find_spec, ("jax", "optax", "tensorboardX"))):
-        raise InputError("training needs JAX, optax and tensorboardX; in Durbar's clone: pip install '.[train]'")

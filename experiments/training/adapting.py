@@ -13,8 +13,8 @@ from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.training import carry_out
-from durbar.experiments.training.config import read_config
 from durbar.experiments.training.folder import agent_in
+from durbar.experiments.training.plan import read_plan
 
 ROUNDS = 400
 # A short run must keep what the network knows, and its moving average must keep up with what it learns.
@@ -43,7 +43,7 @@ def adapt(
         raise InputError(f"only a net can be adapted, not {agent}")
     before = str(net.source.changed(simulations=0))
     config = further_training(about, net, rounds, seed, {"opponents": [before]})
-    carry_out(read_config(config, about.game), out, workers, address)
+    carry_out(read_plan(config, about.game), out, workers, address)
     return agent_in(Path(out))
 
 

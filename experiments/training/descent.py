@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import jax
@@ -17,6 +18,7 @@ from durbar.experiments.training.config import LearnerConfig
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 WARM_UP_STEPS = 20
+SPANS = 4  # the average of the weights reaches back over one in so many of the steps so far, at most
 LEAST_SPREAD = 0.3  # so that a rare input is not blown up
 Losses = Callable[[Any, Any], Any]  # (towers, batch) -> the losses of the policy, the wins and the leads
 
@@ -53,9 +55,8 @@ def value_losses(log_wins: Any, leads: Any, values: Any) -> tuple[Any, Any]:
 
 class Descent:
     def __init__(self, config: LearnerConfig, losses: Losses) -> None:
-        self._config, self._losses = config, losses
-        self._optimiser = _optimiser(config)
-        self._step = jax.jit(self._stepped)
+        self._begin, self._step = _compiled(config, losses)
+        self._averaging = config.averaging
 
     def start(
         self, shapes: list[Shapes], inputs: Sequence[Sequence[np.ndarray]], seed: int, earlier: Sequence[Layers]
@@ -76,29 +77,17 @@ class Descent:
             towers.append(jax.tree.map(lambda values: values.astype(np.float32), layers))
             centres.append(centre)
             spreads.append(spread)
-        self.weights = Weights(towers, towers, jax.jit(self._optimiser.init)(towers), centres, spreads)
+        self.weights = Weights(towers, towers, self._begin(towers), centres, spreads)
 
-    def step(self, batch: Any, rate: float) -> Any:
+    def step(self, batch: Any, number: int, rate: float) -> Any:
         """Learn at that share of the learning rate, and give the losses."""
-        self.weights, losses = self._step(self.weights, batch, rate)
+        self.weights, losses = self._step(self.weights, batch, rate, min(self._averaging, number / (number + SPANS)))
         return losses
 
-    def _stepped(self, weights: Weights, batch: Any, rate: Any) -> tuple[Weights, Any]:
-        config = self._config
-
-        def loss(towers: Any) -> tuple[Any, Any]:
-            losses = jnp.stack(self._losses(_over_raw_inputs(towers, weights), batch))
-            return config.policy_weight * losses[0] + losses[1] + config.lead_weight * losses[2], losses
-
-        gradients, losses = jax.grad(loss, has_aux=True)(weights.towers)
-        updates, state = self._optimiser.update(gradients, weights.optimiser, weights.towers)
-        towers = jax.tree.map(lambda old, update: old + rate * update, weights.towers, updates)
-        average = optax.incremental_update(towers, weights.average, 1 - config.averaging)
-        return weights._replace(towers=towers, average=average, optimiser=state), losses
-
-    def playing_towers(self) -> list[Layers]:
-        weights = jax.tree.map(np.asarray, self.weights._replace(towers=None, optimiser=None))
-        return _over_raw_inputs(weights.average, weights)
+    def playing_towers(self, averaged: bool = True) -> list[Layers]:
+        towers = self.weights.average if averaged else self.weights.towers
+        known = jax.tree.map(np.asarray, self.weights._replace(towers=towers, average=None, optimiser=None))
+        return _over_raw_inputs(known.towers, known)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {f"learner.{index}": np.asarray(leaf) for index, leaf in enumerate(jax.tree.leaves(self.weights))}
@@ -110,6 +99,26 @@ class Descent:
             return False
         self.weights = jax.tree.unflatten(jax.tree.structure(self.weights), [arrays[name] for name in shapes])
         return True
+
+
+@lru_cache(maxsize=4)  # compiling takes seconds, and a study trains several networks alike
+def _compiled(config: LearnerConfig, losses: Losses) -> tuple[Any, Any]:
+    optimiser = _optimiser(config)
+    return jax.jit(optimiser.init), jax.jit(partial(_stepped, config, losses, optimiser))
+
+
+def _stepped(
+    config: LearnerConfig, losses: Losses, optimiser: Any, weights: Weights, batch: Any, rate: Any, averaging: Any
+) -> Any:
+    def loss(towers: Any) -> tuple[Any, Any]:
+        parts = jnp.stack(losses(_over_raw_inputs(towers, weights), batch))
+        return config.policy_weight * parts[0] + parts[1] + config.lead_weight * parts[2], parts
+
+    gradients, parts = jax.grad(loss, has_aux=True)(weights.towers)
+    updates, state = optimiser.update(gradients, weights.optimiser, weights.towers)
+    towers = jax.tree.map(lambda old, update: old + rate * update, weights.towers, updates)
+    average = optax.incremental_update(towers, weights.average, 1 - averaging)
+    return weights._replace(towers=towers, average=average, optimiser=state), parts
 
 
 def _optimiser(config: LearnerConfig) -> Any:

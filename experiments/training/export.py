@@ -96,7 +96,7 @@ def _check_free(path: Path) -> None:
 
 
 def _play(parcel: Parcel, network: Checkpoint, style: Style, span: range, seed: int) -> pa.Table:
-    played = tasks.play(tasks.Job(parcel.game, network, style, games=len(span)), seed)
+    played = tasks.play(tasks.compiled_self_play, tasks.Job(parcel, network, style, games=len(span)), seed)
     columns = _columns(parcel.game.ruleset, played, span.start, network.description.lead_scale)
     return pa.table(columns, schema=_schema(parcel.game.ruleset))
 

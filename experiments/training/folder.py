@@ -1,22 +1,27 @@
-"""A training run's folder. `state.safetensors` is all that resuming needs; the other files are made from it."""
+"""A training run's folder. Its manifest and its state are all that resuming needs; the other files are made from it."""
 
 import io
+import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from durbar.agents.networks.checkpoint import read_tensors, tensor_file
-from durbar.engine.inputs import format_spec
+from durbar.agents.networks.checkpoint import Description, read_checkpoint, read_tensors, tensor_file
+from durbar.engine.inputs import InputError, format_spec
+from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY, Folder
+from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.training.config import TrainingConfig
+from durbar.experiments.training.plan import Plan
 
 STATE, NETWORK, CURVE, PLOT = "state.safetensors", "network.safetensors", "curve.csv", "curve.png"
-SNAPSHOTS, EVENTS = "networks", "tensorboard"
+SPARE, SNAPSHOTS, EVENTS = "state-before.safetensors", "networks", "tensorboard"
 
 
 def agent_in(folder: Path) -> str:
@@ -34,6 +39,8 @@ class Progress:
     cpu_seconds: float = 0.0  # of the learner and the tasks
     curve: list[dict[str, Any]] = field(default_factory=list)
     evaluation: dict[str, Any] | None = None  # the settings of the last one; format 1 does not say
+    minutes: float = 0.0  # that `pace` was set for
+    pace: dict[str, Any] = field(default_factory=dict)  # the counts that those came to, as changes to the config
 
     def totals(self) -> dict[str, Any]:
         times = {"seconds": round(self.seconds, 1), "cpu_seconds": round(self.cpu_seconds, 1)}
@@ -41,28 +48,54 @@ class Progress:
 
 
 class TrainingFolder(Folder):
-    def __init__(self, path: Path, identity: dict[str, Any]) -> None:
-        super().__init__(path, "training run", identity, (STATE, NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS))
+    def __init__(self, path: Path, plan: Plan, description: Description) -> None:
+        settings = plan.config.model_dump(exclude={"rounds", "minutes", "evaluation"})
+        start = plan.start_from and read_checkpoint(plan.start_from).towers
+        identity = {
+            "the game": game_identity(plan.game.game, [plan.folder]),
+            "the league": [agent_identity(agent, [plan.folder]) for agent in plan.league],
+            "the starting network": start and digest(b"".join(part.tobytes() for part in chain(*chain(*start)))),
+            **{key: value for key, value in settings.items() if key != "game"},
+        }
+        released = settings | {"rules": (description.rules_version, description.variant)}
+        owns = STATE, SPARE, NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS
+        super().__init__(path, "training run", identity, owns, released)
+        self._whole_state = b""  # the last that was read or written
 
     def stored_manifest(self) -> Mapping[str, Any] | None:
-        """A released folder has its identity in the state. Keys that came later than it have their defaults."""
-        if (manifest := super().stored_manifest()) or not (self.path / STATE).exists():
+        """The first release kept a folder's identity in its state. Keys that came later have their defaults."""
+        manifest = super().stored_manifest()
+        if manifest is None and (self.path / STATE).exists():
+            stored = read_tensors(self.path / STATE)[0].get("identity")
+            manifest = stored and {"format_version": 1, "identity": stored}
+        if not manifest or manifest["format_version"] > 1:
             return manifest
-        if not (stored := read_tensors(self.path / STATE)[0].get("identity")):
-            return None
-        defaults = TrainingConfig(game="", rounds=1).model_dump()
+        defaults, stored = TrainingConfig(game="").model_dump(), manifest["identity"]
         identity = {key: defaults[key] | part if isinstance(part, dict) else part for key, part in stored.items()}
-        return {"format_version": 1, "identity": identity}
+        return {**manifest, "identity": identity}
 
     def load(self) -> tuple[Progress, dict[str, np.ndarray]]:
         """The progress and the learner's arrays; none for a new run."""
-        if not (self.path / STATE).exists():
-            return Progress(), {}
-        metadata, arrays = read_tensors(self.path / STATE)
-        return Progress(**metadata["progress"]), arrays
+        problem = None
+        for path in filter(Path.exists, (self.path / STATE, self.path / SPARE)):
+            try:
+                metadata, arrays = read_tensors(path)
+            except InputError as error:
+                problem = problem or error
+                continue
+            if problem:
+                print(f"{self.path / STATE} is damaged, so going on from {SPARE}.", file=sys.stderr)
+            self._whole_state = path.read_bytes()
+            return Progress(**metadata["progress"]), arrays
+        if problem:
+            raise problem
+        return Progress(), {}
 
     def save_state(self, progress: Progress, arrays: dict[str, np.ndarray]) -> None:
-        self.write(STATE, tensor_file({"progress": asdict(progress)}, arrays))
+        if self._whole_state:
+            self.write(SPARE, self._whole_state)
+        self._whole_state = tensor_file({"progress": asdict(progress)}, arrays)
+        self.write(STATE, self._whole_state)
 
     def save_snapshot(self, number: int, network: bytes) -> None:
         self.write(f"{SNAPSHOTS}/round-{number:06}.safetensors", network)
@@ -85,7 +118,7 @@ class TrainingFolder(Folder):
             if key.endswith("_loss") and value
         }
         scalars |= {f"totals/{key}": rows[0][key] for key in ("self_play_games", "cpu_seconds")}
-        scalars |= {f"{key}/{row['opponent']}": row[key] for row in rows for key in ("win_rate", "margin")}
+        scalars |= {f"{key}/{row['opponent']}": row[key] for row in rows for key in ("win_rate", "margin", "lead")}
         with tempfile.TemporaryDirectory() as folder:
             with SummaryWriter(folder) as writer:
                 for name, value in scalars.items():
@@ -94,9 +127,11 @@ class TrainingFolder(Folder):
                 f"{EVENTS}/events.out.tfevents.{rows[0]['round']:010}", next(Path(folder).iterdir()).read_bytes()
             )
 
-    def save_plot(self, curve: pd.DataFrame, players: int, warm_start: int) -> None:
+    def save_plot(self, curve: pd.DataFrame, plan: Plan) -> None:
         from durbar.experiments.training.plot import learning_curve
 
         picture = io.BytesIO()
-        learning_curve(curve, players, warm_start).savefig(picture, format="png", dpi=130)
+        learning_curve(curve, plan.game.players, plan.config.warm_start, plan.config.objective).savefig(
+            picture, format="png", dpi=130
+        )
         self.write(PLOT, picture.getvalue())

@@ -1,7 +1,8 @@
 """What the trainer asks of a learner: to `play`, to `learn`, and for a `checkpoint`."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -10,26 +11,44 @@ import numpy as np
 from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, hidden_widths, read_checkpoint
 from durbar.agents.playing.selfplay import Style
 from durbar.engine.inputs import InputError
-from durbar.experiments.training.config import Plan
+from durbar.experiments.hosting.parcel import Parcel
+from durbar.experiments.training.buffer import Ring
+from durbar.experiments.training.config import TrainingConfig
 from durbar.experiments.training.descent import Descent
-from durbar.experiments.training.tasks import Job, Played
+from durbar.experiments.training.plan import Plan
+from durbar.experiments.training.tasks import Actor, Job, Played
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"
 TRUST_RATE = 0.1  # how fast returns come to rely on a new network's own values, for each round
 
 
 class Learner(ABC):
-    play: ClassVar[Callable[[Job, int], Played]]  # a task: it runs on workers, which need no JAX
     losses: ClassVar[Callable[[Any, Any], Any]]
 
     def __init__(self, plan: Plan) -> None:
         """Check all that the user gave, and start nothing of JAX."""
-        self.plan, self.config = plan, plan.config
+        self.plan, self.config, self.game = plan, plan.config, plan.game
+        self.parcel = Parcel(plan.game.game, plan.league, [plan.folder])
         self.earlier = self.inherit(read_checkpoint(plan.start_from)) if plan.start_from else None
+        self._length = plan.survey.decisions
         own = self.config.self_play
         is_best_response = bool(own.opponents) and own.opponent_share == 1
-        self.description = self.describe(search=self.config.search, is_best_response=is_best_response)
-        self.descent = Descent(self.config.learner, type(self).losses)
+        self.description = self.describe(
+            search=self.config.search,
+            is_best_response=is_best_response,
+            objective=self.config.objective,
+            lowest_wins=plan.survey.lowest_wins,
+        )
+
+    @property
+    @abstractmethod
+    def actor(self) -> Actor:
+        """It plays a task, on a worker."""
+
+    @property
+    @abstractmethod
+    def row_bytes(self) -> int:
+        """Of a position in the replay buffer, about."""
 
     @abstractmethod
     def describe(self, **details: Any) -> Description:
@@ -42,6 +61,9 @@ class Learner(ABC):
     @abstractmethod
     def shapes(self, hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
         """Of each tower that learns."""
+
+    @abstractmethod
+    def network_of(self, towers: list[Any]) -> Checkpoint: ...
 
     @abstractmethod
     def probe(self, job: Job) -> list[list[np.ndarray]]:
@@ -59,52 +81,69 @@ class Learner(ABC):
         path, network, description = self.plan.start_from, self.config.network, earlier.description
         if description.game != self.plan.game.name:
             raise InputError(f"{path}: is for {description.game}; give another")
+        if description.reading and description.parameters["players"] != self.game.players:
+            raise InputError(f"{path}: is for {description.parameters['players']} players; give another")
         if description.advice:
             raise InputError(f"{path}: takes the heuristic's advice, so it plays but cannot be trained; give another")
         if network.features != bool(description.features):
             raise InputError(f"{path}: needs network.features = {str(not network.features).lower()}; set that")
-        for key, widths in zip(("hidden", "policy"), map(hidden_widths, earlier.towers), strict=False):
+        for key, widths in zip(
+            ("hidden", "policy"), map(hidden_widths, filter(None, (earlier.layers, earlier.policy))), strict=False
+        ):
             wanted = getattr(network, key)
             if len(wanted) != len(widths) or any(np.less(wanted, widths)):
                 raise InputError(f"{path}: needs network.{key} = {widths}, or as many layers that are wider; set that")
         return self.refit(earlier)
 
-    def start(self) -> None:
-        network = self.config.network
+    def start(self, config: TrainingConfig) -> None:
+        """`config` is the plan's, with the counts that its minutes come to."""
+        self.config, network = config, config.network
+        self.rings = [Ring(math.ceil(config.learner.buffer / 2)) for _ in range(2)]  # for each half of a batch
+        self.descent = Descent(config.learner, type(self).losses)
         blank = [[(np.zeros(shape), np.zeros(shape[1])) for shape in tower] for tower in self.shapes([1], [1])]
         inputs = self.probe(self._job(blank, 0, 0))
         earlier = self.earlier.towers if self.earlier else []
         self.descent.start(self.shapes(network.hidden, network.policy), inputs, self.config.seed, earlier)
 
     def job(self, number: int, done: float) -> Job:
-        """What the tasks of a round are to play, when that share of the run is done."""
-        return self._job(self.descent.playing_towers(), number, done)
+        """What the tasks of a round are to play, when that share of the run is done.
 
-    def learn(self, results: Sequence[Played], rates: Sequence[float], random: np.random.Generator) -> np.ndarray:
-        """Take a step at each share of the learning rate. Returns the `LOSSES` of each."""
+        Where seats bluff, play that lags behind learning goes round in circles, so there the latest weights play.
+        """
+        return self._job(self.descent.playing_towers(averaged=not self.game.hidden_information), number, done)
+
+    def learn(self, results: Sequence[Played], rates: Mapping[int, float], random: np.random.Generator) -> np.ndarray:
+        """Take each of the steps, by its number, at its share of the learning rate. Returns the `LOSSES` of each."""
         for played in results:
             self.add(played)
-        return np.array([self.descent.step(self.sample(self.config.learner.batch, random), rate) for rate in rates])
+        kept = sum(played.positions for played in results) / sum(played.games for played in results)
+        self._length = max(kept / self.config.self_play.keep, 1)
+        batch = self.config.learner.batch
+        return np.array([self.descent.step(self.sample(batch, random), *step) for step in rates.items()])
 
-    def checkpoint(self) -> Checkpoint:
-        return self.network_of(self.descent.playing_towers())
+    def checkpoint(self, done: float) -> Checkpoint:
+        return self.network_of(self.descent.playing_towers()).searching(lead_weight=self.lead_weight(done))
 
-    def network_of(self, towers: list[Any]) -> Checkpoint:
-        return Checkpoint(self.description, *towers)
+    def lead_weight(self, done: float) -> float:
+        """Points guide a new network, but to play for them is not to play for the win."""
+        return self.config.search.lead_weight / self.config.self_play.sharpening**done
 
     def style(self, number: int, done: float) -> Style:
         """A new network's values are noise, so the first rounds learn from outcomes alone."""
         own = self.config.self_play
-        style = Style(noise=1.0, **own.model_dump(exclude={"tasks", "positions", "opponents"}))
+        style = Style(noise=1.0, **own.model_dump(exclude={"tasks", "positions", "opponents", "sharpening"}))
+        growth = own.sharpening**done
+        style = replace(style, sharpness=own.sharpness * growth, blunders=own.blunders / growth)
         if self.earlier:
             return style
         return replace(style, trace=own.trace + (1 - own.trace) * (1 - TRUST_RATE) ** number)
 
     def _job(self, towers: list[Any], number: int, done: float) -> Job:
         return Job(
-            game=self.plan.game.game,
-            network=self.network_of(towers),
+            parcel=self.parcel,
+            network=self.network_of(towers).searching(lead_weight=self.lead_weight(done)),
             style=self.style(number, done),
             positions=self.config.self_play.positions,
+            length=self._length,
             is_taught=number < self.config.warm_start,
         )

@@ -7,16 +7,22 @@ from matplotlib.figure import Figure
 from durbar.experiments.analysis.plots import COLOURS, FAINT, GREY, _figure, _label
 
 
-def learning_curve(curve: pd.DataFrame, players: int, warm_start: int) -> Figure:
+def learning_curve(curve: pd.DataFrame, players: int, warm_start: int, objective: str) -> Figure:
     figure, (wins, losses) = _figure(3.2, columns=2)
+    value, low, high = ("win_rate", "ci_low", "ci_high") if objective == "wins" else ("lead", "lead_low", "lead_high")
     for index, (opponent, rows) in enumerate(curve.groupby("opponent", sort=False)):
         colour = COLOURS[index % len(COLOURS)]
-        wins.plot(rows["round"], rows["win_rate"], ".-", color=colour, label=f"against {_label(opponent, 30)}")
-        wins.fill_between(rows["round"], rows["ci_low"], rows["ci_high"], color=colour, alpha=0.15, linewidth=0)
-    wins.axhline(1 / players, color=GREY, linestyle="dashed", linewidth=1)
-    wins.set_title("Wins, with 95% intervals (dashed: even)", size=10)
-    wins.set_ylim(bottom=0)
-    wins.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        wins.plot(rows["round"], rows[value], ".-", color=colour, label=f"against {_label(opponent, 30)}")
+        wins.fill_between(
+            rows["round"], rows[low].astype(float), rows[high].astype(float), color=colour, alpha=0.15, linewidth=0
+        )
+    wins.axhline(1 / players if objective == "wins" else 0, color=GREY, linestyle="dashed", linewidth=1)
+    wins.set_title(
+        f"{'Wins' if objective == 'wins' else 'Lead in returns'}, with 95% intervals (dashed: even)", size=10
+    )
+    if objective == "wins":
+        wins.set_ylim(bottom=0)
+        wins.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     rounds = curve.drop_duplicates("round")
     for colour, name in zip(COLOURS[2:], ("policy", "win", "lead"), strict=False):
         losses.plot(rounds["round"], rounds[f"{name}_loss"], ".-", color=colour, label=name)

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, Schema, find, fold, match_keys, naming, require, validate
-from durbar.experiments.training.config import Plan, TrainingConfig, make_plan
+from durbar.experiments.training.config import TrainingConfig
 from durbar.experiments.training.folder import NETWORK
+from durbar.experiments.training.plan import Plan, make_plan, merged
 
 STAGE, STAGES = "stage", "stages"  # the key, and the folder
 
@@ -45,7 +46,7 @@ def read_stages(table: Mapping[str, Any], place: str, folder: Path, out: Path) -
             if fold(where.name) in map(fold, stages):
                 raise InputError(f"two stages are called {where.name!r}; rename one")
             after = find("earlier stage", where.after, stages) if where.after else next(reversed(stages), None)
-        plan = make_plan(_merged(shared, own), f"{place}: stage {where.name}", folder)
+        plan = make_plan(merged(shared, own), f"{place}: stage {where.name}", folder)
         if after:
             seed = plan.config.seed if "seed" in own else scramble(plan.config.seed, index)
             plan = plan._replace(config=plan.config.model_copy(update={"seed": seed}))
@@ -53,12 +54,3 @@ def read_stages(table: Mapping[str, Any], place: str, folder: Path, out: Path) -
                 plan = plan._replace(start_from=out / STAGES / after / NETWORK)
         stages[where.name] = plan
     return [Stage(*item) for item in stages.items()]
-
-
-def _merged(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    merged = {**shared, **own}
-    for key, section in own.items():
-        if isinstance(section, Mapping) and isinstance(shared.get(key), Mapping):
-            kept = {name: value for name, value in shared[key].items() if fold(name) not in map(fold, section)}
-            merged[key] = kept | dict(section)
-    return merged

@@ -1,48 +1,59 @@
 """Self-play as pure tasks. All that a task needs travels with it, so workers need no shared disk."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyspiel
 
-from durbar.agents.agent import Agent, compiled
+from durbar.agents.agent import compiled
+from durbar.agents.kinds.net import NetAgent
 from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.playing.referee import Fault
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.registry import load_agent
-
-
-class Entrant(NamedTuple):
-    """One of a league's opponents."""
-
-    agent: Agent
-    is_fixed: bool = True  # and not an earlier self
+from durbar.engine.loading.registry import running
+from durbar.experiments.errors import BotError
+from durbar.experiments.hosting.parcel import Parcel
 
 
 class Job(NamedTuple):
     """What the tasks of one round have in common."""
 
-    game: pyspiel.Game
+    parcel: Parcel  # the game, and the league's fixed agents
     network: Checkpoint
     style: Style
     positions: int = 0  # to keep, in whole games
     games: int = 0  # or to play
+    length: float = 1  # of a game, about, in decisions
     is_taught: bool = False  # the heuristic plays itself
-    league: Sequence[Entrant] = ()
+    past: Sequence[Checkpoint] = ()  # the league's earlier selves, which play without search
+
+    def opponents(self) -> list[Opponent]:
+        selves = [NetAgent(self.parcel.game, {"simulations": 0}, network) for network in self.past]
+        return [*map(Opponent, self.parcel.agents), *(Opponent(agent, is_fixed=False) for agent in selves)]
+
+
+class Rows(NamedTuple):
+    arrays: Any  # a named tuple of them
+    positions: int
+    games: int
+
+
+Actor = Callable[[Job, int], Rows]
 
 
 class Played(NamedTuple):
     seed: int
-    rows: Any  # a named tuple of arrays
+    rows: Any
     positions: int
     games: int
     cpu_seconds: float
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Rows are mostly zeros. Sent whole, a round of Maharaja overflows Ray's store, and takes twice as long."""
-        packed = [(pa.compress(one.view(np.uint8), "lz4", asbytes=True), one.dtype, one.shape) for one in self.rows]
+        packed = [(pa.compress(one.tobytes(), "lz4", asbytes=True), one.dtype, one.shape) for one in self.rows]
         return _unpacked, (tuple(self._replace(rows=type(self.rows))), packed)
 
 
@@ -54,19 +65,28 @@ def _unpacked(fields: tuple[Any, ...], packed: list[tuple[bytes, np.dtype[Any], 
     return played._replace(rows=played.rows(*columns))
 
 
-def play(job: Job, seed: int) -> Played:
-    """Compiled self-play. The rows are `Positions`."""
+def play(actor: Actor, job: Job, seed: int) -> Played:
     started = time.process_time()
-    teacher = load_agent("heuristic", job.game) if job.is_taught else None
-    opponents = [] if teacher else [Opponent(compiled(one.agent), one.is_fixed) for one in job.league]
+    try:
+        with running(job.network.description.game, Fault):
+            rows = actor(job, seed)
+    except Fault as fault:
+        raise BotError(f"in self-play, the opponent in seat {fault.seat} {fault.cause}") from None
+    return Played(seed, *rows, time.process_time() - started)
+
+
+def compiled_self_play(job: Job, seed: int) -> Rows:
+    """Its arrays are `Positions`."""
+    game = job.parcel.game
+    teacher = load_agent("heuristic", game) if job.is_taught else None
     kept, games = self_play(
-        job.game.ruleset,
+        game.ruleset,
         job.network,
         job.style,
         seed,
         positions=job.positions,
         games=job.games,
         teacher=teacher and compiled(teacher),
-        opponents=opponents,
+        opponents=[] if teacher else job.opponents(),
     )
-    return Played(seed, kept, len(kept.samples), games, time.process_time() - started)
+    return Rows(kept, len(kept.samples), games)

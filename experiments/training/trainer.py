@@ -9,44 +9,61 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.networks.checkpoint import Checkpoint, read_checkpoint
 from durbar.engine.inputs import InputError, fold
 from durbar.experiments.cluster.workers import RayWorkers, Workers
 from durbar.experiments.progress import show_progress
+from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY
-from durbar.experiments.training import evaluation
-from durbar.experiments.training.config import PAST, Plan
+from durbar.experiments.storage.identity import agent_identity
+from durbar.experiments.training import evaluation, pacing, tasks
+from durbar.experiments.training.config import PAST, TrainingConfig
+from durbar.experiments.training.curve import Examiner
 from durbar.experiments.training.features.learner import FeatureLearner
-from durbar.experiments.training.folder import NETWORK, STATE, TrainingFolder, agent_in
+from durbar.experiments.training.folder import NETWORK, STATE, Progress, TrainingFolder, agent_in
 from durbar.experiments.training.general.learner import GeneralLearner
 from durbar.experiments.training.learner import LOSSES, Learner
-from durbar.experiments.training.tasks import Entrant, Played
+from durbar.experiments.training.plan import Plan, merged
 
 SECONDS_BETWEEN_SAVES, SECONDS_BETWEEN_PLOTS = 20, 120
-LAST_RATE = 0.05  # of the learning rate, which falls in a straight line
-PLAY, LEARN, EVALUATE = range(3)  # streams of randomness
+LAST_RATE = 0.05  # of the learning rate
+PLAY, LEARN = range(2)  # streams of randomness
 
 
 class Trainer:
     def __init__(self, plan: Plan, out: Path) -> None:
         """Check all that the user gave, and write nothing."""
-        self.plan, self.config = plan, plan.config
-        self.learner: Learner = FeatureLearner(plan) if plan.config.network.features else GeneralLearner(plan)
-        description = self.learner.description
-        identity = self.config.model_dump(exclude={"rounds", "evaluation"})
-        identity["rules"] = description.rules_version, description.variant
-        self.folder = TrainingFolder(out, identity)
-        self._clocks = time.monotonic(), time.process_time()
+        self.plan, self.progress = plan, Progress()
+        self._clocks = plan.clocks
         self._saved = self._plotted = time.monotonic()
+        self.learner: Learner = FeatureLearner(plan) if plan.config.network.features else GeneralLearner(plan)
+        self.folder, self.examiner = TrainingFolder(out, plan, self.learner.description), Examiner(plan)
         self._losses: list[np.ndarray] = []
+        self._round_seconds: list[float] = []
 
-    def prepare(self) -> None:
-        self.learner.start()
-        self.progress, arrays = self.folder.load()
-        if not arrays:
+    @property
+    def config(self) -> TrainingConfig:
+        """With the counts that its minutes came to. Its `rounds` are 0 until those are known."""
+        return self.plan.config.changed(self.progress.pace)
+
+    @property
+    def is_over(self) -> bool:
+        return 0 < self.config.rounds <= self.progress.round
+
+    def load(self) -> None:
+        self.progress, self._arrays = self.folder.load()
+        progress, minutes = self.progress, self.plan.config.minutes
+        if (rounds := progress.pace.pop("rounds", 0)) and minutes:
+            progress.pace["rounds"] = max(round(rounds * minutes / progress.minutes), 1)
+        progress.minutes = minutes
+
+    def prepare(self, pool: Workers) -> None:
+        if not self._arrays:
+            self.progress.pace = pacing.sizes(self.plan, pool.count, self.learner.row_bytes)
+        self.learner.start(self.config)
+        if not self._arrays:
             return
-        if not self.learner.descent.restore(arrays):
+        if not self.learner.descent.restore(self._arrays):
             raise InputError(
                 f"{self.folder.path / STATE}: does not fit this version of optax or of the game; start a new run "
                 f"with network.start_from set to {self.folder.path / NETWORK}"
@@ -54,66 +71,94 @@ class Trainer:
         print(f"Resuming after round {self.progress.round:,}.", file=sys.stderr)
 
     def run(self, pool: Workers) -> None:
-        config, progress = self.config, self.progress
+        progress, results = self.progress, list[tasks.Played]()
         self.submit(pool, progress.round)
         with show_progress("rounds") as show:
-            while progress.round < config.rounds:
-                show(progress.round, config.rounds)
-                results = sorted(pool.collect_all(), key=lambda played: played.seed)  # whichever came first
-                if progress.round + 1 < config.rounds:
+            while not self.is_over:
+                started = time.monotonic()
+                results = sorted(results or pool.collect_all(), key=lambda played: played.seed)  # whichever came first
+                if progress.round + 1 != self.config.rounds:
                     self.submit(pool, progress.round + 1)
                 self.learn(results, is_remote=isinstance(pool, RayWorkers))
+                self.keep_time(time.monotonic() - started)
+                results = []
                 if self.is_milestone():
-                    self.evaluate()
-                    self.save(snapshot=True)
+                    results = pool.collect_all()  # to free the workers
+                    self.evaluate(pool)
                 elif time.monotonic() > self._saved + SECONDS_BETWEEN_SAVES:
-                    self.save(snapshot=False)
+                    self.save()
+                if self.config.rounds:
+                    show(progress.round, self.config.rounds)
+
+    def keep_time(self, seconds: float) -> None:
+        self._round_seconds.append(seconds)
+        if not self.config.rounds and pacing.is_timed(self.config.minutes, self._round_seconds):
+            counts = pacing.length(self.plan, self.progress.round, self.totals()["seconds"], self._round_seconds)
+            self.progress.pace = merged(self.progress.pace, counts)
 
     def is_milestone(self) -> bool:
         config, done = self.config, self.progress.round
-        return done % config.evaluation.every == 0 or done in (config.warm_start, config.rounds)
+        is_regular = config.rounds or self.plan.sets("evaluation", "every")
+        return bool(is_regular and done % config.evaluation.every == 0) or done in (config.warm_start, config.rounds)
 
     def submit(self, pool: Workers, number: int) -> None:
-        random = self.random(PLAY, number)
-        seeds = random.integers(2**62, size=self.config.self_play.tasks).tolist()
-        league = [*map(Entrant, self.plan.league), *self.past_selves(random)]
-        job = pool.share(self.learner.job(number, number / self.config.rounds)._replace(league=league))
+        config, random = self.config, self.random(PLAY, number)
+        seeds = random.integers(2**62, size=config.self_play.tasks).tolist()
+        job = self.learner.job(number, pacing.decay(number, config.rounds))
+        shared = pool.share(job._replace(past=self.past_selves(random)))
         for seed in seeds:
-            pool.submit(type(self.learner).play, job, seed)
+            pool.submit(tasks.play, self.learner.actor, shared, seed)
 
-    def past_selves(self, random: np.random.Generator) -> list[Entrant]:
-        """A snapshot from the later half of the run for each `past` in the league. They play without search."""
-        snapshots = self.folder.snapshots(self.progress.round)
-        count = sum(fold(spec) == PAST for spec in self.config.self_play.opponents) if snapshots else 0
-        chosen = random.integers(len(snapshots) // 2, len(snapshots), size=count)
-        return [Entrant(self.agent(read_checkpoint(snapshots[index]), 0), is_fixed=False) for index in chosen]
+    def past_selves(self, random: np.random.Generator) -> list[Checkpoint]:
+        """A snapshot from the later half of the run for each `past` in the league."""
+        count = sum(fold(spec) == PAST for spec in self.config.self_play.opponents)
+        if not count or not (snapshots := self.folder.snapshots(self.progress.round)):
+            return []
+        return [
+            read_checkpoint(snapshots[index])
+            for index in random.integers(len(snapshots) // 2, len(snapshots), size=count)
+        ]
 
-    def learn(self, results: list[Played], is_remote: bool) -> None:
-        progress, steps = self.progress, self.config.steps_per_round
+    def learn(self, results: list[tasks.Played], is_remote: bool) -> None:
+        progress, config = self.progress, self.config
         for played in results:
             progress.games += played.games
             progress.positions += played.positions
             if is_remote:
                 progress.cpu_seconds += played.cpu_seconds
-        done = (progress.round + np.arange(steps) / steps) / self.config.rounds
-        losses = self.learner.learn(results, (1 - (1 - LAST_RATE) * done).tolist(), self.random(LEARN, progress.round))
+        each = config.steps_per_round
+        steps = range(progress.round * each, (progress.round + 1) * each)
+        rates = {step: 1 - (1 - LAST_RATE) * pacing.decay(step / each, config.rounds) for step in steps}
+        losses = self.learner.learn(results, rates, self.random(LEARN, progress.round))
         if not np.isfinite(losses).all():
             raise InputError(f"learning diverged in round {progress.round + 1}; lower learner.learning_rate")
         self._losses.append(losses)
         progress.round += 1
 
-    def evaluate(self) -> None:
-        """Each time on the same seeds, so that the curve shows learning and not luck."""
-        settings, progress = self.config.evaluation, self.progress
-        network, losses = self.agent(self.network(), settings.simulations), self.mean_losses()
-        progress.curve = [row for row in progress.curve if row["round"] < progress.round]
-        progress.evaluation = settings.model_dump()
-        for name, opponent in self.plan.opponents.items():
-            result = evaluation.measure(network, opponent, settings.games, [self.config.seed, EVALUATE])
-            progress.curve.append(self.totals() | losses | {"opponent": name} | result)
+    def evaluate(self, pool: Workers) -> None:
+        """Add a point to the curve, and keep a snapshot."""
+        progress, losses = self.progress, self.mean_losses()
+        earlier = self.folder.snapshots(progress.round // 2) or self.folder.snapshots(progress.round - 1)[:1]
+        past = read_checkpoint(earlier[-1]) if earlier else self.learner.earlier
+        rows = self.examiner.examine(pool, self.network(), past, sum(self._round_seconds), self.is_over)
+        before = [row for row in progress.curve if row["round"] < progress.round]
+        totals = self.totals()
+        progress.curve, progress.evaluation = before + [totals | losses | row for row in rows], self.examination()
+        results = ", ".join(evaluation.in_words(row, self.config.objective) for row in rows)
         clock = timedelta(seconds=round(progress.seconds))
-        results = ", ".join(map(evaluation.in_words, self.last_evaluation()))
-        print(f"Round {progress.round:,}, {clock}, {progress.games:,} games: wins {results}", flush=True)
+        print(f"Round {progress.round:,}, {clock}, {progress.games:,} games: {results}", flush=True)
+        self.folder.save_snapshot(progress.round, self.save())
+        self.folder.save_events(self.last_evaluation())
+        self.folder.save_curve(self.curve())
+        if time.monotonic() > self._plotted + SECONDS_BETWEEN_PLOTS:
+            self.folder.save_plot(self.curve(), self.plan)
+            self._plotted = time.monotonic()
+
+    def examination(self) -> dict[str, Any]:
+        """All that an evaluation depends on, but for the network."""
+        identities = [agent_identity(agent, [self.plan.folder]) for agent in self.plan.opponents.values()]
+        known = digest([[one.describe(), one.named] for one in identities])
+        return self.plan.config.evaluation.model_dump() | {"identity": known}
 
     def mean_losses(self) -> dict[str, float | None]:
         """Since the last evaluation, or else as that gave them."""
@@ -123,39 +168,30 @@ class Trainer:
         means, self._losses = np.concatenate(self._losses).mean(axis=0), []
         return dict(zip(LOSSES, means.tolist(), strict=True))
 
-    def save(self, snapshot: bool) -> None:
+    def save(self) -> bytes:
+        """Returns the network."""
         self.totals()
         self.folder.save_state(self.progress, self.learner.descent.arrays())
         self._saved = time.monotonic()
-        network = self.network().to_bytes()
-        self.folder.write(NETWORK, network)
-        if snapshot:
-            self.folder.save_snapshot(self.progress.round, network)
-            self.folder.save_events(self.last_evaluation())
-            self.folder.save_curve(self.curve())
-            if time.monotonic() > self._plotted + SECONDS_BETWEEN_PLOTS:
-                self.folder.save_plot(self.curve(), self.plan.game.players, self.config.warm_start)
-                self._plotted = time.monotonic()
+        self.folder.write(NETWORK, network := self.network().to_bytes())
+        return network
 
-    def finish(self) -> None:
+    def finish(self, pool: Workers) -> None:
         """Also mends a run that was killed between saving its last state and the files that follow from it."""
-        if self.is_evaluation_stale():
-            self.evaluate()
-            self.save(snapshot=True)
+        if not self.last_evaluation() or self.progress.evaluation != self.examination():
+            self.evaluate(pool)
         network = self.network()
         self.folder.write(NETWORK, network.to_bytes())
         self.folder.save_curve(self.curve())
-        self.folder.save_plot(self.curve(), self.plan.game.players, self.config.warm_start)
+        self.folder.save_plot(self.curve(), self.plan)
         summary = {"agent": agent_in(self.folder.path), **network.description.training}
-        self.folder.write_json(SUMMARY, summary | {"evaluation": self.last_evaluation()})
+        self.folder.write_json(SUMMARY, summary | {"evaluation": self.last_evaluation(), "findings": self.findings()})
 
     def last_evaluation(self) -> list[dict[str, Any]]:
         return [row for row in self.progress.curve if row["round"] == self.progress.round]
 
-    def is_evaluation_stale(self) -> bool:
-        """The config may ask for another than the one made, or for fewer rounds than a killed run had done."""
-        wanted, opponents = self.config.evaluation, [row["opponent"] for row in self.last_evaluation()]
-        return opponents != wanted.opponents or self.progress.evaluation not in (None, wanted.model_dump())
+    def findings(self) -> list[str]:
+        return evaluation.findings(self.last_evaluation(), self.plan)
 
     def curve(self) -> pd.DataFrame:
         return pd.DataFrame(self.progress.curve)
@@ -168,11 +204,12 @@ class Trainer:
         return self.progress.totals()
 
     def network(self) -> Checkpoint:
-        config = self.config.model_dump() | {"rounds": max(self.config.rounds, self.progress.round)}
-        return self.learner.checkpoint().described(training={"config": config, **self.progress.totals()})
-
-    def agent(self, network: Checkpoint, simulations: int) -> NetAgent:
-        return NetAgent(self.plan.game.game, {}, network).changed(simulations=simulations)
+        """Its config has counts, and no minutes, so that it would train the same network again."""
+        config = self.config.model_dump(exclude={"minutes"}) | {"rounds": max(self.config.rounds, self.progress.round)}
+        network = self.learner.checkpoint(
+            pacing.decay(self.progress.round, config["rounds"] if self.config.rounds else 0)
+        )
+        return network.described(training={"config": config, **self.progress.totals()})
 
     def random(self, stream: int, number: int) -> np.random.Generator:
-        return np.random.default_rng([self.config.seed, stream, number])
+        return np.random.default_rng([self.plan.config.seed, stream, number])

@@ -7,6 +7,7 @@ from durbar.agents.networks.lookahead import FeatureNetwork, evaluate_turn
 from durbar.agents.networks.records import EFFORT, Keep, make_search
 from durbar.agents.player import decide
 from durbar.agents.playing.selfplay.games import (
+    NETWORK,
     SECOND_THOUGHTS,
     Actor,
     SelfPlay,
@@ -69,8 +70,9 @@ def meet_rivals(network: FeatureNetwork, play: SelfPlay) -> None:
     network.fixed_seats = play.fixed_seats
     clear(network.rivals)
     for seat in range(play.game.players):
-        if play.seated[seat].effort <= EFFORT:  # one that searches would be too slow in rollouts
-            copy(network.rivals[seat], play.seated[seat])
+        seated = play.seating[seat]
+        if seated != NETWORK and play.opponents[seated].effort <= EFFORT:  # a search would be too slow in rollouts
+            copy(network.rivals[seat], play.opponents[seated])
 
 
 @entry

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from durbar.agents.agent import Agent
 from durbar.agents.player import Player, decide
+from durbar.agents.playing.selfplay.guests import Guests
 from durbar.agents.playing.selfplay.positions import Positions, Sample, Store
 from durbar.agents.searches.leaf import VALUES, final_values
+from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import (
     Address,
     Array,
@@ -19,7 +22,6 @@ from durbar.engine.compiled import (
     address_of,
     array,
     call,
-    clear,
     copy,
     copy_bytes,
     dtype_of,
@@ -41,12 +43,13 @@ from durbar.engine.kernel import (
     sample_chance,
     to_move,
 )
-from durbar.engine.randomness import Random, below, uniform
+from durbar.engine.randomness import Random, below, next_bits, uniform
 from durbar.engine.ruleset import Ruleset
 
 MAX_KEPT_PER_GAME = 50_000
 SECOND_THOUGHTS = 0.2  # how often a position is searched although the policy is certain
 HEAD_START_SHARE = 0.6  # of the games, when there are to be head starts
+NETWORK = NO_ACTION = -1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,15 +66,15 @@ class Style:
     search_always: bool = False
     opponent_share: float = 0.0  # the chance that an opponent takes a seat, for all seats but one
     head_starts: int = 0  # the most points that a seat may be given as a game starts
+    candidates: int = MAX_CHOICES  # the actions that are compared, where search grows no tree
     # For a network that reads features.
     turns: float = 0.0  # the share of the starts of turns that are kept
-    candidates: int = MAX_CHOICES  # the actions that search compares
     horizon: int | None = None  # in place of the network's
 
 
 class Opponent(NamedTuple):
-    player: Player
-    is_fixed: bool  # and not an earlier self
+    agent: Agent
+    is_fixed: bool = True  # and not an earlier self
 
 
 class Actor(NamedTuple):
@@ -89,7 +92,7 @@ class SelfPlay(Record):
     choose: Address
     watch: Address
     teacher: Player  # if it has a policy, it moves in place of search
-    opponents: Array[Player] = pointer()
+    opponents: Array[Player] = pointer()  # with an effort of 0 for a guest, which moves in Python
     are_fixed: Array[Bool] = pointer()
     opponent_count: Int64
     store: Store
@@ -105,49 +108,62 @@ class SelfPlay(Record):
     # The game under way.
     state: Address
     move: Int64
-    seated: Array[Player] = array(MAX_SEATS)  # with an effort of 0 where the network sits
+    first: Int64  # its first kept position
+    seating: Array[Int64] = array(MAX_SEATS)  # an opponent's index, or NETWORK
     fixed_seats: Int64
+    played: Int64
+    history: Array[Int64] = pointer()
+    has_guests: Bool  # without which the history is not kept
 
 
 @entry
-def play_game(play: SelfPlay, start: int) -> None:
+def begin_game(play: SelfPlay, start: int) -> None:
+    copy_bytes(play.state, start, play.game.state_size)
+    play.first = play.kept
+    play.move = play.played = play.fixed_seats = 0
+    own = below(play.random, play.game.players) if play.opponent_count else 0
+    for seat in range(play.game.players):
+        play.seating[seat] = NETWORK
+        if play.opponent_count and seat != own and uniform(play.random) < play.opponent_share:
+            play.seating[seat] = below(play.random, play.opponent_count)
+            play.fixed_seats |= play.are_fixed[play.seating[seat]] << seat
+
+
+@entry
+def play_on(play: SelfPlay, guests_action: int) -> int:
+    """To the game's end, or to a guest's decision. Returns who moves then."""
     game, actions = play.game, ints(MAX_CHOICES)
-    first = play.kept
-    copy_bytes(play.state, start, game.state_size)
-    take_seats(play)
-    play.move = played = 0
-    mover = to_move(game, play.state)
+    mover = to_move(game, play.state) if guests_action == NO_ACTION else take(play, guests_action)
     while mover != TERMINAL:
         if mover == CHANCE:
-            action = sample_chance(game, play.state, play.random)
+            mover = take(play, sample_chance(game, play.state, play.random))
+            continue
+        if play.watch:
+            call(play.watch, play.actor, play)
+        count, seated = legal_actions(game, play.state, actions), play.seating[mover]
+        if count == 1:
+            action = actions[0]
+        elif seated == NETWORK:
+            action = call(play.choose, play.actor, play, actions, count)
+        elif play.opponents[seated].effort:
+            action = decide(play.opponents[seated], game, play.state, actions, count, play.random)
         else:
-            if play.watch:
-                call(play.watch, play.actor, play)
-            count = legal_actions(game, play.state, actions)
-            if count == 1 or play.seated[mover].effort:
-                action = decide(play.seated[mover], game, play.state, actions, count, play.random)
-            else:
-                action = call(play.choose, play.actor, play, actions, count)
             play.move += 1
-        mover = apply(game, play.state, action)
-        played += 1
-        check_length(game, played)
-    look_back(play, first)
+            return mover
+        play.move += 1
+        mover = take(play, action)
+    look_back(play, play.first)
     play.games += 1
+    return TERMINAL
 
 
 @rule
-def take_seats(play: SelfPlay) -> None:
-    if not play.opponent_count:
-        return
-    own = below(play.random, play.game.players)
-    play.fixed_seats = 0
-    clear(play.seated)
-    for seat in range(play.game.players):
-        if seat != own and uniform(play.random) < play.opponent_share:
-            opponent = below(play.random, play.opponent_count)
-            copy(play.seated[seat], play.opponents[opponent])
-            play.fixed_seats |= play.are_fixed[opponent] << seat
+def take(play: SelfPlay, action: int) -> int:
+    check_length(play.game, play.played + 1)
+    if play.has_guests:
+        play.history[play.played] = action
+    play.played += 1
+    return apply(play.game, play.state, action)
 
 
 @rule
@@ -215,7 +231,9 @@ def play_games(
     """Play whole games until `positions` are kept, or else `games` games. Returns them and the number of games."""
     longest = min(2 * ruleset.max_decisions, MAX_KEPT_PER_GAME)
     kept = Positions.zeros(ruleset, positions + longest * max(games, 1))
-    state = ruleset.state_type()
+    state, players = ruleset.state_type(), [one.agent.player or Player() for one in opponents]
+    has_guests = not all(player.effort for player in players)
+    history = np.zeros(ruleset.kernel.longest if has_guests else 1, np.int64)
     play = SelfPlay(
         game=ruleset.kernel,
         actor=address_of(actor.record),
@@ -223,19 +241,34 @@ def play_games(
         watch=actor.watch,
         lead_scale=actor.lead_scale,
         teacher=teacher or Player(),
-        opponents=np.frombuffer(bytearray().join(bytes(one.player) for one in opponents), dtype_of(Player)),
+        opponents=np.frombuffer(bytearray().join(map(bytes, players)), dtype_of(Player)),
         are_fixed=np.array([one.is_fixed for one in opponents], bool),
         opponent_count=len(opponents),
         store=kept.record(),
         state=address_of(state),
+        history=history,
+        has_guests=has_guests,
         random=Random(seed=seed),
         **{name: getattr(style, name) for name in ("keep", "trace", "memory", "blunders", "opponent_share")},
     )
     random = np.random.default_rng(seed)
     while play.kept < positions or play.games < games:
         start = _draw_start(ruleset, style.head_starts, random)
-        play_game(play, address_of(start))
+        begin_game(play, address_of(start))
+        guests = _guests(play, opponents, start) if has_guests else None
+        action = NO_ACTION
+        while play_on(play, action) != TERMINAL and guests:
+            guests.follow(history[: play.played].tolist())
+            action = guests.step(guests.state)
     return kept.where(slice(play.kept)), play.games
+
+
+def _guests(play: SelfPlay, opponents: Sequence[Opponent], start: Record) -> Guests:
+    game = opponents[0].agent.game
+    state, seating = game.new_initial_state(), list(play.seating)[: game.num_players()]
+    state.position = Position(game.ruleset, start)
+    seated = {seat: opponents[index].agent for seat, index in enumerate(seating) if index != NETWORK}
+    return Guests({seat: agent for seat, agent in seated.items() if not agent.player}, state, next_bits(play.random))
 
 
 def _draw_start(ruleset: Ruleset[Any, Any], most: int, random: np.random.Generator) -> Record:

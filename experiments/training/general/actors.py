@@ -1,34 +1,35 @@
-"""The general learner's tasks."""
+"""The general learner's two actors. Both give `Lessons`."""
 
-import time
-from typing import NamedTuple
+import gc
 
 import numpy as np
 
+from durbar.agents.networks.judge import CriticJudge, NetworkJudge
+from durbar.agents.playing.selfplay.batched import BatchedSelfPlay
 from durbar.agents.playing.selfplay.examples import make_examples
-from durbar.experiments.training import tasks
-
-HALF = np.float16
-
-
-class Lessons(NamedTuple):
-    """Seats count from the observer's. All but the values are 16-bit floats."""
-
-    inputs: np.ndarray
-    hints: np.ndarray  # (examples, actions)
-    targets: np.ndarray  # logits of the improved policy; -inf for an illegal action, and where there is none to learn
-    values: np.ndarray  # (examples, 2 * players): chances to win, then leads
+from durbar.agents.playing.selfplay.lessons import Lessons
+from durbar.engine.games import any_game
+from durbar.experiments.training.tasks import Job, Rows, compiled_self_play
 
 
-def play(job: tasks.Job, seed: int) -> tasks.Played:
+def compiled_lessons(job: Job, seed: int) -> Rows:
     """Search asks for values from every seat, so each position is also seen by one that is not to move."""
-    started = time.process_time()
-    played, ruleset = tasks.play(job, seed), job.game.ruleset
-    places = np.arange(played.positions)
+    played, ruleset = compiled_self_play(job, seed), job.parcel.game.ruleset
+    places, scale = np.arange(played.positions), job.network.description.lead_scale
     others = np.random.default_rng(seed).integers(1, ruleset.players, size=len(places))
-    offsets = np.concatenate([0 * others, others])
-    found = make_examples(ruleset, played.rows, np.tile(places, 2), offsets, job.network.description.lead_scale)
+    own, theirs = (make_examples(ruleset, played.arrays, places, offsets, scale) for offsets in (0, others))
     with np.errstate(divide="ignore"):
-        targets = np.log(found.policies)
-    rows = Lessons(found.inputs.astype(HALF), found.hints.astype(HALF), targets.astype(HALF), found.values)
-    return played._replace(rows=rows, cpu_seconds=time.process_time() - started)
+        decisions = own.inputs, own.hints, np.log(own.policies), own.values
+    return played._replace(arrays=Lessons.of([decisions], [(theirs.inputs, theirs.values)]))
+
+
+def batched_lessons(job: Job, seed: int) -> Rows:
+    game = any_game(job.parcel.game)
+    judge = (CriticJudge if game.hidden_information else NetworkJudge)(game, job.network)
+    table = BatchedSelfPlay(judge, job.style, seed, [one.agent for one in job.opponents()])
+    gc.freeze()  # or each of its many small objects brings a walk through all that libraries have loaded nearer
+    try:
+        lessons = table.play(job.positions, job.length)
+    finally:
+        gc.unfreeze()
+    return Rows(lessons, len(lessons.inputs), len(table.ends))

@@ -1,51 +1,71 @@
-"""One tower learns a policy from search, and values from TD(lambda) returns."""
+"""One tower learns a policy from looking ahead, and values from TD(lambda) returns. Where something is hidden, looking
+ahead is a critic's job, and what the policy learns is then a regularised policy gradient."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, check_fit, describe, shapes_of
+from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, check_fit, dense_shapes, describe
+from durbar.agents.networks.reading import fit_reading
+from durbar.agents.playing.selfplay.lessons import Lessons
 from durbar.engine.ruleset import Ruleset
-from durbar.experiments.training.buffer import Ring
-from durbar.experiments.training.config import Plan
 from durbar.experiments.training.general import actors
 from durbar.experiments.training.general.losses import losses
 from durbar.experiments.training.learner import Learner
-from durbar.experiments.training.scale import typical_lead
-from durbar.experiments.training.tasks import Job, Played
+from durbar.experiments.training.tasks import Actor, Job, Played
 
 PROBE_POSITIONS = 2048
 
 
 class GeneralLearner(Learner):
-    play, losses = actors.play, losses
+    losses = losses
 
-    def __init__(self, plan: Plan) -> None:
-        self.ruleset = plan.game.compiled()
-        super().__init__(plan)
-        self._ring = Ring(self.config.learner.buffer)
+    @property
+    def actor(self) -> Actor:
+        return actors.compiled_lessons if self.game.ruleset else actors.batched_lessons
+
+    @property
+    def row_bytes(self) -> int:
+        towers = self.shapes([1], [])
+        return 2 * (towers[-1][0][0] + towers[0][-1][1])
 
     def describe(self, **details: Any) -> Description:
-        return describe(self.ruleset, lead_scale=typical_lead(self.plan), **details)
+        game, survey = self.game, self.plan.survey
+        if self.earlier:
+            reading, scale = self.earlier.description.reading, self.earlier.description.lead_scale
+        else:
+            reading, scale = None if game.ruleset else fit_reading(game), survey.lead_scale
+        draws_moves = game.hidden_information or not survey.has_chance
+        return describe(game, reading=reading, lead_scale=scale, draws_moves=draws_moves, **details)
 
     def refit(self, earlier: Checkpoint) -> Checkpoint:
-        reseated = _reseated(earlier, self.ruleset)
-        check_fit(reseated, self.ruleset, self.plan.start_from)
+        reseated = _reseated(earlier, self.game.ruleset) if self.game.ruleset else earlier
+        check_fit(reseated, self.game, self.plan.start_from)
         return reseated
 
     def shapes(self, hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
-        return shapes_of(self.ruleset, hidden)
+        return dense_shapes(self.game, self.description.reading, hidden)
+
+    def network_of(self, towers: list[Any]) -> Checkpoint:
+        return Checkpoint(self.description, towers[0], critic=towers[1] if self.game.hidden_information else [])
 
     def probe(self, job: Job) -> list[list[np.ndarray]]:
-        return [[actors.play(job._replace(positions=PROBE_POSITIONS), self.config.seed).rows.inputs]]
+        style = replace(job.style, simulations=2, candidates=1)
+        rows = self.actor(job._replace(style=style, positions=PROBE_POSITIONS), self.config.seed).arrays
+        if not self.game.hidden_information:
+            return [[np.vstack([rows.inputs, rows.views])]]
+        return [[rows.inputs], [rows.views if len(rows.views) else np.tile(rows.inputs, self.game.players)]]
 
     def add(self, played: Played) -> None:
-        self._ring.add(played.rows, np.arange(len(played.rows.inputs)))
+        for ring, columns in zip(self.rings, (played.rows[:4], played.rows[4:]), strict=True):
+            ring.add(columns, np.arange(len(columns[0])))
 
-    def sample(self, count: int, random: np.random.Generator) -> actors.Lessons:
-        places = self._ring.draw(count, random)
-        return actors.Lessons(*(column.take(places, axis=0) for column in self._ring.columns))
+    def sample(self, count: int, random: np.random.Generator) -> Lessons:
+        drawn = [(ring, ring.draw(math.ceil(count / 2), random)) for ring in self.rings]
+        return Lessons(*(column.take(places, axis=0) for ring, places in drawn for column in ring.columns))
 
 
 def _reseated(earlier: Checkpoint, ruleset: Ruleset[Any, Any]) -> Checkpoint:

@@ -5,8 +5,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
+from durbar.agents.playing.selfplay.lessons import Lessons
 from durbar.experiments.training.descent import climb, value_losses
-from durbar.experiments.training.general.actors import Lessons
 
 ILLEGAL = -1e9  # a logit
 
@@ -19,19 +19,25 @@ def forward(layers: Any, inputs: Any, legal: Any, hints: Any) -> tuple[Any, Any,
     return jax.nn.log_softmax(jnp.where(legal, logits + trust * hints, ILLEGAL)), jax.nn.log_softmax(wins), leads
 
 
+def evaluate(layers: Any, inputs: Any, seats: int) -> tuple[Any, Any]:
+    """The values alone."""
+    *hidden, (weights, biases) = layers
+    head = climb([*hidden, (weights[:, : 2 * seats], biases[: 2 * seats])], None, inputs[:, None])[:, 0]
+    return jax.nn.log_softmax(head[:, :seats]), head[:, seats:]
+
+
 def losses(towers: Any, batch: Lessons) -> tuple[Any, ...]:
-    inputs, hints, targets, values = (column.astype(jnp.float32) for column in batch)
+    """The views are for the last tower, which is the critic if there is one."""
+    inputs, hints, targets, values, views, view_values = (column.astype(jnp.float32) for column in batch)
     legal = jnp.isfinite(targets)
-    log_policy, log_wins, leads = forward(towers[0], inputs, legal, hints)
-    return _divergence(log_policy, targets, legal), *value_losses(log_wins, leads, values)
+    log_policy, *judged = forward(towers[0], inputs, legal, hints)
+    viewed = evaluate(towers[-1], views, values.shape[1] // 2)
+    log_wins, leads = map(jnp.concatenate, zip(judged, viewed, strict=True))
+    return divergence(log_policy, targets, legal), *value_losses(log_wins, leads, jnp.vstack([values, view_values]))
 
 
-def _divergence(log_policy: Any, targets: Any, legal: Any) -> Any:
+def divergence(log_policy: Any, targets: Any, legal: Any) -> Any:
     """KL(policy, target). It is linear in the target's logits, so the luck of one search averages out over many."""
     log_targets = jax.nn.log_softmax(jnp.where(legal, targets, ILLEGAL))
-    import os
-
-    if os.environ.get("FWD"):
-        return jnp.where(legal, -jnp.exp(log_targets) * log_policy, 0).sum() / jnp.maximum(legal.any(axis=1).sum(), 1)
-    terms = jnp.where(legal, jnp.exp(log_policy) * (log_policy - log_targets), 0)
-    return terms.sum() / jnp.maximum(legal.any(axis=1).sum(), 1)
+    count = jnp.maximum(legal.any(axis=1).sum(), 1)
+    return jnp.where(legal, jnp.exp(log_policy) * (log_policy - log_targets), 0).sum() / count

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from durbar.agents.networks.checkpoint import Checkpoint, describe, load_checkpoint, shapes_of
+from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes, load_checkpoint
 from durbar.agents.networks.lookahead import choose, evaluate_turn, look_ahead
 from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
@@ -16,6 +16,7 @@ from durbar.agents.searches.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import address_of
+from durbar.engine.games import any_game
 from durbar.engine.ra.state import RA
 from durbar.experiments.training.features.losses import evaluate_turns, rate_choices
 from tests.engine.ra.table import table
@@ -26,7 +27,7 @@ STYLE = Style(simulations=4, keep=0.3, turns=0.5, candidates=3, noise=1, blunder
 
 
 def network_for(game, scale=1.0, **search):
-    random, shapes = np.random.default_rng(0), shapes_of(game.ruleset, [70, 20, 9], [130, 5])
+    random, shapes = np.random.default_rng(0), feature_shapes(game.ruleset, [70, 20, 9], [130, 5])
     towers = [
         [
             (random.normal(0, scale / rows**0.5, (rows, width)), random.normal(0, scale / 4, width))
@@ -35,7 +36,7 @@ def network_for(game, scale=1.0, **search):
         for tower in shapes
     ]
     towers = [[tuple(map(np.float32, layer)) for layer in layers] for layers in towers]
-    return Checkpoint(describe(game.ruleset, features=1, lead_scale=10, search=search), *towers)
+    return Checkpoint(describe(any_game(game), features=1, lead_scale=10, search=search), *towers)
 
 
 def state_at(position):
@@ -55,7 +56,7 @@ def moves_after_search(agent, state):
 def test_both_towers_equal_the_jax_forward_pass(spec):
     game, memory = load_game(spec), Memory()
     seats, checkpoint, rival = game.num_players(), network_for(game), load_agent("heuristic", game)
-    league = {"opponents": [Opponent(rival.player, True)]}
+    league = {"opponents": [Opponent(rival)]}
     positions, _ = self_play(game.ruleset, checkpoint, replace(STYLE, opponent_share=0.7), seed=1, games=4, **league)
     network, is_turn = feature_network(game.ruleset, checkpoint, memory.keep), positions.samples["teaches_values"]
     assert positions.samples["fixed_seats"].any()
@@ -90,7 +91,7 @@ def test_turns_are_taught_by_the_turns_after_them():
 def test_a_league_teaches_only_the_networks_own_decisions():
     game = load_game("ra(players=4)")
     rival = load_agent("heuristic", game)
-    league = {"opponents": [Opponent(rival.player, True)]}
+    league = {"opponents": [Opponent(rival)]}
     samples = self_play(game.ruleset, network_for(game), replace(STYLE, opponent_share=1), 1, games=40, **league)[
         0
     ].samples
@@ -173,11 +174,11 @@ def test_a_network_knows_its_own_variant_and_no_other(saved):
 def test_a_file_keeps_both_towers_and_names_features_that_have_changed(saved):
     game = load_game("ra")
     network = network_for(game, horizon=3)
-    loaded = load_checkpoint(saved(network), game.ruleset)
+    loaded = load_checkpoint(saved(network), any_game(game))
     assert loaded.description == network.description and np.array_equal(loaded.policy[1][0], network.policy[1][0])
     later = replace(network, description=network.description.model_copy(update={"features": 2}))
     with pytest.raises(InputError, match="version 2 of the features"):
-        load_checkpoint(saved(later), game.ruleset)
+        load_checkpoint(saved(later), any_game(game))
     for name in "horizon", "temperature":
         with pytest.raises(InputError, match=f"{name} has no effect"):
             load_agent(f"net(version=1,{name}=2)", game)

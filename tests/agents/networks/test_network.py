@@ -19,6 +19,7 @@ from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of
+from durbar.engine.games import any_game
 from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training.general.losses import forward
 from tests.playing import decision_near
@@ -62,7 +63,7 @@ def test_a_stored_checkpoint_of_format_1_still_opens_and_plays(vault):
 def test_a_checkpoint_survives_saving(network_for, saved):
     game = load_game("ra(players=3,track_size=5)")
     network = network_for(game, (5, 4), lead_scale=7.5)
-    loaded = load_checkpoint(saved(network), load_game("ra(players=3)").ruleset)  # a variant may borrow it
+    loaded = load_checkpoint(saved(network), any_game(load_game("ra(players=3)")))  # a variant may borrow it
     assert loaded.description == network.description and loaded.description.parameters["track_size"] == 5
     for got, wanted in zip(loaded.layers, network.layers, strict=True):
         assert np.array_equal(got[0], wanted[0]) and np.array_equal(got[1], wanted[1])
@@ -105,7 +106,7 @@ def test_files_that_do_not_fit_are_refused(network_for, saved, tmp_path):
         ("ra", "net(path=nowhere.safetensors)", "no such file"),
         ("ra", "net(path=x,version=1)", "give only one"),
         ("ra", "net(simulations=-1)", "simulations"),
-        ("pig", "net", "no net for pig"),
+        ("pig", "net", "no network is shipped for pig"),
     ],
 )
 def test_bad_parameters_are_refused(game, spec, message):
@@ -127,7 +128,7 @@ def test_search_settings_come_from_the_file_unless_given(network_for, saved):
 def test_a_small_network_is_shipped_and_beats_the_baseline(spec):
     game = load_game(spec)
     net, baseline = load_agent("net(simulations=2)", game), load_agent("baseline", game)
-    assert all(path.stat().st_size < 4_000_000 for path in shipped_networks(game.ruleset).values())
+    assert all(path.stat().st_size < 4_000_000 for path in shipped_networks(any_game(game)).values())
     assert duel(net, baseline, 24, [1]).wins.mean() > 1 / game.num_players()
     with pytest.raises(InputError, match="no version 9; the newest is"):
         load_agent("net(version=9)", game)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from durbar.agents.networks.checkpoint import Checkpoint, describe, shapes_of
+from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes
 from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
+from durbar.engine.games import any_game
 from durbar.experiments import analyse, load_results, run
 from tests.experiments.strategy.models import model
 from tests.playing import decision_near
@@ -17,10 +18,14 @@ def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
         state.apply_action(state.legal_actions()[0])
     ruleset = state.get_game().ruleset
     towers = [
-        [(random.normal(size=shape), np.zeros(shape[1])) for shape in tower] for tower in shapes_of(ruleset, [8], [8])
+        [(random.normal(size=shape), np.zeros(shape[1])) for shape in tower]
+        for tower in feature_shapes(ruleset, [8], [8])
     ]
     judge = appraiser_for(
-        load_agent(f"net(path={saved(Checkpoint(describe(ruleset, features=1), *towers))})", state.get_game())
+        load_agent(
+            f"net(path={saved(Checkpoint(describe(any_game(state.get_game()), features=1), *towers))})",
+            state.get_game(),
+        )
     )
     outcomes, odds = zip(*state.chance_outcomes(), strict=True)
     brought = np.array([judge.luck(state.position.state, np.array([outcome]), 0) for outcome in outcomes])

@@ -128,14 +128,10 @@ def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
     assert set(assess(game, tmp_path, games=4, workers=0, members=1).ratings.index) == set(rungs)
 
 
-def test_the_network_is_adapted_to_a_variant_or_else_the_findings_say_why_not(tmp_path, monkeypatch):
+def test_the_network_is_adapted_to_a_variant(tmp_path):
     game = "ra(players=2,ra_limit=3)"
     found = assess(game, tmp_path / "adapted", games=4, workers=0, members=1)
     assert "adapted net(simulations=16)" in found.ratings.index and "was adapted" in found.findings[-1]
-    monkeypatch.setattr("durbar.experiments.training.find_spec", lambda name: None)
-    found = assess(game, tmp_path / "as it is", games=4, workers=0)
-    assert "could not be adapted to this variant: training needs JAX" in found.findings[-2]
-    assert f"durbar adapt '{game}'" in found.findings[-1]
 
 
 @pytest.mark.parametrize(

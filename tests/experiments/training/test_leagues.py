@@ -10,7 +10,7 @@ from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments import adapt, advise, exploit, train
 from durbar.experiments.tournament.duels import duel
-from durbar.experiments.training.config import read_config
+from durbar.experiments.training.plan import read_plan
 from tests.playing import decision_near
 
 TINY = {
@@ -20,7 +20,7 @@ TINY = {
     "network": {"features": True, "hidden": [8], "policy": [8]},
     "self_play": {"tasks": 1, "positions": 256, "opponents": ["baseline", "past"], "opponent_share": 0.5},
     "learner": {"batch": 64, "buffer": 2000},
-    "evaluation": {"every": 2, "games": 12, "simulations": 0},
+    "evaluation": {"opponents": ["heuristic"], "every": 2, "games": 12, "simulations": 0},
 }
 # It never outbids, so the lowest sun will always do against it.
 TIMID = "net(simulations=0,ban=outbid)"
@@ -52,7 +52,7 @@ def test_a_league_run_leaves_events_and_is_evaluated_again_when_asked_anew(tmp_p
 
 
 def test_starting_from_the_shipped_network_takes_its_shape_and_recipe():
-    plan = read_config(
+    plan = read_plan(
         {
             "game": "ra(players=4,track_size=6)",
             "rounds": 1,
@@ -90,7 +90,7 @@ def test_a_wider_network_starts_as_the_one_that_it_grows_from(tmp_path):
             "head_starts: vault has no add_points",
         ),
         ({"network": {"features": True, "advice": True}}, "advice: such networks still play"),
-        ({"self_play": {"opponents": ["openspiel_mcts"]}}, "self_play, opponents: .* runs in Python"),
+        ({"self_play": {"opponents": ["nobody"]}}, "self_play, opponents: unknown agent"),
         ({"game": "ra", "network": {"start_from": "net", "hidden": [3]}}, r"needs network.hidden = \[\d+, \d+\], or"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from durbar.agents.networks.checkpoint import read_checkpoint
 from durbar.engine import InputError
 from durbar.experiments import train
-from durbar.experiments.training.config import read_source
+from durbar.experiments.training.plan import read_source
 from durbar.experiments.training.recipes import read_stages
 
 RECIPES = sorted(Path(__file__).parents[3].glob("configs/train/*.toml"))

@@ -22,12 +22,14 @@ from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of, dtype_of
+from durbar.engine.games import any_game
 from durbar.experiments import train
 from durbar.experiments.cli.main import app
+from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.training import tasks
 from durbar.experiments.training.buffer import Ring
-from durbar.experiments.training.config import read_config
 from durbar.experiments.training.general.learner import GeneralLearner
+from durbar.experiments.training.plan import read_plan
 from tests.vault import GAMBLE, JAMMED, ODDS, dealt
 
 VAULT = {
@@ -70,7 +72,7 @@ def trained(vault, tmp_path_factory):
 def test_a_tiny_run_learns_the_codes_and_the_odds_from_nothing(vault, trained):
     memory, path = Memory(), trained / "network.safetensors"
     policy = make_agent(f"net(path={path},simulations=0)", vault)
-    network = dense_network(vault.ruleset, load_checkpoint(path, vault.ruleset), memory.keep)
+    network = dense_network(vault.ruleset, load_checkpoint(path, any_game(vault)), memory.keep)
     for thief in range(3):
         for number in range(JAMMED):
             state = dealt(vault, thief, number)
@@ -94,7 +96,8 @@ def test_a_run_leaves_its_curve_and_a_summary(trained):
 
 
 def test_a_resumed_run_carries_on_with_its_optimiser(vault, trained, tmp_path):
-    (tmp_path / "state.safetensors").write_bytes((trained / "state.safetensors").read_bytes())
+    for name in "state.safetensors", "manifest.json":
+        (tmp_path / name).write_bytes((trained / name).read_bytes())
     curve = train(VAULT | {"rounds": 82}, tmp_path, workers=0)
     assert curve["round"].tolist() == [40, 80, 82] and curve["win_rate"].iloc[-1] > 0.4
     assert 80 * 8 in steps_taken(trained) and 82 * 8 in steps_taken(tmp_path)
@@ -135,7 +138,9 @@ def test_self_play_draws_head_starts_on_top_of_the_games_own(network_for, most):
 
 def test_played_positions_travel_small_and_arrive_whole(network_for):
     game = load_game("maharaja(last_turn=3)")
-    played = tasks.play(tasks.Job(game, network_for(game), Style(simulations=2), positions=200), 1)
+    played = tasks.play(
+        tasks.compiled_self_play, tasks.Job(Parcel(game), network_for(game), Style(simulations=2), positions=200), 1
+    )
     arrived = pickle.loads(sent := pickle.dumps(played))
     assert len(sent) < played.rows.states.nbytes / 5
     assert arrived._replace(rows=None) == played._replace(rows=None)
@@ -153,7 +158,7 @@ def test_a_network_can_start_from_one_for_another_player_count(network_for, save
     four, three = load_game("ra(players=4)"), load_game("ra(players=3)").ruleset
     earlier = network_for(four)
     config = {"game": three.spec, "rounds": 1, "network": {"hidden": [8], "start_from": str(saved(earlier))}}
-    (inputs, _), (head, _) = GeneralLearner(read_config(config)).earlier.layers
+    (inputs, _), (head, _) = GeneralLearner(read_plan(config)).earlier.layers
     assert np.array_equal(inputs[:-3], earlier.layers[0][0][: three.observation_size])
     assert np.array_equal(head, earlier.layers[1][0][:, [0, 1, 2, 4, 5, 6, *range(8, 9 + three.action_count)]])
 
@@ -161,7 +166,8 @@ def test_a_network_can_start_from_one_for_another_player_count(network_for, save
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"game": "pig"}, "game: pig has no compiled rules"),
+        ({"minutes": 1}, "rounds and minutes both"),
+        ({"game": "kuhn_poker", "search": {"simulations": 9}}, "a search would know what its seat cannot"),
         ({"warm_start": 81}, "cannot be 81"),
         ({"warm_start": 1}, "warm_start: there is no heuristic for vault"),
         ({"learner": {"learnig_rate": 1}}, "did you mean 'learning_rate'"),
@@ -173,12 +179,6 @@ def test_a_bad_config_is_refused_before_anything_is_written(vault, tmp_path, cha
     with pytest.raises(InputError, match=message):
         train(VAULT | changes, tmp_path / "out", workers=0)
     assert not (tmp_path / "out").exists()
-
-
-def test_without_jax_the_message_says_what_to_install(vault, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "optax", None)
-    with pytest.raises(InputError, match=r"pip install '\.\[train\]'"):
-        train(VAULT, tmp_path / "out", workers=0)
 
 
 def test_ray_trains_the_same_network_as_one_process(tmp_path):

@@ -1,0 +1,122 @@
+"""A dense network as the judge of a game that has no compiled rules. Its head is as in `dense`, but for one thing: its
+leads are what is yet to come, beyond those that it is shown.
+
+Where something is hidden, a second tower, the *critic*, reads all the seats' inputs at once. Only training asks it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyspiel
+
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.networks.reading import Reader
+from durbar.agents.networks.tower import Layers, Tower, climb, make_tower, outputs
+from durbar.agents.searches.branches import Judge, Node, Payoffs, Policies, Views, log_softmax, padded_actions, rotated
+from durbar.engine.compiled import Array, Float32, address_of, copy_bytes, entry, tail
+from durbar.engine.compiled.vectors import LANES, Lanes
+from durbar.engine.games import AnyGame
+from durbar.engine.kernel import TERMINAL
+
+MOST_HINTED = 32  # legal actions; more would cost more than the network does
+
+
+@entry
+def run_rows(
+    tower: Tower, inputs: Array[Float32], rows: int, wanted: Array[int], each: int, found: Array[Float32]
+) -> None:
+    """For each row, `each` of the head's outputs. Row by row, so that no result depends on the size of the batch."""
+    width, head = tower.layers[0].own, Lanes()
+    for row in range(rows):
+        copy_bytes(tower.rows, tail(inputs, row * width), 4 * width)
+        climb(tower, 1, 1)
+        group = -1
+        for cell in range(row * each, (row + 1) * each):
+            if wanted[cell] // LANES != group:
+                group = wanted[cell] // LANES
+                outputs(tower, group, head)
+            found[cell] = head.values[wanted[cell] % LANES]
+
+
+class Dense:
+    def __init__(self, layers: Layers) -> None:
+        self._tower = make_tower(layers, len(layers[0][0]), 1)
+
+    def outputs(self, inputs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        found = np.empty(wanted.shape, np.float32)
+        run_rows.native(*map(address_of, (self._tower, inputs, len(inputs), wanted, wanted.shape[1], found)))
+        return found
+
+
+class NetworkJudge(Judge):
+    def __init__(self, game: AnyGame, network: Checkpoint) -> None:
+        description = network.description
+        assert description.reading is not None
+        self.reading, self.players = description.reading, game.players
+        self.payoffs = Payoffs(game, description.objective, description.signed_scale, description.search.lead_weight)
+        self.reader, self.tower = Reader(game, self.reading), Dense(network.layers)
+
+    def policies(self, nodes: Sequence[Node]) -> Policies:
+        seats, leads = np.array([node.mover for node in nodes]), self._known_leads(nodes)
+        inputs = self.reader.read([node.state for node in nodes], seats, seats, leads)
+        actions, is_legal = padded_actions(nodes)
+        hints = self._effects(nodes, is_legal, leads)
+        wanted = np.full((len(nodes), 1 + actions.shape[1]), 2 * self.players)
+        wanted[:, 1:] += 1 + actions
+        head = self.tower.outputs(inputs, wanted)
+        logits = np.where(is_legal, head[:, 1:] + head[:, :1] * hints, -np.inf)
+        return Policies(log_softmax(logits), actions, hints, inputs, leads, self.reader.firsts(seats))
+
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+        leads, movers = self._known_leads(nodes), np.array([node.mover for node in nodes])
+        return self._views(
+            self.tower, self.reader.read([node.state for node in nodes], seats, movers, leads), leads, seats
+        )
+
+    def _views(self, tower: Dense, inputs: np.ndarray, leads: np.ndarray, seats: np.ndarray) -> Views:
+        players, firsts = self.players, self.reader.firsts(seats)
+        head = tower.outputs(inputs, np.arange(2 * players)[None].repeat(len(inputs), axis=0))
+        values = rotated(head.astype(float), -firsts, players)
+        values[:, :players] = np.exp(log_softmax(values[:, :players]))
+        values[:, players:] += leads
+        return Views(values, inputs, leads, firsts)
+
+    def _known_leads(self, nodes: Sequence[Node]) -> np.ndarray:
+        if self.reading.shows_leads:
+            return self.payoffs.leads_now([node.state for node in nodes])
+        return np.zeros((len(nodes), self.players))
+
+    def _effects(self, nodes: Sequence[Node], is_legal: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        """As `effect_of` gives them for a compiled game."""
+        hints, players = np.zeros(is_legal.shape), self.players
+        if not self.reading.shows_effects:
+            return hints
+        children: list[pyspiel.State] = []
+        for node in nodes:
+            if len(node.legal) <= MOST_HINTED:
+                node.children = dict(zip(node.legal, map(node.state.child, node.legal), strict=True))
+                children += node.children.values()
+        rows, columns = np.nonzero(is_legal & (is_legal.sum(axis=1, keepdims=True) <= MOST_HINTED))
+        movers = np.array([node.mover for node in nodes])[rows]
+        after = self.payoffs.leads_now(children) if self.reading.shows_leads else np.zeros((len(children), players))
+        if ends := [index for index, child in enumerate(children) if child.current_player() == TERMINAL]:
+            final = self.payoffs.final([children[index] for index in ends])
+            after[ends] = final[:, players:] + final[:, :players] - 1 / players
+        hints[rows, columns] = after[np.arange(len(children)), movers] - leads[rows, movers]
+        return hints
+
+
+class CriticJudge(NetworkJudge):
+    """Its policy is the seat's own, and its values the critic's."""
+
+    def __init__(self, game: AnyGame, network: Checkpoint) -> None:
+        super().__init__(game, network)
+        self.critic = Dense(network.critic)
+
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+        players, states = self.players, [node.state for node in nodes]
+        leads, movers = self.payoffs.leads_now(states), np.array([node.mover for node in nodes])
+        inputs = np.hstack(
+            [self.reader.read(states, (seats + place) % players, movers, leads) for place in range(players)]
+        )
+        return self._views(self.critic, inputs, leads, seats)

@@ -1,0 +1,175 @@
+"""What a network reads of a game that has no compiled rules: a seat's tensor, or else its strings.
+
+inputs     what the seat sees, the number that each of its one-hot runs stands for, and then three slots for each
+           seat: whether it moves and its lead so far, both counted from the seat's own place, and which seat it is
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pyspiel
+from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
+
+from durbar.agents.networks.text import MANY_VALUES, QUIET, TextReader, Vocabulary, fit_vocabulary
+from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError, Schema
+from durbar.engine.loading.registry import running
+
+Source = Literal[
+    "information_state_tensor", "observation_tensor", "information_state_string", "observation_string", "text"
+]
+PROBE_STEPS, FEWEST_PROBES = 8000, 4  # the actions and the games of random play that a reading is fitted on
+SHORTEST_RUN = 8
+SLOTS = 3
+
+
+class Reading(Schema):
+    source: Source
+    size: int  # of what the seat sees
+    vocabulary: Vocabulary | None = None
+    runs: list[tuple[int, int]] = []  # noqa: RUF012
+    is_shared: bool = False  # every seat sees the same, so seats are counted from seat 0
+    shows_leads: bool = False  # there are points on the way, and every seat knows them
+    shows_effects: bool = False  # its policy is told what each move would do at once
+
+    def width(self, players: int) -> int:
+        return self.size + len(self.runs) + SLOTS * players
+
+
+def source_of(game: AnyGame) -> Source:
+    """Where something is hidden, what a seat recalls may matter. Elsewhere the position is all."""
+    recalled: list[Source] = ["information_state_tensor", "information_state_string"]
+    observed: list[Source] = ["observation_tensor", "observation_string"]
+    first, second = (recalled, observed) if game.hidden_information else (observed, recalled)
+    for source in first[0], second[0], first[1]:
+        if game.provides(source):
+            return source
+    if not game.hidden_information and _has_text(game):
+        return "text"
+    if game.provides(second[1]):
+        return second[1]
+    wanted = "an information_state_string" if game.hidden_information else "a __str__"
+    raise InputError(f"{game.name} does not say what a seat sees, so there is nothing to learn from; give it {wanted}")
+
+
+def size_now(game: AnyGame, reading: Reading) -> int:
+    """Of what a seat sees in this game, which may be another variant than the reading was fitted on; 0 for nothing."""
+    if reading.source != source_of(game):
+        return 0
+    return reading.size if reading.vocabulary else int(_observation(game, reading.source).tensor.size)
+
+
+def _has_text(game: AnyGame) -> bool:
+    state = type(game.game.new_initial_state())
+    return game.is_native or state.__str__ is not pyspiel.State.__str__
+
+
+def fit_reading(game: AnyGame) -> Reading:
+    """The same for every training, since it follows from seeded random games."""
+    source = source_of(game)
+    with running(game.name):
+        seen, is_shared, has_leads = _probe(game, source)
+    is_open = not game.hidden_information
+    shows_leads = has_leads and (is_open or game.points_are_public)
+    # Trying a move costs a copy of the state, which is dear in Python, and a game's last move is soon learnt anyway.
+    shows_effects = is_open and not game.draws_for_itself and (has_leads or game.is_native)
+    shown: dict[str, Any] = {
+        "source": source,
+        "is_shared": is_shared,
+        "shows_leads": shows_leads,
+        "shows_effects": shows_effects,
+    }
+    if source.endswith("tensor"):
+        return Reading(**shown, size=len(seen[0]), runs=_runs(np.array(seen), _observation(game, source)))
+    vocabulary = fit_vocabulary(seen)
+    return Reading(**shown, size=len(vocabulary.inputs), vocabulary=vocabulary)
+
+
+def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool]:
+    """What seats see at decisions, whether that is the same for all, and whether anybody scores before the end."""
+    generator, deal, look = random.Random(0), game.dealer(0), _looker(game, source)
+    seen, is_shared, has_leads = [], not game.hidden_information, False
+    steps = games = 0
+    while steps < PROBE_STEPS or games < FEWEST_PROBES:
+        state = game.seeded(games := games + 1).new_initial_state()
+        while not state.is_terminal():
+            steps += 1
+            if state.is_chance_node():
+                state.apply_action(deal(state))
+                continue
+            seat = generator.choice([state.current_player(), generator.randrange(game.players)])
+            found = look(state, seat)
+            seen.append(found if isinstance(found, str) else found.astype(np.float16))
+            is_shared = is_shared and np.array_equal(np.array(found), look(state, (seat + 1) % game.players))
+            has_leads = has_leads or any(game.scores(state))
+            state.apply_action(generator.choice(state.legal_actions()))
+    if not seen:
+        raise InputError(f"no seat ever has a move in {game.name}, so there is nothing to learn")
+    return seen, is_shared, has_leads
+
+
+def _runs(tensors: np.ndarray, observation: Any) -> list[tuple[int, int]]:
+    """The start and length of each long row of the tensor that never holds more than a single 1."""
+    runs, start = [], 0
+    for part in observation.dict.values():
+        length = part.shape[-1] if part.ndim else 1
+        for first in range(start, start + part.size, length) if length >= SHORTEST_RUN else ():
+            row = tensors[:, first : first + length]
+            if np.isin(row, (0, 1)).all() and row.sum(axis=1).max() == 1:
+                runs.append((first, length))
+        start += part.size
+    return runs
+
+
+def _observation(game: AnyGame, source: Source) -> Any:
+    return make_observation(game.game, INFO_STATE_OBS_TYPE if source == "information_state_tensor" else None)
+
+
+def _looker(game: AnyGame, source: Source) -> Callable[[pyspiel.State, int], np.ndarray | str]:
+    """A tensor holds only until the next look."""
+    if source == "text":
+        return lambda state, seat: str(state)
+    if source.endswith("string"):
+        return lambda state, seat: getattr(state, source)(seat)
+    observation = _observation(game, source)
+    fill, tensor = observation.set_from, observation.tensor
+    return lambda state, seat: fill(state, seat) or tensor
+
+
+class Reader:
+    def __init__(self, game: AnyGame, reading: Reading) -> None:
+        self.reading, self.players, self.width = reading, game.players, reading.width(game.players)
+        self._look = _looker(game, reading.source)
+        self._text = TextReader(reading.vocabulary) if reading.vocabulary else None
+        self._volumes = np.ones(reading.size, np.float32)
+        self._places = np.zeros((reading.size, len(reading.runs)), np.float32)
+        for index, (start, length) in enumerate(reading.runs):
+            self._places[start : start + length, index] = np.arange(length)
+            self._volumes[start : start + length] = QUIET if length >= MANY_VALUES else 1
+
+    def firsts(self, seats: np.ndarray) -> np.ndarray:
+        """The seat from which each observer's inputs and values count."""
+        return 0 * seats if self.reading.is_shared else seats
+
+    def read(
+        self, states: Sequence[pyspiel.State], seats: np.ndarray, movers: np.ndarray, leads: np.ndarray
+    ) -> np.ndarray:
+        """A row for each state, as its one of `seats` sees it. `leads` are by seat."""
+        size, players, look = self.reading.size, self.players, self._look
+        rows, index = np.zeros((len(states), self.width), np.float32), np.arange(len(states))
+        if self._text:
+            self._text.read(list(map(look, states, seats.tolist())), rows)  # type: ignore[arg-type]
+        else:
+            for row, state, seat in zip(rows[:, :size], states, seats.tolist(), strict=True):
+                row[...] = look(state, seat)
+        slots = rows[:, -SLOTS * players :]
+        if self.reading.runs:
+            rows[:, size : -SLOTS * players] = rows[:, :size] @ self._places
+            rows[:, :size] *= self._volumes
+        firsts = self.firsts(seats)
+        slots[index, (movers - firsts) % players] = 1
+        slots[:, players:-players] = leads[index[:, None], (firsts[:, None] + np.arange(players)) % players]
+        slots[index, 2 * players + seats] = 1
+        return rows

@@ -1,0 +1,183 @@
+"""Looking ahead through OpenSpiel's interface: where a move may lead, and the judge that says what that is worth.
+
+Values are as in `leaf`, with no gap: each seat's chance to win, then each one's final lead in units of `lead_scale`.
+"""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyspiel
+
+from durbar.engine.games import AnyGame
+from durbar.engine.kernel import CHANCE, TERMINAL
+
+GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1
+RETURN_WEIGHT = 0.5  # so that a typical return counts as much as winning does in an even game for two
+
+
+class Node:
+    """A decision with more than one move, or a game's end."""
+
+    __slots__ = "children", "legal", "mover", "odds", "state"
+
+    def __init__(self, state: pyspiel.State, mover: int, legal: Sequence[int], odds: float = 1.0) -> None:
+        self.state, self.mover, self.legal, self.odds = state, mover, legal, odds
+        self.children: dict[int, pyspiel.State] | None = None  # by action, if they were made already; each is used once
+
+    @classmethod
+    def at(cls, state: pyspiel.State) -> "Node":
+        """Even if it has only one move."""
+        return cls(state, state.current_player(), state.legal_actions())
+
+
+class Luck:
+    """Common random numbers: all the moves of a decision meet the same draws."""
+
+    __slots__ = "_random", "numbers"
+
+    def __init__(self, generator: random.Random) -> None:
+        self._random, self.numbers = generator.random, list[float]()
+
+    def draw(self, index: int) -> float:
+        if index == len(self.numbers):
+            self.numbers.append(self._random())
+        return self.numbers[index]
+
+
+def branch(node: Node, action: int, width: int, luck: Luck) -> list[Node]:
+    """Where an action leads: every outcome of the first chance event if it has at most `width`, or else a stratified
+    sample of so many. Later chance events are drawn."""
+    state = node.children.pop(action) if node.children else node.state.child(action)
+    while (mover := state.current_player()) != CHANCE:
+        if len(legal := state.legal_actions()) != 1:
+            return [Node(state, mover, legal)]
+        state.apply_action(legal[0])
+    outcomes, drawn = state.chance_outcomes(), 0
+    if len(outcomes) > width:
+        outcomes, drawn = [(_outcome(outcomes, (part + luck.draw(0)) / width), 1 / width) for part in range(width)], 1
+    states = [state.child(outcome) for outcome, _ in outcomes[1:]]
+    state.apply_action(outcomes[0][0])
+    return [
+        play_on(one, luck, odds, drawn, index * GOLDEN)
+        for index, (one, (_, odds)) in enumerate(zip([state, *states], outcomes, strict=True))
+    ]
+
+
+def play_on(state: pyspiel.State, luck: Luck, odds: float = 1.0, drawn: int = 0, shift: float = 0.0) -> Node:
+    """Through chance and forced moves, in place."""
+    while (mover := state.current_player()) != TERMINAL:
+        if mover == CHANCE:
+            state.apply_action(_outcome(state.chance_outcomes(), (luck.draw(drawn) + shift) % 1))
+            drawn += 1
+        elif len(legal := state.legal_actions()) == 1:
+            state.apply_action(legal[0])
+        else:
+            return Node(state, mover, legal, odds)
+    return Node(state, TERMINAL, (), odds)
+
+
+def _outcome(outcomes: Sequence[tuple[int, float]], left: float) -> int:
+    for outcome, odds in outcomes:
+        if (left := left - odds) < 0:
+            return outcome
+    return outcomes[-1][0]
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    """What seats play for."""
+
+    game: AnyGame
+    objective: str
+    lead_scale: float = 1.0  # points; below zero where the lowest score wins
+    lead_weight: float = 0.0  # beside a win's 1
+
+    def leads(self, scores: Sequence[Sequence[float]]) -> np.ndarray:
+        """A seat that plays for returns gains nothing by lowering the others'."""
+        found = np.array(scores, float).reshape(-1, self.game.players) / self.lead_scale
+        return found if self.objective == "returns" else found - found.mean(axis=1, keepdims=True)
+
+    def leads_now(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        return self.leads(list(map(self.game.scores, states)))
+
+    def final(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        """The values of finished games."""
+        scores, ranks = zip(*map(self.game.standings, states), strict=True)
+        winners = np.array(ranks) == 1
+        return np.hstack([winners / winners.sum(axis=1, keepdims=True), self.leads(scores)])
+
+    @property
+    def weights(self) -> np.ndarray:
+        """By value and seat: `values @ weights` is Q for each seat."""
+        win, lead = (0.0, RETURN_WEIGHT) if self.objective == "returns" else (1.0, self.lead_weight)
+        return np.vstack([win * np.eye(self.game.players), lead * np.eye(self.game.players)])
+
+
+class Policies(NamedTuple):
+    """A row for each decision, and a column for each of its legal actions, padded to the longest."""
+
+    logs: np.ndarray  # of their odds; -inf for padding
+    actions: np.ndarray
+    hints: np.ndarray
+    inputs: np.ndarray  # as the judge read the decision
+    leads: np.ndarray  # that it was shown, by seat
+    firsts: np.ndarray  # the seat from which it counts
+
+
+class Views(NamedTuple):
+    """A row for each node. For a game's end, only the values mean anything."""
+
+    values: np.ndarray
+    inputs: np.ndarray
+    leads: np.ndarray  # that the judge was shown, and added its own to
+    firsts: np.ndarray
+
+
+class Judge(ABC):
+    """A policy and values for many nodes at once."""
+
+    payoffs: Payoffs
+
+    @abstractmethod
+    def policies(self, nodes: Sequence[Node]) -> Policies:
+        """Each from its mover's seat."""
+
+    @abstractmethod
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+        """Of decisions. A network's errors depend on the seat that it looks from, and cancel between moves only if that
+        is the same, so a judge that can looks from `seats`."""
+
+    def values(self, nodes: Sequence[Node], seats: np.ndarray) -> tuple[np.ndarray, np.ndarray, Views | None]:
+        """Of any nodes. Also which of them are decisions, and the estimates of those."""
+        is_open = np.array([node.mover != TERMINAL for node in nodes])
+        values, views = np.empty((len(nodes), 2 * self.payoffs.game.players)), None
+        if decisions := [node for node in nodes if node.mover != TERMINAL]:
+            views = self.estimate(decisions, seats[is_open])
+            values[is_open] = views.values
+        if len(decisions) < len(nodes):
+            values[~is_open] = self.payoffs.final([node.state for node in nodes if node.mover == TERMINAL])
+        return values, is_open, views
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def padded_actions(nodes: Sequence[Node]) -> tuple[np.ndarray, np.ndarray]:
+    """The legal actions as rows of one length, and which cells hold one."""
+    counts = np.array([len(node.legal) for node in nodes])
+    is_legal = np.arange(counts.max()) < counts[:, None]
+    actions = np.zeros(is_legal.shape, np.int64)
+    actions[is_legal] = [action for node in nodes for action in node.legal]
+    return actions, is_legal
+
+
+def rotated(values: np.ndarray, seats: np.ndarray, players: int) -> np.ndarray:
+    """Rows of blocks by seat, with each block counted from that row's one of `seats`. Minus those turns them back."""
+    columns = np.arange(values.shape[1])
+    return np.take_along_axis(values, columns - columns % players + (columns + seats[:, None]) % players, axis=1)

@@ -1,0 +1,56 @@
+"""Measuring a training as it goes, within the time that is allowed for that."""
+
+import math
+import time
+from collections import Counter
+
+from durbar.agents.networks.checkpoint import Checkpoint
+from durbar.agents.registry import load_agent
+from durbar.engine.inputs import fold
+from durbar.experiments.cluster.workers import Workers
+from durbar.experiments.hosting.parcel import Parcel
+from durbar.experiments.training.config import PAST
+from durbar.experiments.training.evaluation import Match, Row, measure
+from durbar.experiments.training.pacing import EVALUATING
+from durbar.experiments.training.plan import Plan
+
+STREAM = 2  # of randomness
+LEAST_SECONDS = 1.0  # for an opponent, at the end
+CHEAP = 0.3  # the share of the time for `past`, beside another opponent's 1
+
+
+class Examiner:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.settings = plan, plan.config.evaluation
+        self._parcels = {name: Parcel(plan.game.game, [one], [plan.folder]) for name, one in plan.opponents.items()}
+        self._spent = Counter[str]()
+        # Games that the user counted, or against opponents that the user named for a run of rounds, are all played.
+        self._is_timed = not plan.sets("evaluation", "games") and bool(
+            plan.config.minutes or not plan.sets("evaluation", "opponents")
+        )
+
+    def examine(
+        self, pool: Workers, network: Checkpoint, past: Checkpoint | None, seconds: float, is_last: bool
+    ) -> list[Row]:
+        """`seconds` is how long it has trained in this sitting. An opponent that is over its share of that sits out."""
+        rows, names = list[Row](), self.settings.opponents
+        shares = {name: CHEAP if fold(name) == PAST else 1 for name in names}
+        for name in names:
+            allowed = seconds * EVALUATING / 2 * shares[name] / sum(shares.values())
+            left = max(allowed, LEAST_SECONDS) if is_last else allowed - self._spent[name]
+            if self._is_timed and left <= 0 and rows:
+                continue
+            started = time.monotonic()
+            match = self._match(name, network, past)
+            rows.append(
+                {"opponent": name} | measure(pool, match, self.settings.games, left if self._is_timed else math.inf)
+            )
+            self._spent[name] += time.monotonic() - started  # type: ignore[assignment]
+        return rows
+
+    def _match(self, name: str, network: Checkpoint, past: Checkpoint | None) -> Match:
+        """Against its earlier self neither side searches. Before it has one, that is a player of random moves."""
+        game, seed = self.plan.game.game, [self.plan.config.seed, STREAM]
+        if name in self._parcels:
+            return Match(self._parcels[name], network, None, self.settings.simulations, seed)
+        return Match(Parcel(game, [load_agent("random", game)], [self.plan.folder]), network, past, 0, seed)

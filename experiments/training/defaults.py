@@ -1,0 +1,82 @@
+"""The one recipe that serves any game: the settings that a config leaves out, from what kind of game it is."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from durbar.agents.registry import load_agent
+from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError
+from durbar.experiments.training.config import PAST
+from durbar.experiments.training.survey import Survey
+
+MINUTES = 5
+# A search with random playouts takes about its simulations times the square of a game's length. These make it quick.
+SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 3e4}
+FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
+
+
+_LEARNER = {"batch": 1024, "reuse": 2.0, "averaging": 0.98}
+_WITH_FEATURES = {
+    "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
+    "search": {"simulations": 32, "horizon": 2, "sharpness": 150},
+    "learner": {"learning_rate": 0.002, "averaging": 0.99},
+}
+
+
+def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A compiled game that is given its `rounds` has the config's plain defaults."""
+    opponents = [PAST, *filter(None, (search_for(game, survey), _playing("heuristic", game)))]
+    found: dict[str, Any] = {"objective": game.objective, "evaluation": {"opponents": opponents}}
+    if "rounds" not in given:
+        found["minutes"] = MINUTES
+    elif game.ruleset:
+        return found
+    if given.get("network", {}).get("features"):
+        return found | _WITH_FEATURES
+    if game.hidden_information or game.draws_for_itself:
+        found["evaluation"]["simulations"] = 0
+    return found | (_for_hidden_hands(survey) if game.hidden_information else _for_open_play(game, survey))
+
+
+def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
+    """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
+    play = {"sharpness": 15.0, "sharpening": 20.0, "blunders": 0.03}
+    search = {"sharpness": 30.0}
+    if not game.ruleset:
+        play |= _batched(survey) | {"simulations": 2}
+        search["simulations"] = 0 if game.draws_for_itself else 100 if game.is_native else 25
+    return {"self_play": play, "search": search, "learner": _LEARNER}
+
+
+def _for_hidden_hands(survey: Survey) -> dict[str, Any]:
+    """Small steps from fresh games, under a steady pull towards even odds. What plays is a long average."""
+    temperature = 0.025 * min(4 / survey.decisions, 1)  # the longer the game, the less one move is worth
+    play = {"simulations": 1, "sharpness": 0.025 / temperature, "memory": 0.975, "blunders": 4 * temperature}
+    learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5}
+    return {"self_play": _batched(survey) | play, "search": {"simulations": 0}, "learner": learner}
+
+
+def _batched(survey: Survey) -> dict[str, Any]:
+    """News of a game's end must reach its start in a few steps of learning, however long it is."""
+    return {"keep": 1.0, "candidates": 8, "trace": round(max(1 - 2 / survey.decisions, 0.7), 3)}
+
+
+def speed_of(game: AnyGame) -> str:
+    return "compiled" if game.ruleset else "native" if game.is_native else "python"
+
+
+def search_for(game: AnyGame, survey: Survey) -> str:
+    """The search that a training is measured against; empty if none plays the game."""
+    affordable = 2 ** round(math.log2(SEARCH_BUDGETS[speed_of(game)] / survey.actions**2))
+    simulations = max(FEWEST_SIMULATIONS, min(affordable, MOST_SIMULATIONS))
+    kinds = ("ismcts",) if game.hidden_information else ("mcts", "flat_mc")
+    return next(filter(None, (_playing(f"{kind}(simulations={simulations})", game) for kind in kinds)), "")
+
+
+def _playing(spec: str, game: AnyGame) -> str:
+    try:
+        load_agent(spec, game.game)
+    except InputError:
+        return ""
+    return spec
