@@ -12,7 +12,7 @@ from durbar.experiments.training.survey import Survey
 
 MINUTES = 5
 # A search with random playouts takes about its simulations times the square of a game's length. These make it quick.
-SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 3e4}
+SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 1e4}
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 

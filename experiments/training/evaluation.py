@@ -22,6 +22,7 @@ from durbar.experiments.training.plan import Plan
 from durbar.experiments.wording import words
 
 Row = dict[str, Any]
+FEW_GAMES = 100
 GROWTH = 6  # of the games played, from one look at the clock to the next
 
 
@@ -92,15 +93,15 @@ def findings(rows: Sequence[Row], plan: Plan) -> list[str]:
     """Whether it learned, by the last evaluation."""
     found, opponents = [], plan.opponents
     for row in rows:
-        name, (value, low, _) = row["opponent"], edge(row, plan)
+        name, (value, low, high) = row["opponent"], edge(row, plan)
         figures = f"it {in_words(row, plan.config.objective)} in {words.count(row['games'], 'game')}"
         if fold(name) == PAST and low > 0:
             found.append("It beats its earlier self, so a longer training may make it stronger still.")
         elif name in opponents and _is_search(opponents[name].parameters, opponents[name].network):
             if low > 0:
                 found.insert(0, f"It has learned to beat search: {figures}.")
-            elif value > 0:
-                found.insert(0, f"It is not shown to be better than search: {figures}. More evaluation.games can tell.")
+            elif high > 0 and (value > 0 or row["games"] < FEW_GAMES):
+                found.insert(0, f"It is not shown to be better than search: {figures}. A `durbar run` can tell.")
             else:
                 found.insert(0, f"It is no better than search: {figures}. Train it for longer before you rely on it.")
     return found
