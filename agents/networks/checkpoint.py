@@ -14,12 +14,14 @@ import safetensors
 import safetensors.numpy
 from pydantic import Field
 
+from durbar.agents.networks.carrying import names_of, with_actions, with_inputs
 from durbar.agents.networks.lookahead import VALUE_OUTPUTS
-from durbar.agents.networks.reading import Reading, size_now
+from durbar.agents.networks.reading import SLOTS, Reading, size_now
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
 from durbar.agents.playbook import Features, playbook_for
+from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.compiled import Record, size_of
-from durbar.engine.games import AnyGame
+from durbar.engine.games import AnyGame, ScriptGame
 from durbar.engine.inputs import InputError, Schema, validate
 from durbar.engine.inputs.checksums import BLANK, is_intact, seal
 from durbar.engine.ruleset import HEAD_START, Ruleset
@@ -73,6 +75,8 @@ class Description(Schema):
     lowest_wins: bool = False
     draws_moves: bool = False  # from its policy: to keep a secret, or else every game would be the same
     reading: Reading | None = None  # for a game with no compiled rules
+    input_names: list[str] = Field(default_factory=list)  # of a script, whose variants may lay them out differently
+    action_names: list[str] = Field(default_factory=list)
     search: SearchSettings = SearchSettings()
     training: dict[str, Any] = Field(default_factory=dict)  # the config, games and time that made it
 
@@ -120,7 +124,7 @@ class Checkpoint:
 
 def variant_hash(game: AnyGame) -> str:
     if game.ruleset:
-        return _hash(bytes(game.ruleset.rules))
+        return _hash(bytes(game.ruleset.rules) + game.ruleset.edits.encode())
     parameters = {key: value for key, value in game.parameters.items() if not key.startswith(HEAD_START)}
     return _hash(json.dumps([parameters, game.rules_version if game.code else ""], sort_keys=True).encode())
 
@@ -132,6 +136,8 @@ def _hash(data: bytes) -> str:
 def describe(game: AnyGame, **details: Any) -> Description:
     parameters = game.ruleset.parameters.model_dump() if game.ruleset else game.parameters | {"players": game.players}
     played = {"game": game.name, "parameters": parameters, "rules_version": game.rules_version}
+    if isinstance(game, ScriptGame):
+        details |= {"input_names": game.input_names, "action_names": game.action_names}
     return Description(**played, durbar_version=VERSION, variant=variant_hash(game), **details)
 
 
@@ -205,13 +211,50 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 def load_checkpoint(path: Path, game: AnyGame) -> Checkpoint:
     """A network that fits the game. It may have been trained on other parameters, apart from the player count."""
-    checkpoint = read_checkpoint(path)
+    checkpoint = carried(read_checkpoint(path), game)
     description = checkpoint.description
     players = description.parameters.get("players")
     if (description.game, players, bool(description.reading)) != (game.name, game.players, not game.ruleset):
         raise InputError(f"{path}: is a network for {description.game} with {players} players; {_train_one(game)}")
     check_fit(checkpoint, game, path)
     return checkpoint
+
+
+def carried(checkpoint: Checkpoint, game: AnyGame) -> Checkpoint:
+    """For a copy of the network's game, or another variant of its script. For any other game it stays as it is."""
+    description, ruleset = checkpoint.description, game.ruleset
+    if ruleset and ruleset.copy_of == description.game:
+        original = GAMES[ruleset.copy_of].ruleset_type({"players": description.parameters.get("players")})
+        return _for_copy(checkpoint, original, ruleset).described(game=ruleset.name)
+    is_alike = (description.game, description.parameters.get("players")) == (game.name, game.players)
+    if isinstance(game, ScriptGame) and is_alike and description.reading and description.input_names:
+        return _for_variant(checkpoint, description.reading, game)
+    return checkpoint
+
+
+def _for_copy(checkpoint: Checkpoint, original: Ruleset[Any, Any], copy: Ruleset[Any, Any]) -> Checkpoint:
+    if not checkpoint.description.features:
+        return checkpoint
+    both = features_of(original), features_of(copy)
+    value = with_inputs(checkpoint.layers, *(names_of(one.table, one.part) for one in both))
+    policy = with_inputs(checkpoint.policy, *(names_of(one.context, one.option) for one in both))
+    return replace(checkpoint, layers=value, policy=policy)
+
+
+def _for_variant(checkpoint: Checkpoint, reading: Reading, game: ScriptGame) -> Checkpoint:
+    old, new = checkpoint.description.input_names, game.input_names
+    if (old, checkpoint.description.action_names) == (new, game.action_names):
+        return checkpoint
+    runs = [(start, size) for start, size in reading.runs if old[start : start + size] == new[start : start + size]]
+    slots = [f"slot {slot}" for slot in range(SLOTS * game.players)]
+    rows = [[*names, *map(str, own), *slots] for names, own in ((old, reading.runs), (new, runs))]
+    all_seats = ([f"{seat} {name}" for seat in range(game.players) for name in names] for names in rows)
+    layers = with_actions(with_inputs(checkpoint.layers, *rows), checkpoint.description.action_names, game.action_names)
+    return replace(checkpoint, layers=layers, critic=with_inputs(checkpoint.critic, *all_seats)).described(
+        reading=reading.model_copy(update={"size": len(new), "runs": runs}),
+        input_names=new,
+        action_names=game.action_names,
+    )
 
 
 def check_fit(checkpoint: Checkpoint, game: AnyGame, path: Path | None) -> None:

@@ -27,9 +27,10 @@ from durbar.engine.script.values import Kind, in_order, is_option, kind_of, text
 from durbar.engine.script.variant import Variant
 
 STEPS, POSITIONS, MOST_SAMPLES = 20_000, 1500, 20_000
-MOST_EXACT, BUCKETS = 80, 32  # a wider range of whole numbers is cut into buckets
+MOST_EXACT, BUCKETS = 80, 48  # a wider range of whole numbers is cut into buckets
 MOST_WORDS, MOST_PLACES, ENDS, MOST_NAMED_KEYS = 400, 16, 3, 40
 
+DIVIDED = " ÷"  # ends the name of a scaled input, with its divisor
 Path = tuple[Any, ...]  # of keys, with None for a place in a list
 Write = Callable[[Any, Any, int, int], None]  # (value, inputs, the place of its first input, the viewer), onto zeros
 
@@ -163,12 +164,14 @@ class _Fitter:
     def number(self, values: list[Any]) -> Part:
         values = list(filter(math.isfinite, values)) or [0]
         low, high, players = min(values), max(values), self.players
-        scale = 2.0 ** -math.ceil(math.log2(max(-low, high) or 1))
+        scale = 1 / _power_of_two(max(-low, high))
         is_whole = all(value == int(value) for value in values)
-        width = 1 if high - low < MOST_EXACT else math.ceil((high - low + 1) / BUCKETS)
-        starts = range(int(low), int(high) + 1, width) if is_whole else range(0)
+        width = 1 if high - low < MOST_EXACT else int(_power_of_two((high - low + 1) / BUCKETS))
+        first = int(low // width * width)  # so that variants share their buckets
+        starts = range(first, int(high) + 1, width) if is_whole else range(0)
         is_seat = is_whole and low in (-1, 0) and high == players - 1
-        names = ["", *(f"={start}" for start in starts), *(f"=seat+{step}" for step in range(players * is_seat))]
+        names = [f"{DIVIDED}{1 / scale}", *(f"={at}" if width == 1 else f"={at}..{at + width - 1}" for at in starts)]
+        names += (f"=seat+{step}" for step in range(players) if is_seat)
         last = len(starts)
 
         def write(value: Any, inputs: Any, at: int, seat: int) -> None:
@@ -178,7 +181,7 @@ class _Fitter:
             else:
                 inputs[at] = float(value * scale)
             if last:
-                inputs[at + 1 + int(value - low) // width] = 1.0
+                inputs[at + 1 + int(value - first) // width] = 1.0
             if is_seat and value >= 0:
                 inputs[at + 1 + last + int(value - seat) % players] = 1.0
 
@@ -222,6 +225,10 @@ class _Fitter:
         return _both(_keyed(dict.fromkeys(ends, item), at_ends), _counts(values))
 
 
+def _power_of_two(least: float) -> float:
+    return 2.0 ** math.ceil(math.log2(least or 1))
+
+
 def _nothing(value: Any, inputs: Any, at: int, seat: int) -> None:
     """For a kind of value that was never seen in this place."""
 
@@ -246,7 +253,7 @@ def _counts(values: list[Any]) -> Part:
     members = _commonest(inner for one in values for inner in one if is_option(inner))
     places = {member: place for place, member in enumerate(members, 1)}
     most = max(max(Counter(filter(is_option, one)).values(), default=1) for one in values[:: 1 + len(values) // 500])
-    each, scale = (2.0 ** -math.ceil(math.log2(count or 1)) for count in (most, max(map(len, values))))
+    each, scale = (1 / _power_of_two(count) for count in (most, max(map(len, values))))
 
     def write(value: Any, inputs: Any, at: int, seat: int) -> None:
         inputs[at] = len(value) * scale
@@ -255,7 +262,7 @@ def _counts(values: list[Any]) -> Part:
                 if place:
                     inputs[at + place] += each
 
-    return Part(["/size", *(f"/has {text_of(member)}" for member in members)], write)
+    return Part([f"/size{DIVIDED}{1 / scale}", *(f"/has {text_of(one)}{DIVIDED}{1 / each}" for one in members)], write)
 
 
 def _keyed(parts: dict[Any, Part], entries: Callable[[Any], Iterable[tuple[Any, Any]]]) -> Part:

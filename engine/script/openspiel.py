@@ -1,5 +1,6 @@
 """A script as an OpenSpiel game. This translates, and holds no rules."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Mapping
 from functools import cached_property
@@ -251,7 +252,7 @@ class Observer:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs, self.tensor = inputs, np.zeros(len(inputs.names), np.float32)
         self.dict, start = {}, 0
-        for group, names in groupby(inputs.names, lambda name: name.partition("/")[0].partition("=")[0]):
+        for group, names in groupby(inputs.names, lambda name: re.split("[/= ]", name)[0]):
             stop = start + len(list(names))
             self.dict[group], start = self.tensor[start:stop], stop
 

@@ -3,7 +3,7 @@
 import keyword
 import re
 import sys
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Annotated
 
@@ -54,7 +54,9 @@ def _check_name(name: str) -> None:
         raise InputError(f"{name!r} cannot be imported; use letters, digits and _, as in {close}")
     taken = {fold(path.name) for path in Path().iterdir()} & {fold(name), fold(f"{name}.py")}
     require(not taken, f"{min(taken, default='')} is here already, and is left as it is; choose another name")
-    is_module = keyword.iskeyword(name) or name in sys.stdlib_module_names or find_spec(name)
+    is_module = (
+        keyword.iskeyword(name) or name in sys.stdlib_module_names or name == "durbar" or PathFinder.find_spec(name)
+    )
     require(not is_module, f"Python already uses the name {name}; choose another, such as my_{name}")
     require(fold(name) not in pyspiel.registered_names(), f"there is a game {name}; choose another, such as my_{name}")
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, hidden_widths, read_checkpoint
+from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, carried, hidden_widths, read_checkpoint
 from durbar.agents.playing.selfplay import Style
 from durbar.engine.inputs import InputError
 from durbar.experiments.hosting.parcel import Parcel
@@ -29,7 +29,7 @@ class Learner(ABC):
         """Check all that the user gave, and start nothing of JAX."""
         self.plan, self.config, self.game = plan, plan.config, plan.game
         self.parcel = Parcel(plan.game.game, plan.league, [plan.folder])
-        self.earlier = self.inherit(read_checkpoint(plan.start_from)) if plan.start_from else None
+        self.earlier = self.inherit(carried(read_checkpoint(plan.start_from), plan.game)) if plan.start_from else None
         self._length = plan.survey.decisions
         own = self.config.self_play
         is_best_response = bool(own.opponents) and own.opponent_share == 1

@@ -100,7 +100,7 @@ def _offer(name: str, game: Any) -> dict[str, Any]:
         "has_components": bool(ruleset and ruleset.builtin_components().exists()),
         "parameters": [
             {"name": key, "default": defaults[key], "description": (fields and fields[key].description) or ""}
-            for key in fields or defaults
+            for key in fields or sorted(defaults, key=lambda key: key.startswith(HEAD_START))
             if key not in left_out
         ],
     }

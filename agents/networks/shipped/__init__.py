@@ -9,7 +9,8 @@ from durbar.engine.inputs import InputError
 
 def shipped_networks(game: AnyGame) -> dict[int, Path]:
     """By version."""
-    paths = Path(__file__).parent.glob(f"{game.name}-{game.players}-v*.safetensors") if game.ruleset else ()
+    name = game.ruleset and (game.ruleset.copy_of or game.name)
+    paths = Path(__file__).parent.glob(f"{name}-{game.players}-v*.safetensors") if name else ()
     return {int(path.stem.rpartition("-v")[2]): path for path in paths}
 
 

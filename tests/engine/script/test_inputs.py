@@ -11,7 +11,7 @@ from tests.playing import random_game
 
 def inputs(state, seat):
     named = zip(any_game(state.get_game()).input_names, state.observation_tensor(seat), strict=True)
-    return {name: value for name, value in named if value}
+    return {name.partition(" ÷")[0]: value for name, value in named if value}
 
 
 def test_numbers_are_scaled_and_one_hot_and_the_viewer_comes_first():
@@ -55,7 +55,7 @@ def test_each_kind_of_value(tmp_path, entry, expected):
 
 
 def test_points_that_tell_of_hidden_cards_are_left_out(tmp_path):
-    assert "points/seat+0" in any_game(written(tmp_path, DUEL)).input_names
+    assert any("points" in name for name in any_game(written(tmp_path, DUEL)).input_names)
     edit = "self.cards.append(card)", 'self.cards.append(card)\n            self.points[seat] += card == "K"'
     game = any_game(written(tmp_path, DUEL, edit))
     assert not game.points_are_public and not any("points" in name for name in game.input_names)

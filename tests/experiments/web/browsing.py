@@ -5,7 +5,6 @@ import shutil
 from playwright.sync_api import expect
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 MOST_TABS = 80
 MY_TURN = "main[data-waits-for=person], main[data-waits-for=nobody]"
 

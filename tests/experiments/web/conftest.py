@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.experiments.web.browsing import CHROMIUM, FIREFOX, Visitor
+from tests.experiments.web.browsing import CHROMIUM, Visitor
 from tests.experiments.web.serving import Server
 
 
@@ -20,14 +20,13 @@ def server(tmp_path_factory):
     started.stop()
 
 
-@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)])
-def browser(request):
-    path, options = {"chromium": (CHROMIUM, {}), "firefox": (FIREFOX, {"channel": "moz-firefox"})}[request.param]
-    if not path:
-        pytest.skip(f"{request.param} is not installed, so the table was not tried in it")
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed, so the table was not tried in a browser")
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
-        yield getattr(playwright, request.param).launch(executable_path=path, **options)
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from durbar.engine.version import VERSION
 from durbar.experiments import advise, run
 from durbar.experiments.replay.file import PERSON, Replay
 from tests.engine.scripting import CUSTOMS, EXAMPLES, TRICKS
-from tests.experiments.web.serving import DURBAR, Refused, upload
+from tests.experiments.web.serving import DURBAR, Refused, Server, upload
 from tests.playing import random_history, replayed
 
 STORED = Path(__file__).parents[2] / "stored"
