@@ -12,14 +12,16 @@ from typing import Any
 from durbar.engine.inputs import InputError, fold, printable, read_text, require
 from durbar.experiments.replay.file import Replay
 from durbar.experiments.report import REPORT
+from durbar.experiments.report.overview import RUN, describe
 from durbar.experiments.report.result import FILES
+from durbar.experiments.storage.activity import ACTIVITY, DAMAGED
 from durbar.experiments.storage.files import inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.web.library import TABLES
 
 MOST_FOLDERS = 50_000
-OURS = {MANIFEST, SUMMARY, *FILES.values()}
+OURS = {ACTIVITY, MANIFEST, SUMMARY, *FILES.values()}
 HEAD = 4096  # bytes, in which any replay has begun to list its actions
 
 
@@ -29,8 +31,8 @@ def stored_work(folder: Path) -> dict[str, Any]:
     replays: list[dict[str, Any]] = []
     left_out: list[str] = []
     for place, files in _walk(folder, left_out):
-        if MANIFEST in files or files & set(FILES.values()):
-            runs.append(_described(folder / place) | {"path": place.as_posix()})
+        if files & OURS and (described := _described(folder / place)):
+            runs.append(described | {"path": place.as_posix()})
         if place != Path(TABLES):
             names = ((place / name).as_posix() for name in sorted(files - OURS) if fold(name).endswith(".json"))
             replays += filter(None, (_replay_row(folder, name) for name in names))
@@ -58,27 +60,22 @@ def _walk(folder: Path, left_out: list[str]) -> Iterator[tuple[Path, set[str]]]:
         left_out.append(f"Only the nearest {MOST_FOLDERS:,} folders are listed. Serve an inner one to see the rest.")
 
 
-def _described(path: Path) -> dict[str, Any]:
-    """A folder's kind is whatever its manifest says, so a new kind needs nothing here."""
-    about: dict[str, Any] = {"variants": [], "agents": [], "games": None}
+def _described(path: Path) -> dict[str, Any] | None:
+    """None for another program's folder."""
+    row: dict[str, Any] = {"kind": "", "variants": [], "agents": [], "report": "none"}
     try:
-        manifest = read_json(path / MANIFEST, sys.maxsize) or {"kind": "balance"}  # the first release's have none
-        kind = printable(str(manifest.get("kind") or "run"))
-        if kind == "run":
+        if (work := describe(path, quick=True)) is None:
+            read_json(path / MANIFEST, sys.maxsize)  # one that cannot be read may have been ours
+            return None
+        row |= {"kind": work.kind, "status": ", ".join(filter(None, [work.status, work.detail]))}
+        if work.status == DAMAGED:
+            return row | {"kind": DAMAGED}
+        if work.kind == RUN:
             run = Run(path)
-            about["variants"] = [variant.label for variant in run.variants]
-            about["agents"] = run.label_order["agent"]
-            about["games"] = run.games.total()
-        return about | {"kind": kind, "status": _status(path), "report": report_state(path, is_run=kind == "run")}
+            row |= {"variants": [variant.label for variant in run.variants], "agents": run.label_order["agent"]}
+        return row | {"report": report_state(path, is_run=work.kind == RUN)}
     except InputError as error:
-        return about | {"kind": "damaged", "games": None, "status": str(error), "report": "none"}
-
-
-def _status(path: Path) -> str:
-    """Work ends by writing a summary, which may give a status of its own, or a result."""
-    if summary := read_json(path / SUMMARY, sys.maxsize):
-        return printable(str(summary.get("status", "finished")))
-    return "finished" if _has_result(path) else "unfinished"
+        return row | {"kind": DAMAGED, "status": str(error)}
 
 
 def _has_result(path: Path) -> bool:

@@ -93,12 +93,12 @@ function tableRow({ table, title, status, agents, changed }) {
  */
 function runs({ runs }, leaving) {
   if (!runs.length) return h("p", { className: "faint" }, "None. Give `durbar serve` the folder that holds your runs.");
-  const rows = runs.map(({ path, kind, variants, agents, games, status, report }) => [
+  const rows = runs.map(({ path, kind, variants, agents, status, report }) => [
     kind === "run" ? h("a", { href: `#run/${encodeURIComponent(path)}` }, path) : path,
     kind,
     variants.length > 1 ? `${variants.length} variants` : variants[0],
     agents.join(", "),
-    games === null ? status : `${status}, ${games.toLocaleString()} games`,
+    status,
     reportLink(path, report, leaving),
   ]);
   return list(["Folder", "Kind", "Game", "Agents", "Status", ""], rows);

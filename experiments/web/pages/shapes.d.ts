@@ -87,7 +87,6 @@ interface Lobby {
     kind: string;
     variants: string[];
     agents: string[];
-    games: number | null;
     status: string;
     report: ReportState;
   }[];

@@ -234,7 +234,7 @@ def test_a_runs_games_are_found_and_opened_and_its_report_is_inert(server):
     assert view["position"]["scores"] == games[expected[0]]["score"].tolist()
     (server.folder / "deep/run/report.html").write_text("<script>theirs</script>")
     listed = next(one for one in server.call("lobby")["runs"] if one["path"] == "deep/run")
-    assert (listed["games"], listed["report"]) == (len(games), "current")
+    assert (listed["status"], listed["report"]) == (f"finished, {len(games)} games", "current")
     report = server.client.get(f"{server.address}report?path=deep/run")
     assert "theirs" in report.text and re.match(
         r"sandbox allow-downloads; default-src 'none'", report.headers["Content-Security-Policy"]

@@ -17,11 +17,11 @@ def listed(folder, *keys):
 
 def test_a_report_is_outdated_once_its_run_has_grown(tmp_path):
     run(CONFIG, tmp_path / "run", workers=0)
-    assert listed(tmp_path, "status", "report") == {"run": ("finished", "unwritten")}
+    assert listed(tmp_path, "status", "report") == {"run": ("finished, 2 games", "unwritten")}
     write_report(tmp_path / "run")
     assert listed(tmp_path, "report") == {"run": ("current",)}
     run(CONFIG | {"games": 4}, tmp_path / "run", workers=0)
-    assert listed(tmp_path, "games", "report") == {"run": (4, "outdated")}
+    assert listed(tmp_path, "status", "report") == {"run": ("finished, 4 games", "outdated")}
 
 
 def test_a_kind_of_folder_that_is_new_is_listed_with_its_status(tmp_path):
@@ -31,7 +31,7 @@ def test_a_kind_of_folder_that_is_new_is_listed_with_its_status(tmp_path):
     (tmp_path / "done/summary.json").write_text('{"format_version": 1, "games": 5}')
     (tmp_path / "broken/manifest.json").write_text("{")
     found = listed(tmp_path, "kind", "status")
-    assert (found["begun"], found["done"]) == (("ladder", "unfinished"), ("ladder", "finished"))
+    assert found["begun"][1].startswith("interrupted") and found["done"] == ("ladder", "finished")
     assert "is damaged" in found["broken"][1]
 
 
