@@ -1,6 +1,6 @@
 """An agent: one way to play one game, with its parameters checked. It makes bots and compiled players."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -92,8 +92,11 @@ class Agent:
     def judges_positions(self) -> bool:
         return "ban" not in self.parameters and self.search is not None
 
-    def judge(self, states: np.ndarray) -> np.ndarray:
-        """For an agent with a `chooser` that judges positions: each state's chances to win, the mover's first."""
+    def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        """For an agent that judges positions, and has no compiled `search`.
+
+        A row for each decision: each seat's chance to win, and then its lead in points, or NaN.
+        """
         raise NotImplementedError
 
     @property

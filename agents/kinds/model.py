@@ -11,6 +11,7 @@ from pydantic import Field
 
 from durbar.agents.kinds.custom import UsersAgent
 from durbar.agents.searches.batched import BatchedSearch, Evaluator, SearchResult, ask, blank_inputs, pick_all, show_all
+from durbar.agents.searches.branches import rotated
 from durbar.agents.searches.stock import SeededBot
 from durbar.engine.adapter.openspiel import position_of
 from durbar.engine.compiled import address_of
@@ -70,7 +71,7 @@ class ModelAgent(UsersAgent):
 
     @property
     def judges_positions(self) -> bool:
-        return self.ruleset is not None
+        return True
 
     def with_simulations(self, simulations: int) -> Self:
         """It shares this one's evaluator."""
@@ -121,11 +122,16 @@ class ModelAgent(UsersAgent):
         pick_all.native(*map(address_of, arguments))
         return picked
 
-    def judge(self, states: np.ndarray) -> np.ndarray:
-        rows, values = self.settings.batch_rows, np.empty((len(states), self.about.players))
+    def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        rows, players = self.settings.batch_rows, self.about.players
+        if self.ruleset:
+            observations, legal = self._shown(np.array([address_of(state.position.state) for state in states]))
+        else:
+            observations, legal = map(np.vstack, zip(*map(self.inputs, states), strict=True))
+        values = np.full((len(states), 2 * players), np.nan)
         for part in _parts(len(states), rows):
-            values[part] = self._padded(*self._shown(states[part]), rows, uses_values=True)[1]
-        return values
+            values[part, :players] = self._padded(observations[part], legal[part], rows, uses_values=True)[1]
+        return rotated(values, -np.array([state.current_player() for state in states]), players)
 
     def _padded(
         self, observations: np.ndarray, legal: np.ndarray, rows: int, uses_values: bool = False

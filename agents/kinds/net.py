@@ -1,10 +1,12 @@
 """The `net` agent."""
 
-from collections.abc import Mapping
+import random
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pyspiel
 from pydantic import Field
 
@@ -15,6 +17,7 @@ from durbar.agents.networks.records import EFFORT, make_search
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.player import Player
 from durbar.agents.searches.best_first import BestFirstBot, BestFirstSearch
+from durbar.agents.searches.branches import Node
 from durbar.agents.searches.search import Search
 from durbar.engine.inputs import InputError, Spec, validate
 from durbar.engine.ruleset import Ruleset
@@ -103,6 +106,25 @@ class NetAgent(Agent):
             return None
         settings = {name: self.parameters[name] for name in ("simulations", "exploration", "sharpness", "certainty")}
         return BestFirstSearch(NetworkJudge(self.about, self.network), **settings)
+
+    @property
+    def judges_positions(self) -> bool:
+        return super().judges_positions or self.best_first is not None
+
+    def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        assert self.best_first is not None
+        nodes, judge = list(map(Node.at, states)), self.best_first.judge
+        values = judge.values(nodes, np.array([node.mover for node in nodes]))[0]
+        return values * np.repeat([1, abs(judge.payoffs.lead_scale)], self.about.players)
+
+    def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        if self.best_first is None:
+            return super().opinion(state, seed)
+        if self.simulations:
+            found = self.best_first.run(state, random.Random(seed))
+            return found.priors, found.visits
+        priors = self.best_first.policy(state, random.Random(seed))
+        return priors, np.zeros(len(priors), int)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         assert self.best_first is not None

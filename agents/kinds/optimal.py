@@ -1,9 +1,10 @@
 """The `optimal` agent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pyspiel
 from pydantic import Field
 
@@ -46,6 +47,18 @@ class OptimalAgent(Agent):
 
     def policy(self, state: pyspiel.State) -> list[tuple[int, float]]:
         return self.solution.policy(decision_key(self._rules, state))
+
+    def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        policy, actions = dict(self.policy(state)), state.legal_actions()
+        return np.array([policy.get(action, 0.0) for action in actions]), np.zeros(len(actions), int)
+
+    @property
+    def judges_positions(self) -> bool:
+        return bool(self.solution.wins.size)
+
+    def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
+        wins = self.solution.wins[[self.solution.place(decision_key(self._rules, state)) for state in states]]
+        return np.hstack([wins, np.full(wins.shape, np.nan)])
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return PolicyBot(self.policy, seed)

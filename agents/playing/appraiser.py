@@ -1,28 +1,31 @@
 """Asking an agent what positions and moves are worth."""
 
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.match import addresses
-from durbar.agents.playing.rollouts import Seat, roll_out
+from durbar.agents.playing.positions import AnyPosition, state_at
 from durbar.agents.searches.chance import STRATA
 from durbar.agents.searches.leaf import LEADS, STAY, VALUES, LeafEvaluator, find_priors, mean_values
 from durbar.agents.searches.search import Search
 from durbar.agents.searches.solving import make_solver, solved
-from durbar.engine.adapter.position import Position
-from durbar.engine.compiled import Array, address_of, dtype_of, entry, floats, ints, scramble, tail
+from durbar.engine.compiled import Array, address_of, entry, floats, ints, scramble, tail
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
-from durbar.engine.kernel import CHANCE, MAX_CHOICES, Kernel, apply, chance_outcomes, to_move
+from durbar.engine.kernel import CHANCE, MAX_CHOICES, apply, chance_outcomes, to_move
 from durbar.engine.randomness import Random, next_bits
 
 BUDGET = 2  # rollouts for a position's moves in all, for each of the agent's simulations
 SOLVABLE = 20_000  # positions
-MODEL_SIMULATIONS, AT_ONCE = 128, 1024  # for a judge in Python: its budget, and the states that it is given together
+STATE_SIMULATIONS, AT_ONCE = 128, 1024  # for a judge in Python: its budget, and the states that it is given together
+Weighed = tuple[pyspiel.State, float]
 
 
 class Moves(NamedTuple):
@@ -37,9 +40,28 @@ class Moves(NamedTuple):
 
 
 def appraiser_for(agent: Agent) -> "Appraiser":
+    require_open_play(agent.about)
     if not agent.judges_positions:
-        raise InputError(f"{agent.spec} does not judge positions; use net, model, mcts or flat_mc on a compiled game")
-    return SearchAppraiser(agent, agent.search) if agent.search else ModelAppraiser(agent)
+        raise InputError(
+            f"{agent.name} does not judge positions; use net, model or optimal, or mcts on a compiled game"
+        )
+    return SearchAppraiser(agent, agent.search) if agent.search else StateAppraiser(agent)
+
+
+def require_open_play(game: AnyGame) -> None:
+    """Positions are judged, and played out, by their chances to win with everything in view."""
+    if reason := closed_because(game):
+        raise InputError(f"{game.name} {reason}; `durbar run` compares players, and `advise` alone gives a policy")
+
+
+def closed_because(game: AnyGame) -> str:
+    reasons = {
+        "hides information, which a judge of its positions would see": game.hidden_information,
+        "draws on a generator of its own, so its chances are unknown": game.draws_for_itself,
+        "is played for returns, and positions are judged by chances to win": not game.ruleset
+        and game.objective != "wins",
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
 
 
 class Appraiser(ABC):
@@ -47,18 +69,21 @@ class Appraiser(ABC):
 
     def __init__(self, agent: Agent, simulations: int) -> None:
         self.agent, self.simulations = agent, simulations
-        self.players = agent.about.players
-        self._solver = make_solver(agent.about.compiled(), agent.keep)
+        self.game, self.players = agent.about, agent.about.players
+        self._solver = make_solver(agent.ruleset, agent.keep) if agent.ruleset else None
 
-    def solve(self, position: Position, moves: Moves, positions: int = SOLVABLE) -> Moves:
+    def solve(self, position: AnyPosition, moves: Moves, positions: int = SOLVABLE) -> Moves:
         """Near the end of a game, with exact values in place of these."""
-        if (values := solved(self._solver, position.state, len(moves.priors), positions)) is None:
+        if (
+            self._solver is None
+            or (values := solved(self._solver, position.state, len(moves.priors), positions)) is None
+        ):
             return moves
         wins, leads = values[:, : self.players], values[:, LEADS : LEADS + self.players]
         best = np.lexsort((leads[:, position.mover], wins[:, position.mover].round(12)))[-1]
         return Moves(moves.priors, moves.visits, wins, leads, int(best), is_solved=True)
 
-    def moves(self, position: Position, seed: int, budget: float = BUDGET) -> Moves:
+    def moves(self, position: AnyPosition, seed: int, budget: float = BUDGET) -> Moves:
         """Every move, rolled out equally often on common random numbers."""
         actions = position.choices()
         trials = self._trials(budget / len(actions))
@@ -67,7 +92,7 @@ class Appraiser(ABC):
         best = self._scores(priors, wins[:, position.mover]).argmax()
         return Moves(priors, np.full(len(actions), trials), wins, leads, int(best))
 
-    def compare(self, turn: Sequence[tuple[Position, int]], seed: int) -> list[Moves]:
+    def compare(self, turn: Sequence[tuple[AnyPosition, int]], seed: int) -> list[Moves]:
         """As `moves`, for judging one seat's unbroken run of decisions, each with the place of the move played.
 
         If another move looks better, the two are played out again, more often and on fresh luck: the figures that
@@ -89,27 +114,27 @@ class Appraiser(ABC):
             seen.append(moves)
         return seen[::-1]
 
-    def _look_again(self, position: Position, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    def _look_again(self, position: AnyPosition, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
         return self._split(self._mean(position, position.choices()[index], ~seed, self._trials(BUDGET)))
 
-    def wins(self, position: Position, seed: int) -> np.ndarray:
+    def wins(self, position: AnyPosition, seed: int) -> np.ndarray:
         """Each seat's chance, where no seat has a move to make."""
         return self._mean(position, STAY, seed, self._trials(0.5))[: self.players]
 
     @abstractmethod
-    def searched(self, position: Position, seed: int) -> Moves:
+    def searched(self, position: AnyPosition, seed: int) -> Moves:
         """The moves as the agent's own search leaves them, even where it would have moved at once."""
 
     @abstractmethod
-    def luck(self, start: Any, actions: np.ndarray, seed: int) -> np.ndarray:
+    def luck(self, start: AnyPosition, actions: np.ndarray, seed: int) -> np.ndarray:
         """What chance added to each seat's chance to win over a whole game. Its mean is zero, however bad the judge."""
 
     @abstractmethod
-    def _mean(self, position: Position, action: int, seed: int, trials: int) -> np.ndarray:
+    def _mean(self, position: AnyPosition, action: int, seed: int, trials: int) -> np.ndarray:
         """The values after an action, or `STAY`, over so many trials of what chance does next."""
 
     @abstractmethod
-    def _priors(self, position: Position) -> np.ndarray: ...
+    def _priors(self, position: AnyPosition) -> np.ndarray: ...
 
     def _scores(self, priors: np.ndarray, wins: np.ndarray) -> np.ndarray:
         return wins
@@ -128,7 +153,7 @@ class SearchAppraiser(Appraiser):
         if agent.network:
             self.lead_scale = search.evaluator.lead_scale
 
-    def searched(self, position: Position, seed: int) -> Moves:
+    def searched(self, position: AnyPosition, seed: int) -> Moves:
         if self.search.is_flat:
             return self.moves(position, seed)
         choices = position.choices()
@@ -141,18 +166,18 @@ class SearchAppraiser(Appraiser):
             values[index] = move["values"] if move["visits"] else np.nan
         return Moves(priors, visits, *self._split(values), int(visits.argmax()))
 
-    def luck(self, start: Any, actions: np.ndarray, seed: int) -> np.ndarray:
-        totals, state = np.zeros(VALUES), type(start).from_buffer_copy(start)
+    def luck(self, start: AnyPosition, actions: np.ndarray, seed: int) -> np.ndarray:
+        totals, state = np.zeros(VALUES), deepcopy(start)
         played = actions.astype(np.int64)
-        add_up_luck(self.search.evaluator, address_of(state), _array(played), len(played), seed, _array(totals))
+        add_up_luck(self.search.evaluator, address_of(state.state), _array(played), len(played), seed, _array(totals))
         return totals[: self.players]
 
-    def _mean(self, position: Position, action: int, seed: int, trials: int) -> np.ndarray:
+    def _mean(self, position: AnyPosition, action: int, seed: int, trials: int) -> np.ndarray:
         values = np.zeros(VALUES)
         mean_values(self.search.evaluator, address_of(position.state), action, seed, trials, _array(values))
         return values
 
-    def _priors(self, position: Position) -> np.ndarray:
+    def _priors(self, position: AnyPosition) -> np.ndarray:
         find_priors(self.search.evaluator, address_of(position.state))
         return np.array(list(self.search.evaluator.leaf.priors)[: len(position.choices())])
 
@@ -160,63 +185,81 @@ class SearchAppraiser(Appraiser):
         return self.search.scores(priors, wins)
 
 
-class ModelAppraiser(Appraiser):
+class StateAppraiser(Appraiser):
     """For a judge in Python. A position is worth what that makes of the next decision, whatever chance does first."""
 
+    lead_scale = 1.0
+
     def __init__(self, agent: Agent) -> None:
-        super().__init__(agent, MODEL_SIMULATIONS)
-        self.ruleset = agent.about.compiled()
+        super().__init__(agent, STATE_SIMULATIONS)
         self._quick = agent.without_search()
 
-    def searched(self, position: Position, seed: int) -> Moves:
-        priors, visits = self.agent.opinion(self._state(position), seed)
+    def searched(self, position: AnyPosition, seed: int) -> Moves:
+        priors, visits = self.agent.opinion(state_at(self.game, position), seed)
         moves = self.moves(position, seed)
         return moves._replace(priors=priors, visits=visits, best=int(visits.argmax()) if visits.any() else moves.best)
 
-    def luck(self, start: Any, actions: np.ndarray, seed: int) -> np.ndarray:
-        position, totals = Position(self.ruleset, start), np.zeros(self.players)
-        states, seeds, weights = list[bytes](), list[int](), list[float]()
-        for move, action in enumerate(actions.tolist(), 1):
-            for outcome, odds in position.chance_outcomes() if position.mover == CHANCE else ():
-                states.append(self._after(position, outcome))
-                seeds.append(scramble(seed, move))
-                weights.append((outcome == action) - odds)
-            position.apply(action)
-            if len(states) >= AT_ONCE or (states and move == len(actions)):
-                totals += np.array(weights) @ self._wins(states, seeds)
-                states, seeds, weights = [], [], []
+    def luck(self, start: AnyPosition, actions: np.ndarray, seed: int) -> np.ndarray:
+        state, totals = state_at(self.game, start), np.zeros(self.players)
+        ends: list[Weighed] = []
+        for move, action in enumerate(actions.tolist()):
+            for outcome, odds in state.chance_outcomes() if state.is_chance_node() else ():
+                after = _next_decisions(state.child(outcome), 1, random.Random(scramble(seed, move)))
+                ends += [(end, (outcome == action) - odds) for end, _ in after]
+            state.apply_action(action)
+            if len(ends) >= AT_ONCE or (ends and move == len(actions) - 1):
+                totals += self._total(ends)[: self.players]
+                ends = []
         return totals
 
-    def _mean(self, position: Position, action: int, seed: int, trials: int) -> np.ndarray:
-        values, after = np.zeros(VALUES), self._after(position, action)
-        trials = (
-            trials if Position(self.ruleset, self.ruleset.state_type.from_buffer_copy(after)).mover == CHANCE else 1
-        )
-        values[: self.players] = self._wins([after] * trials, [scramble(seed, n) for n in range(trials)]).mean(axis=0)
+    def _mean(self, position: AnyPosition, action: int, seed: int, trials: int) -> np.ndarray:
+        state = state_at(self.game, position)
+        if action != STAY:
+            state.apply_action(action)
+        return self._total(list(_next_decisions(state, trials, random.Random(seed))))
+
+    def _total(self, ends: list[Weighed]) -> np.ndarray:
+        """The weighted sum of their values."""
+        states, weights = zip(*ends, strict=True)
+        is_over = np.array([state.is_terminal() for state in states])
+        found = np.empty((len(states), 2 * self.players))
+        if is_over.any():
+            found[is_over] = [final_result(self.game, state) for state in compress(states, is_over)]
+        if not is_over.all():
+            found[~is_over] = self._quick.judge(list(compress(states, ~is_over)))
+        values = np.zeros(VALUES)
+        values[: self.players], values[LEADS : LEADS + self.players] = np.split(np.array(weights) @ found, 2)
+        if not (self.game.has_points and self.agent.network):
+            values[LEADS:] = np.nan
         return values
 
-    def _after(self, position: Position, action: int) -> bytes:
-        after = Position(self.ruleset, position.state)
-        if action != STAY:
-            after.apply(action)
-        return bytes(after.state)
+    def _priors(self, position: AnyPosition) -> np.ndarray:
+        return self._quick.opinion(state_at(self.game, position), 0)[0]
 
-    def _wins(self, records: list[bytes], seeds: list[int]) -> np.ndarray:
-        states = np.frombuffer(bytearray().join(records), dtype_of(self.ruleset.state_type))
-        wins, _, is_over = roll_out(self.ruleset, states, np.array(seeds), [Seat(self._quick)], until=-1)
-        rows, movers = np.flatnonzero(~is_over), np.empty(len(states), np.int64)
-        list_movers(self.ruleset.kernel, address_of(states), len(states), _array(movers))
-        seats = (movers[rows, None] + np.arange(self.players)) % self.players
-        wins[rows[:, None], seats] = self._quick.judge(addresses(states)[rows])
-        return wins
 
-    def _priors(self, position: Position) -> np.ndarray:
-        return self._quick.opinion(self._state(position), 0)[0]
+def _next_decisions(state: pyspiel.State, trials: float, generator: random.Random) -> Iterator[Weighed]:
+    """With their odds, or the game's ends. Every outcome is followed while `trials` last, and then one is drawn."""
+    while state.is_chance_node() or len(state.legal_actions()) == 1:
+        outcomes = state.chance_outcomes() if state.is_chance_node() else [(state.legal_actions()[0], 1.0)]
+        if 1 < len(outcomes) <= trials:
+            for outcome, odds in outcomes:
+                yield from (
+                    (end, odds * own) for end, own in _next_decisions(state.child(outcome), trials * odds, generator)
+                )
+            return
+        if len(outcomes) > trials >= 2:
+            for outcome in generator.choices(*zip(*outcomes, strict=True), k=int(trials)):
+                yield from ((end, 1 / int(trials)) for end, _ in _next_decisions(state.child(outcome), 1, generator))
+            return
+        state.apply_action(generator.choices(*zip(*outcomes, strict=True))[0])
+    yield state, 1.0
 
-    def _state(self, position: Position) -> pyspiel.State:
-        state = self.agent.game.new_initial_state()
-        state.position = position
-        return state
+
+def final_result(game: AnyGame, state: pyspiel.State) -> np.ndarray:
+    """Of a finished game: each seat's share of the win, and then its lead, which is above zero for a good score."""
+    scores, ranks = map(np.array, game.standings(state))
+    leads = (scores - scores.mean()) * (-1 if game.lowest_wins else 1)
+    return np.concatenate([(ranks == 1) / (ranks == 1).sum(), leads])
 
 
 def _better(one: np.ndarray, other: np.ndarray, seat: int) -> np.ndarray:
@@ -226,12 +269,6 @@ def _better(one: np.ndarray, other: np.ndarray, seat: int) -> np.ndarray:
 def _array(values: np.ndarray) -> Any:
     """Entry points take NumPy's arrays, which their annotations do not say."""
     return values
-
-
-@entry
-def list_movers(game: Kernel, states: int, count: int, movers: Array[int]) -> None:
-    for row in range(count):
-        movers[row] = to_move(game, states + row * game.state_size)
 
 
 @entry

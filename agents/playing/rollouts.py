@@ -64,7 +64,7 @@ class Rollouts(Record):
     seatings: Array[Int64] = pointer()  # by game and seat
     opener: Player  # makes the first choices of each game, whoever's they are
     opening: Int64  # how many
-    until: Int64  # a period, at whose first decision to stop; 0 for none, and -1 for any
+    until: Int64  # a period, at whose first decision to stop; 0 for none
     until_seats: Array[Int64] = pointer()  # by game: the seat whose decision that must be, or -1
     count: Int64
     states: Address

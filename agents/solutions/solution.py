@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyspiel
@@ -42,10 +43,11 @@ class Solution:
     first: np.ndarray
     actions: np.ndarray
     odds: np.ndarray
+    wins: np.ndarray  # by decision and seat; empty where something is hidden, and for a best response
 
     @classmethod
-    def of(cls, facts: Facts, graph: Graph, keys: np.ndarray, odds: np.ndarray) -> "Solution":
-        """`keys` say by which key each of the graph's nodes is to be looked up."""
+    def of(cls, facts: Facts, graph: Graph, keys: np.ndarray, odds: np.ndarray, wins: Any = None) -> "Solution":
+        """`keys` say by which key each of the graph's nodes is to be looked up. `wins` are by node too."""
         decisions = np.flatnonzero(graph.movers >= 0)
         distinct, places = np.unique(keys[decisions], return_index=True)
         ranks = np.full(len(keys), -1)
@@ -54,12 +56,17 @@ class Solution:
         moves = np.flatnonzero((owners >= 0) & (odds > 0))
         moves = moves[np.argsort(owners[moves], kind="stable")]
         first = np.searchsorted(owners[moves], np.arange(len(distinct) + 1)).astype(np.int32)
-        return cls(facts, distinct, first, graph.actions[moves], odds[moves].astype(np.float32))
+        chances = np.array([] if wins is None else wins[decisions[places]], np.float32)
+        return cls(facts, distinct, first, graph.actions[moves], odds[moves].astype(np.float32), chances)
 
-    def policy(self, key: int) -> list[tuple[int, float]]:
+    def place(self, key: int) -> int:
         place = int(self.keys.searchsorted(key))
         if place == len(self.keys) or self.keys[place] != key:
             raise RulesError(_UNKNOWN)
+        return place
+
+    def policy(self, key: int) -> list[tuple[int, float]]:
+        place = self.place(key)
         moves = slice(self.first[place], self.first[place + 1])
         return list(zip(self.actions[moves].tolist(), self.odds[moves].tolist(), strict=True))
 
@@ -67,7 +74,8 @@ class Solution:
         return {"keys": self.keys, "first": self.first, "actions": self.actions, "odds": self.odds}
 
     def to_bytes(self) -> bytes:
-        return tensor_file(self.facts.model_dump(exclude={"format_version", "durbar_version"}), self.arrays())
+        facts = self.facts.model_dump(exclude={"format_version", "durbar_version"})
+        return tensor_file(facts, self.arrays() | {"wins": self.wins})
 
 
 def behaviour_of(rules: Rules) -> int:
@@ -83,12 +91,13 @@ def decision_key(rules: Rules, state: pyspiel.State) -> int:
 
 def load_solution(path: Path, game: AnyGame) -> Solution:
     metadata, arrays = read_tensors(path)
-    wanted = {"keys": np.int64, "first": np.int32, "actions": np.int32, "odds": np.float32}
+    wanted = {"keys": np.int64, "first": np.int32, "actions": np.int32, "odds": np.float32, "wins": np.float32}
     if {name: values.dtype for name, values in arrays.items()} != wanted:
         raise InputError(f"{path}: holds no solution; leave the path out to solve the game")
     found = Solution(validate(Facts, metadata, str(path)), **arrays)
     rows = np.diff(found.first, prepend=-1, append=len(found.actions) + 1)
-    if len(found.first) != len(found.keys) + 1 or len(found.odds) != len(found.actions) or rows.min() < 1:
+    is_whole = len(found.first) == len(found.keys) + 1 and len(found.odds) == len(found.actions) and rows.min() >= 1
+    if not is_whole or found.wins.shape not in ((0,), (len(found.keys), game.players)):
         raise InputError(f"{path}: is damaged; copy it again")
     if found.facts.behaviour != behaviour_of(rules_of(game, found.facts.view)):
         raise InputError(f"{path}: solves {found.facts.game} as it was, which plays differently from this game")

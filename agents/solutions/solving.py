@@ -13,7 +13,7 @@ from filelock import FileLock
 from durbar.agents.solutions.graph import Graph, TooLargeError, build_graph, check_size, is_faithful
 from durbar.agents.solutions.rules import Rules, rules_of, text_key, views_of
 from durbar.agents.solutions.solution import Facts, Solution, behaviour_of, decision_key, load_solution
-from durbar.agents.solutions.values import aims, expected, iterate
+from durbar.agents.solutions.values import aims, by_node, expected, iterate
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
@@ -70,11 +70,12 @@ def solve(game: AnyGame, objective: str) -> Solution:
             continue
         _, odds = iterate(graph, aims(graph, objective), graph.odds, graph.movers)
         if is_faithful(rules, graph, odds):
-            facts = _facts(rules, graph, objective, *expected(graph, odds), exploitability=0.0)
+            wins, returns = by_node(graph, odds)
+            facts = _facts(rules, graph, objective, wins[0].tolist(), returns[0].tolist(), exploitability=0.0)
             _last.clear()
             if game.head_starts:
                 _last[_but_for_head_starts(game)] = rules.view, graph
-            return Solution.of(facts, graph, graph.keys, odds)
+            return Solution.of(facts, graph, graph.keys, odds, wins)
     raise InputError(f"{game.name} does not play alike twice; `durbar check` may say why")
 
 

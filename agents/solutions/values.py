@@ -47,7 +47,7 @@ def sweep(graph: Sweep) -> float:
 
 
 def iterate(graph: Graph, results: np.ndarray, odds: np.ndarray, choosers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The start's values by seat, and the odds of every move. `results` are the values of the finished nodes.
+    """Each node's values by seat, and the odds of every move. `results` are the values of the finished nodes.
 
     Values start even, which is what play that goes round for ever is worth.
     """
@@ -59,15 +59,20 @@ def iterate(graph: Graph, results: np.ndarray, odds: np.ndarray, choosers: np.nd
     record = Sweep(nodes=len(values), players=results.shape[1], tied=TIED * size, odds=odds, values=values, **arrays)
     for _ in range(MAX_SWEEPS):
         if sweep(record) < (TIED if choosers.max() >= 0 else SETTLED) * size * 2:
-            return values[0], odds
+            return values, odds
     raise InputError(f"its values had not settled after {MAX_SWEEPS:,} sweeps; train a player with `durbar train`")
 
 
 def expected(graph: Graph, odds: np.ndarray) -> tuple[list[float], list[float]]:
     """Each seat's share of the wins and its mean return, when every move has those odds."""
+    wins, returns = by_node(graph, odds)
+    return wins[0].tolist(), returns[0].tolist()
+
+
+def by_node(graph: Graph, odds: np.ndarray) -> list[np.ndarray]:
+    """As `expected`, from every node."""
     nobody = np.full(len(graph.keys), -1)
-    wins, returns = (iterate(graph, part, odds, nobody)[0].tolist() for part in np.hsplit(graph.results, 2))
-    return wins, returns
+    return [iterate(graph, part, odds, nobody)[0] for part in np.hsplit(graph.results, 2)]
 
 
 def aims(graph: Graph, objective: str) -> np.ndarray:

@@ -8,20 +8,17 @@ import pandas as pd
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for
+from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for, closed_because
+from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.agents.playing.rollouts import quick_agents
-from durbar.agents.registry import load_agent
 from durbar.agents.searches.solving import EVEN
 from durbar.engine import load_position
-from durbar.engine.adapter.openspiel import position_of
-from durbar.engine.adapter.position import Position
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE, begins_turn
-from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.progress import Show, silent
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.gaps import behind
-from durbar.experiments.strategy.asking import Request, notices, roll_moves, with_findings
+from durbar.experiments.strategy.asking import Request, load_judge, notices, roll_moves, with_findings
 from durbar.experiments.wording import words
 
 LONGEST_TURN = 40
@@ -48,15 +45,15 @@ def advise(
     if state.current_player() < 0:
         reason = "chance is next" if state.is_chance_node() else "the game is over"
         raise InputError(f"no seat has a move here, as {reason}")
-    adviser, position = load_agent(request.agent, state.get_game(), search_folders()), position_of(state)
+    adviser = load_judge(request.agent, state.get_game())
+    position = position_at(adviser.about, state)
     opinion, is_solved = _opinion(adviser, state, request)
     table = pd.DataFrame({"action": state.legal_actions(), **opinion})
     table.index = pd.Index([state.action_to_string(action) for action in table["action"]], name="move")
     if request.rollouts:
-        adviser.about.compiled()
-        columns = _exactly(table["win"]) if is_solved else _rolled_out(adviser, state.position, request, show)
+        columns = _exactly(table["win"]) if is_solved else _rolled_out(adviser, position, request, show)
         table = table.assign(**columns)
-    if position and adviser.runs_compiled:
+    if adviser.runs_compiled:
         quick = quick_agents(adviser)[0]
         table["turn"] = [_whole_turn(quick, state, action, request.seed) for action in table["action"]]
     order = ["win", "lead", "prior"]
@@ -69,10 +66,10 @@ def advise(
 def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict[str, Any], bool]:
     """The columns, and whether they are exact."""
     seat, seed = state.current_player(), request.seed
-    if agent.judges_positions:
-        appraiser = appraiser_for(agent)
-        moves = appraiser.searched(state.position, seed)
-        moves = appraiser.solve(state.position, moves, SOLVABLE + min(1000 * request.rollouts, 100 * SOLVABLE))
+    if agent.judges_positions and not closed_because(agent.about):
+        appraiser, position = appraiser_for(agent), position_at(agent.about, state)
+        moves = appraiser.searched(position, seed)
+        moves = appraiser.solve(position, moves, SOLVABLE + min(1000 * request.rollouts, 100 * SOLVABLE))
         columns = {
             "prior": moves.priors,
             "visits": moves.visits,
@@ -96,7 +93,7 @@ def _exactly(wins: "pd.Series[float]") -> dict[str, Any]:
     }
 
 
-def _rolled_out(agent: Agent, position: Position, request: Request, show: Show) -> dict[str, Any]:
+def _rolled_out(agent: Agent, position: AnyPosition, request: Request, show: Show) -> dict[str, Any]:
     wins, leads = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
     chances = np.array([mean_of(own).clipped() for own in wins])
     best = max(range(len(wins)), key=lambda move: (chances[move, 0], leads[move]))

@@ -1,16 +1,24 @@
 """What the questions about a position or a game share: who is asked, rollouts, and what a reader must know."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
+import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.rollouts import Seat, copies, quick_agents, roll_out
+from durbar.agents.playing.appraiser import final_result, require_open_play
+from durbar.agents.playing.positions import AnyPosition
+from durbar.agents.playing.rollouts import Ends, Seat, copies, quick_agents, roll_out
+from durbar.agents.registry import load_agent
 from durbar.engine.adapter.position import Position
-from durbar.engine.inputs import Schema, format_spec, parse_spec
+from durbar.engine.compiled import scramble
+from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.progress import Show, silent
 
 MAX_ROLLOUTS = 1_000_000
@@ -24,33 +32,58 @@ class Request(Schema):
     seed: int = Field(ge=0, lt=2**63)
 
 
+def load_judge(spec: str, game: pyspiel.Game) -> Agent:
+    """The default, plain `net`, stands for the solution in a small game that has no shipped network."""
+    try:
+        return load_agent(spec, game, search_folders())
+    except InputError:
+        if spec == "net":
+            with suppress(InputError):
+                return load_agent("optimal", game)
+        raise
+
+
 def roll_moves(
-    agent: Agent, position: Position, actions: Sequence[int], count: int, seed: int, show: Show = silent
+    agent: Agent, position: AnyPosition, actions: Sequence[int], count: int, seed: int, show: Show = silent
 ) -> tuple[np.ndarray, np.ndarray]:
     """Play each action out `count` times, on common random numbers.
 
     Gives the mover's shares of the win as (actions, count), and its mean lead after each action.
     """
-    quick, opener = quick_agents(agent)
-    ruleset, seeds = position.ruleset, np.random.default_rng(seed).integers(2**62, size=count)
+    require_open_play(agent.about)
+    seeds = np.random.default_rng(seed).integers(2**62, size=count)
     wins, leads = np.zeros((len(actions), count), np.float32), np.zeros(len(actions))
     for move, action in enumerate(actions):
-        after = Position(ruleset, position.state)
+        after = deepcopy(position)
         after.apply(action)
         for start in range(0, count, AT_ONCE):
-            some, before = seeds[start : start + AT_ONCE], move * count + start
-            ends = roll_out(
-                ruleset,
-                copies(ruleset, after.state, len(some)),
-                some,
-                [Seat(quick)],
-                opener=opener,
-                opening=OPENING,
-                show=lambda done, _: show(before + done, wins.size),  # noqa: B023
-            )
+            before = move * count + start
+            ends = _roll(agent, after, seeds[start : start + AT_ONCE], lambda done: show(before + done, wins.size))  # noqa: B023
             wins[move, start : start + AT_ONCE] = ends.wins[:, position.mover]
             leads[move] += ends.leads[:, position.mover].sum() / count
-    return wins, leads
+    return wins, leads if agent.about.has_points else np.full(len(actions), np.nan)
+
+
+def _roll(agent: Agent, position: AnyPosition, seeds: np.ndarray, show: Callable[[int], None]) -> Ends:
+    quick, opener = quick_agents(agent)
+    if isinstance(position, Position):
+        states = copies(position.ruleset, position.state, len(seeds))
+        seats, told = [Seat(quick)], lambda done, _: show(done)
+        return roll_out(position.ruleset, states, seeds, seats, opener=opener, opening=OPENING, show=told)
+    if agent.runs_users_code and not agent.chooser:
+        raise InputError(
+            f"{agent.spec} may need to see a game from its start, so it plays no rollouts; use net or model"
+        )
+    game, results = agent.about, []
+    for seed in seeds.tolist():
+        state, deal = position.state.clone(), game.dealer(seed)
+        bots = [quick.bot(seat, scramble(seed, seat)) for seat in range(game.players)]
+        while not state.is_terminal():
+            state.apply_action(deal(state) if state.is_chance_node() else bots[state.current_player()].step(state))
+        results.append(final_result(game, state))
+        show(len(results))
+    wins, leads = np.hsplit(np.array(results), 2)
+    return Ends(wins, leads, np.ones(len(seeds), bool))
 
 
 def notices(agent: Agent) -> list[str]:

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from durbar.agents.playing.appraiser import appraiser_for
-from durbar.agents.registry import load_agent
+from durbar.agents.playing.positions import position_at
 from durbar.engine.inputs import InputError, find
-from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.analysis import tables
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import show_progress
@@ -17,7 +16,7 @@ from durbar.experiments.replay.recover import stored_games
 from durbar.experiments.statistics.controls import explained
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import Span
-from durbar.experiments.strategy.asking import with_findings
+from durbar.experiments.strategy.asking import load_judge, with_findings
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.wording import words
 
@@ -67,9 +66,9 @@ def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) 
     with show_progress() as show:
         for stored in stored_games(run, game_ids, consent):
             if appraiser is None:
-                judge = load_agent(agent, stored.game, search_folders()).for_single_chances()
+                judge = load_judge(agent, stored.game).for_single_chances()
                 appraiser = appraiser_for(judge)
-            brought.append(appraiser.luck(judge.about.compiled().initial_state, np.array(stored.actions), 0))
+            brought.append(appraiser.luck(position_at(judge.about), np.array(stored.actions), 0))
             show(len(brought), len(game_ids))
     return np.array(brought), judge.knows_variant
 

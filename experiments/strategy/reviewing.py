@@ -1,6 +1,7 @@
 """One game, action by action: the chances to win, what each decision gave away, and what chance brought."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -12,17 +13,15 @@ import pyspiel
 
 from durbar.agents.agent import Agent
 from durbar.agents.playing.appraiser import Appraiser, Moves, appraiser_for
-from durbar.agents.registry import load_agent
-from durbar.engine.adapter.position import Position
+from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
-from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
 from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.strategy.asking import Request, notices, roll_moves, with_findings
+from durbar.experiments.strategy.asking import Request, load_judge, notices, roll_moves, with_findings
 from durbar.experiments.wording import words
 
 GREATEST, FEWEST = 5, 50  # so many losses get all the rollouts, and the rest share as many again, down to so few each
@@ -66,8 +65,8 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
     """The review by the agent's judgement alone."""
     if not len(actions):
         raise InputError("this game has no moves yet, so there is nothing to review; durbar advise takes its position")
-    judge, seen = load_agent(request.agent, game, search_folders()), list[Moves | np.ndarray]()
-    appraiser, positions = appraiser_for(judge), list(_positions(Position(judge.about.compiled()), actions))
+    judge, seen = load_judge(request.agent, game), list[Moves | np.ndarray]()
+    appraiser, positions = appraiser_for(judge), list(_positions(position_at(judge.about), actions))
     for _, turn in groupby(zip(positions, actions, strict=False), lambda step: step[0].mover):
         seen += _look_at(appraiser, list(turn), scramble(request.seed, len(seen)))
         show(len(seen), len(actions))
@@ -88,17 +87,17 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
     return with_findings(table, _conclusions(table, judge, 0), notices(judge))
 
 
-def _positions(position: Position, actions: Sequence[int]) -> Iterator[Position]:
+def _positions(position: AnyPosition, actions: Sequence[int]) -> Iterator[AnyPosition]:
     """Before each action, and after the last."""
     for number, action in enumerate(actions, 1):
-        yield Position(position.ruleset, position.state)
+        yield deepcopy(position)
         if action not in position.choices():
             raise InputError(f"action {number} of this replay, {action}, is illegal; the file has been altered")
         position.apply(action)
     yield position
 
 
-def _look_at(appraiser: Appraiser, turn: list[tuple[Position, int]], seed: int) -> Sequence[Moves | np.ndarray]:
+def _look_at(appraiser: Appraiser, turn: list[tuple[AnyPosition, int]], seed: int) -> Sequence[Moves | np.ndarray]:
     if turn[0][0].mover == CHANCE:
         return [appraiser.wins(position, seed) for position, _ in turn]
     return appraiser.compare([(position, position.choices().index(action)) for position, action in turn], seed)
@@ -112,7 +111,7 @@ def _columns(players: int) -> list[str]:
     return ["period", "seat", "action", "best", "loss", "points", *(f"win_{seat}" for seat in range(players))]
 
 
-def _row(position: Position, action: int, seen: Moves | np.ndarray, following: Moves | np.ndarray) -> list[Any]:
+def _row(position: AnyPosition, action: int, seen: Moves | np.ndarray, following: Moves | np.ndarray) -> list[Any]:
     start = [position.period(), position.mover, position.string(action)]
     if not isinstance(seen, Moves):
         return [*start, "", 0.0, 0.0, *_wins_before(following)]
@@ -132,8 +131,8 @@ def confirmed(
     looked: pd.DataFrame, game: pyspiel.Game, actions: Sequence[int], request: Request, show: Show
 ) -> pd.DataFrame:
     """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
-    table, judge = looked.copy(), load_agent(request.agent, game, search_folders())
-    positions = list(_positions(Position(judge.about.compiled()), actions))
+    table, judge = looked.copy(), load_judge(request.agent, game)
+    positions = list(_positions(position_at(judge.about), actions))
     costly = table["loss"][table["loss"] >= BLUNDER].sort_values(ascending=False, kind="stable")
     suspects: list[int] = costly.index.tolist() if request.rollouts else []
     fewer = min(request.rollouts, max(FEWEST, request.rollouts * GREATEST // max(len(suspects) - GREATEST, 1)))

@@ -1,4 +1,5 @@
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,14 @@ from durbar.agents.playing.match import play_games
 from durbar.agents.playing.rollouts import copies
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game, load_position
-from durbar.experiments import advise
+from durbar.experiments import advise, train
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.strategy import asking
 from durbar.experiments.strategy.asking import roll_moves
 from tests.experiments.strategy.models import model
 from tests.experiments.strategy.positions import ENDING
 from tests.playing import decision_near, random_game, replayed
+from tests.solved import pig
 
 
 def solve(state):
@@ -152,3 +154,33 @@ def test_a_models_rollouts_do_not_depend_on_which_wait_together(monkeypatch):
     whole = advise(state, agent, rollouts=12)
     monkeypatch.setattr(asking, "AT_ONCE", 5)
     pd.testing.assert_frame_equal(advise(state, agent, rollouts=12), whole)
+
+
+def test_the_solution_advises_on_a_stock_game_and_its_rollouts_agree():
+    state = replayed(load_game("pig(winscore=12)"), [0, 4])  # a five
+    chances = pig.solve(12)[0]
+    table = advise(state).set_index("action")
+    assert table["win"].max() == pytest.approx(chances[0, 0, 0, 5], abs=1e-4) and table["prior"].tolist() == [1, 0]
+    assert table.loc[1, "win"] == pytest.approx(chances[1, 0, 5, 0], abs=1e-4)
+    rolled = advise(state, rollouts=400).set_index("action")
+    assert rolled["win"].to_dict() == pytest.approx(table["win"].to_dict(), abs=0.07)
+
+
+def test_with_hidden_cards_there_is_a_policy_and_no_rollouts():
+    state = replayed(load_game("kuhn_poker"), [2, 0, 1])  # seat 1 holds the jack, and faces a bet
+    table = advise(state)
+    assert table.loc["Pass", "prior"] > 0.99 and table["win"].isna().all()
+    with pytest.raises(InputError, match="hides information"):
+        advise(state, rollouts=10)
+
+
+def test_a_trained_network_judges_a_script(tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[3] / "examples/scripts")
+    game = load_game(spec := "great_rolled_ones:GreatRolledOnes")
+    train(
+        {"game": spec, "rounds": 1, "self_play": {"positions": 64, "tasks": 1}, "evaluation": {"games": 2}},
+        tmp_path,
+        workers=0,
+    )
+    table = advise(decision_near(game, 0.3), f"net(path={tmp_path}/network.safetensors,simulations=4)", rollouts=3)
+    assert table[["prior", "win", "lead"]].notna().all(axis=None) and 0 < table["prior"].min() < table["visits"].min()

@@ -8,7 +8,7 @@ from durbar.experiments import review, run
 from durbar.experiments.strategy.reviewing import review_game
 from tests.experiments.strategy.models import model
 from tests.experiments.strategy.positions import ENDING
-from tests.playing import random_history
+from tests.playing import random_history, replayed
 
 
 def test_review_confirms_a_thrown_game_and_credits_the_luck():
@@ -63,10 +63,23 @@ def test_a_game_with_no_moves_is_refused():
 
 def test_a_model_judges_each_move_by_the_decision_that_follows():
     game = load_game("ra(players=3)")
-    table = review_game(game, random_history(game, 1)[:30], model("leaning", "mover=0.4"), rollouts=4)
-    is_between_decisions = (
-        (table["seat"] >= 0) & (table["seat"].shift(-1) >= 0) & (table["seat"] != table["seat"].shift(-1))
-    )
-    following = table["seat"].shift(-1)[is_between_decisions].astype(int)
-    chances = [table.loc[move, f"win_{seat}"] for move, seat in following.items()]
+    actions = random_history(game, 1)[:30]
+    table = review_game(game, actions, model("leaning", "mover=0.4"), rollouts=4)
+    after = {move: replayed(game, actions[:move]) for move in table.index}
+    movers = {move: state.current_player() for move, state in after.items() if len(state.legal_actions()) > 1}
+    passed_on = {move: seat for move, seat in movers.items() if 0 <= table["seat"][move] != seat >= 0}
+    chances = [table.loc[move, f"win_{seat}"] for move, seat in passed_on.items()]
     assert len(chances) > 10 and chances == pytest.approx([0.6] * len(chances))
+
+
+def test_the_solution_reviews_a_game_that_is_not_compiled():
+    """Cross opens in a corner, and any answer but the centre loses."""
+    table = review_game(load_game("tic_tac_toe"), [0, 1, 4], rollouts=20)
+    assert table["loss"].tolist() == [0, 0.5, 0] and table["win_0"].tolist() == [0.5, 1, 1]
+    assert table["blunder"].tolist() == [False, True, False] and table.loc[2, "best"] == "o(1,1)"
+
+
+@pytest.mark.parametrize("agent", ["optimal", model("leaning")])
+def test_hidden_cards_are_not_judged(agent):
+    with pytest.raises(InputError, match="hides information"):
+        review_game(load_game("kuhn_poker"), [0, 1, 0], agent)
