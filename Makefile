@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lint-js test-bounds test-long bench
+.PHONY: demo test lint lint-js test-bounds test-long tables bench
 
 # The minutes include compiling, and leave room to end within two.
 demo: .venv/base
@@ -28,6 +28,9 @@ test-bounds: .venv/dev
 test-long: .venv/dev
 	$(BIN)/python -m pip install --quiet --editable '.[cluster]' torch
 	$(BIN)/pytest -m long
+
+tables: .venv/base
+	$(BIN)/python notebooks/tables.py
 
 bench: .venv/base
 	$(BIN)/python benchmarks/speed.py
