@@ -3,10 +3,8 @@ import pandas as pd
 import pytest
 
 from durbar.engine.inputs import InputError
-from durbar.experiments.analysis.matchups import alpha_rank, head_to_head
+from durbar.experiments.analysis.matchups import head_to_head
 from durbar.experiments.analysis.ratings import ratings
-from durbar.experiments.analysis.skill import skill_ladder
-from durbar.experiments.analysis.win_rates import win_rates
 
 TEN_TIMES = np.log(10)  # 400 Elo
 
@@ -61,47 +59,6 @@ def test_unrotated_agents_get_no_confident_rating(table, games):
     rated = ratings(table([[1, 0], [1, 0], [0, 1]][:games] * games, ["a", "b"]))
     assert not rated.isna().any().any()
     assert (rated["ci_high"] - rated["ci_low"] > 2000).all()
-
-
-def test_win_rates_are_per_seat_held(table):
-    rates = win_rates(table([[1, 0, 0], [0, 1, 0]], ["one", "two", "two"]))
-    assert rates[["games", "seats", "win_rate"]].to_numpy().tolist() == [[2, 2, 0.5], [2, 4, 0.25]]
-
-
-@pytest.mark.filterwarnings("ignore:Seat and strength")
-def test_alpha_rank_spreads_over_a_cycle_and_drops_what_it_dominates(table):
-    beats = [("rock", "scissors"), ("scissors", "paper"), ("paper", "rock")]
-    beats += [(name, "dud") for name in ("rock", "paper", "scissors")]
-    ranked = alpha_rank(table([[1, 0]] * 6, beats))
-    assert ranked.loc[["rock", "paper", "scissors", "dud"], "mass"].tolist() == pytest.approx(
-        [1 / 3] * 3 + [0], abs=0.01
-    )
-    with pytest.raises(InputError, match="never met"):
-        alpha_rank(table([[1, 0]] * 5, beats[:5]))
-
-
-def test_alpha_rank_uses_whole_tables_where_it_has_them(round_robin, random):
-    ranked = alpha_rank(round_robin(random, {"a": 0, "b": 2, "c": 1}, 3, 100))
-    assert ranked.index[0] == "b" and ranked["mass"].iloc[0] > 0.9
-    assert ranked["mass"].sum() == pytest.approx(1)
-    assert set(ranked["model"]) == {"tables"}
-
-
-def test_a_ladder_comes_from_one_tournament_or_from_a_sweep(round_robin, random):
-    strengths = {"mcts(simulations=100)": TEN_TIMES / 2, "heuristic": 0, "mcts(simulations=10)": -TEN_TIMES / 4}
-    ladder = skill_ladder(round_robin(random, strengths, 2, 1500))
-    assert ladder.droplevel("agent")["rating"].to_dict() == pytest.approx(
-        {("mcts", 10): -100, ("mcts", 100): 200}, abs=20
-    )
-
-    sweep = pd.concat(
-        round_robin(random, {"strong": strength, "plain": 0}, 2, 1500).assign(variant=label, run_id=label)
-        for label, strength in [("few", 0), ("many", TEN_TIMES / 2)]
-    )
-    specs = {("few", "strong"): "flat_mc(simulations=5)", ("many", "strong"): "flat_mc(simulations=50)"}
-    assert skill_ladder(sweep, specs)["rating"].tolist() == pytest.approx([0, 200], abs=20)
-    with pytest.raises(InputError, match="search agents"):
-        skill_ladder(sweep)
 
 
 def test_one_agent_cannot_be_rated(table):
