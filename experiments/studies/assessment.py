@@ -198,6 +198,8 @@ class _Assessment:
             return _Plan(ladder, request.minutes, seconds=training)
         before = time.monotonic()
         self.best = self.good_players(training)
+        if self.best.name == players.SOLVED and not request.minutes:  # the answer is known, and the rest is context
+            seconds /= 2
         started = self.started + (time.monotonic() - before if self.best.are_stored else 0)
         ladder = self.timed(ladders.default_agents(self.game, self.best), seconds, started)
         if self.best.can_search or not self.best.name:

@@ -12,6 +12,7 @@ from durbar.engine.games import AnyGame
 from durbar.experiments.analysis.checks import DoubtWarning
 from durbar.experiments.analysis.ratings import ratings
 from durbar.experiments.analysis.seats import seat_advantage
+from durbar.experiments.analysis.tables import FIGURES
 from durbar.experiments.analysis.win_rates import win_rates
 from durbar.experiments.studies.measuring import pooled
 from durbar.experiments.studies.players import ONE_NETWORK, SHIPPED, TRAINED, Players
@@ -52,7 +53,7 @@ class _Judgement:
         self.seats = {name: seat_advantage(pooled(self.mirrors[name]), objective=objective) for name in self.ranked}
         scale = Scale.of([rows for members in played.mirrors for rows in members], game, objective)
         rungs = [self._rung(name, scale) for name in self.ranked]
-        skills_differ = bool(self.played.solutions or self.is_apart.any() or _is_clear(self.ratings).any())
+        skills_differ = bool(self.played.solutions or self.leads.any() or _is_clear(self.ratings).any())
         self.verdict = Verdict(rungs, _margin(margin, rungs), skills_differ)
         self.telling = Telling(self.verdict, game.seat_names)
 
@@ -62,14 +63,11 @@ class _Judgement:
         return ratings(duels, anchor=self.listed[0], objective=self.objective).reindex(self.listed)
 
     @cached_property
-    def leads(self) -> pd.DataFrame:
-        """In each duel, the later rung's rating over the earlier one's."""
-        pairs = zip(self.listed, self.listed[1:], self.played.duels, strict=False)
-        return pd.concat(ratings(rows, anchor=a, objective=self.objective).loc[[b]] for a, b, rows in pairs)
-
-    @cached_property
-    def is_apart(self) -> np.ndarray:
-        return _is_clear(self.leads)
+    def leads(self) -> np.ndarray:
+        """For each duel: 1 if the later rung clearly beats the table's mean, -1 if it clearly trails it, or else 0."""
+        means = [rows[FIGURES[self.objective]].mean() for rows in self.played.duels]
+        _, lows, highs = self.duels[WINS if self.objective == "wins" else RETURNS].to_numpy().T
+        return np.asarray((lows > means).astype(int) - (highs < means))
 
     @cached_property
     def ranked(self) -> list[str]:
@@ -77,7 +75,7 @@ class _Judgement:
         by_rating = list(self.ratings.sort_values("rating", kind="stable").index)
         if self.played.solutions:
             return sorted(by_rating, key=self.played.solutions.__contains__)
-        if self.played.is_in_order and not (self.leads["ci_high"] < 0).any():
+        if self.played.is_in_order and -1 not in self.leads:
             return self.listed
         return by_rating
 
@@ -114,7 +112,7 @@ class _Judgement:
         if "drawn" not in self.seats[top.agent]:
             return self.telling.answer()
         if top.solution:
-            return f"With perfect play the game is a draw. {self.telling.answer()}"
+            return "With perfect play the game is a draw, and so no seat is favoured."
         return f"Every game of the strongest, {top.agent}, was a draw. {self.telling.answer()}"
 
     def _players(self) -> str:
@@ -186,7 +184,7 @@ class _Judgement:
         steps = [f"{a} {self._outcome(self.duels.loc[a, b])} against a table of {b}" for a, b in pairs]
         even = f"Where even is {1 / self.game.players:.1%}" if self.objective == "wins" else "In the duels"
         sentence = f"{even}, {words.listed(steps)}."
-        alike = [f"{a} from {b}" for (a, b), is_apart in zip(pairs, self.is_apart, strict=True) if not is_apart]
+        alike = [f"{a} from {b}" for (a, b), lead in zip(pairs, self.leads, strict=True) if not lead]
         if alike:
             sentence += (
                 f" These games do not tell {words.listed(alike)}, so the ladder may span less skill than it seems to."

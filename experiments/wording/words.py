@@ -79,7 +79,7 @@ def difference(objective: str, value: float, *interval: float) -> str:
     if interval:
         size = amount(value, *interval, places=max(2, decimals(interval[1] - interval[0])))
     else:
-        size = f"{float(f'{value:.3g}'):z,.6f}".rstrip("0").rstrip(".")
+        size = f"{value:z,.3f}" if abs(value) < 10 else f"{value:,.1f}"
     return f"{size} in mean return"
 
 
