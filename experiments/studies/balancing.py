@@ -25,7 +25,7 @@ from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import players
-from durbar.experiments.studies.confirming import Comparison
+from durbar.experiments.studies.confirming import Confirmation
 from durbar.experiments.studies.head_starts import Fit, Round
 from durbar.experiments.studies.rungs import Rung, Scale, Solution
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
@@ -225,7 +225,7 @@ class _Balancing:
         self.say(f"Confirming {label} on fresh seeds.")
         fresh = [self.play(one, "confirm", index, games=self.games, seed=seed) for index, one in pair.items()]
         game, agents = game_of(choice.best), ", ".join(fresh[-1]["agent"].unique())
-        confirmed = Comparison(fresh, self.objective, choice.extremes)
+        confirmed = Confirmation(fresh, self.objective, choice.extremes)
         falls = {agents: confirmed.fall}
         conclusions = [f"The search chose {label}. In {confirmed.state()}", confirmed.verdict()]
         if self.is_fitted and choice.index:
@@ -237,7 +237,7 @@ class _Balancing:
         if check is not None:
             self.say(f"Checking it with {check}.")
             rerun = [self._check(one, check, games=check_games, seed=seed) for one in pair.values()]
-            checked = Comparison(rerun, self.objective)
+            checked = Confirmation(rerun, self.objective)
             falls[f"{check} (check)"] = checked.fall
             conclusions.append(
                 f"As {check} plays it, in {checked.state()} {checked.verdict() if choice.index else ''}".strip()

@@ -13,7 +13,7 @@ from durbar.experiments.wording import words
 from durbar.experiments.wording.seats import REPEATED
 
 
-class Comparison:
+class Confirmation:
     """Of the baseline's games and then the choice's, on the same seeds; or of the baseline's alone."""
 
     def __init__(self, runs: list[pd.DataFrame], objective: str, extremes: Pair | None = None) -> None:
