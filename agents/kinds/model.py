@@ -99,11 +99,17 @@ class ModelAgent(UsersAgent):
         for part in _parts(len(states), size):
             some, among = states[part], None if allowed is None else allowed[part]
             if self.settings.simulations:
-                found = self._search(len(some)).run(some, seeds[part], partial(self._padded, rows=rows))
+                found = self.search_all(some, seeds[part], rows)
                 actions[part] = found.actions if among is None else _best_allowed(found, among)
             else:
                 actions[part] = self.pick(*self._shown(some), seeds[part], rows, among)
         return actions
+
+    def search_all(self, states: np.ndarray, seeds: np.ndarray, rows: int = 0) -> SearchResult:
+        """From the addresses of up to `rows` states, which are `batch_rows` unless given."""
+        return self._search(len(states)).run(
+            states, seeds, partial(self._padded, rows=rows or self.settings.batch_rows)
+        )
 
     def _shown(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ruleset = self.about.compiled()

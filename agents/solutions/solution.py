@@ -85,7 +85,7 @@ def behaviour_of(rules: Rules) -> int:
 def decision_key(rules: Rules, state: pyspiel.State) -> int:
     """It holds nothing that the mover cannot see."""
     if rules.game.hidden_information:
-        return text_key(f"{state.current_player()} {state.information_state_string()}")
+        return text_key(f"{state.current_player()} {state.information_state_string(state.current_player())}")
     return rules.key(state, state.current_player())
 
 

@@ -25,6 +25,7 @@ from durbar.engine.ruleset import Ruleset
 from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 1
+_NO_POSITIONS = "{} has no position files, which need compiled rules; save a replay instead"
 
 
 def load_position(source: str | PathLike[str] | Mapping[str, Any], *, trust: Consent = False) -> pyspiel.State:
@@ -43,7 +44,8 @@ def load_position(source: str | PathLike[str] | Mapping[str, Any], *, trust: Con
         name, parameters = parse_spec(spec)
         if ":" not in name:
             register_installed_games()
-            find("game", name, GAMES)
+            name = find("game", name, [*GAMES, *pyspiel.registered_names()])
+            require(name in GAMES, _NO_POSITIONS.format(name))
     if path and ":" in name:
         check_modules([name.partition(":")[0]], path, trust)
     with naming(str(path or "")):
@@ -54,9 +56,10 @@ def load_position(source: str | PathLike[str] | Mapping[str, Any], *, trust: Con
         overrides = {"components": components} if components else {}
         ruleset = getattr(load_game(spec, overrides), "ruleset", None)
         if ruleset is None:
-            raise InputError(f"{name} has no position files, which need compiled rules; save a replay instead")
+            raise InputError(_NO_POSITIONS.format(name))
+        notation = notation_of(ruleset)
         then = table.pop("then", [])
-        whole = notation_of(ruleset).write(read_turn(ruleset, table)) if table else {}  # with whatever was assumed
+        whole = notation.write(read_turn(ruleset, table)) if table else {}  # with whatever was assumed
         position = ComponentSource.of(whole | {"then": then}).parameter if table or then else ""
         return load_game(spec, overrides | {"position": position}).new_initial_state()
 

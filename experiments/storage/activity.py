@@ -25,14 +25,17 @@ SECONDS_BETWEEN_NOTES = 3
 def noting_activity(folder: Path, pulse: Callable[[], None]) -> Iterator[None]:
     """`pulse` is called with each note of progress."""
     note: dict[str, Any] = {"arguments": typed.get(), "directory": str(Path.cwd()), "progress": None}
-    noted = 0.0
+    earlier, noted = read_activity(folder), 0.0
 
-    def write(status: str, cause: str = "") -> None:
+    def store(content: dict[str, Any]) -> None:
         temporary = temporary_beside(folder / ACTIVITY)
         with suppress(OSError):  # unlike the work, it is not worth a wait for the disk, or a failure
             if (folder / MANIFEST).exists():  # work that is done with may have removed its folder
-                temporary.write_bytes(as_json(note | {"status": status, "cause": cause, "at": time.time()}, 1))
+                temporary.write_bytes(as_json(content, 1))
                 os.replace(temporary, folder / ACTIVITY)  # noqa: PTH105
+
+    def write(status: str, cause: str = "") -> None:
+        store(note | {"status": status, "cause": cause, "at": time.time()})
 
     def hear(news: progress.Reading) -> None:
         nonlocal noted
@@ -50,7 +53,12 @@ def noting_activity(folder: Path, pulse: Callable[[], None]) -> Iterator[None]:
         write(INTERRUPTED, str(error))
         raise
     except BaseException as error:
-        write(FAILED, str(error) if isinstance(error, InputError | BotError) else f"{type(error).__name__}: {error}")
+        if isinstance(error, InputError) and earlier and note["progress"] is None:  # a refusal changes nothing
+            store(earlier)
+        else:
+            write(
+                FAILED, str(error) if isinstance(error, InputError | BotError) else f"{type(error).__name__}: {error}"
+            )
         raise
     write(FINISHED)
 

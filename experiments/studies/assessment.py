@@ -241,7 +241,7 @@ class _Assessment:
                 duel = self.experiment([rung, ladder.agents[step - 1]], ladder.duels[step - 1], 2 * step - 1)
                 duels.append(self.study.play(duel, f"{DUELS}/{step}"))
             if solution := players.solution_of(str(self.entries(rung)[0]["spec"]), self.game, self.objective):
-                solutions[rung] = solution
+                solutions[mirrors[-1][0]["agent"].iloc[0]] = solution
         probe: pd.DataFrame | None = None
         if ladder.probe:
             self.say(f"{ladder.probe} plays a table of {ladder.agents[-1]}, to see what more search gains.")
@@ -261,9 +261,11 @@ class _Assessment:
     def measure(self, ladder: Ladder, ranked: list[str], played: Played) -> measuring.Measures:
         """Of the strongest rung's games, and of a duel with the weakest."""
         strong, weak = ranked[-1], ranked[0]
-        top, bottom = map(ladder.agents.index, (strong, weak))
-        duels = self.play_members([strong, weak], ladder.duels[-1], SKILL, f"{DUELS}/{top}-with-{bottom}")
-        homes = self.homes(strong, f"{RUNGS}/{top}")
+        names = [mirror[0]["agent"].iloc[0] for mirror in played.mirrors]  # a run tidies the spelling of a rung
+        top, bottom = map(names.index, (strong, weak))
+        rungs = [ladder.agents[top], ladder.agents[bottom]]
+        duels = self.play_members(rungs, ladder.duels[-1], SKILL, f"{DUELS}/{top}-with-{bottom}")
+        homes = self.homes(rungs[0], f"{RUNGS}/{top}")
         observed = [
             measuring.observe(self.study, home, mirror, duel, strong, self.game, MAX_ACTIONS // len(homes))
             for home, mirror, duel in zip(homes, played.mirrors[top], duels, strict=True)

@@ -1,6 +1,7 @@
 """What the studies share: a claimed folder, one Ray for all of their runs, and one result."""
 
 import shlex
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field
@@ -99,8 +100,11 @@ class Study:
 class _StudyFolder(Folder):
     def stored_manifest(self) -> Mapping[str, Any] | None:
         """The first release gave a balance no manifest. Each run within it has its own."""
-        is_unmarked = self.kind == BALANCE and (self.path / "search" / "000" / MANIFEST).is_file()
-        return super().stored_manifest() or ({"format_version": 1, "identity": {}} if is_unmarked else None)
+        if manifest := super().stored_manifest():
+            return manifest
+        first = read_json(self.path / "search" / "000" / MANIFEST, sys.maxsize) if self.kind == BALANCE else None
+        is_unmarked = first and first["format_version"] == 1
+        return {"format_version": 1, "identity": {}} if is_unmarked else None
 
 
 @contextmanager

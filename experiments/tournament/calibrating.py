@@ -15,7 +15,8 @@ from durbar.experiments.tournament.planning import plan
 FIRST_SIMULATIONS, MOST_SIMULATIONS = 16, 100_000
 TOLERANCE, MOST_TRIALS = 0.05, 7
 GROWTH = 30  # from one trial to the next, at most
-TRIAL_SECONDS = 1.0
+TRIAL_SECONDS, FEWEST_MOVES = 1.0, 10
+MOST_IDLE_GAMES = 100  # in which to wait for those moves
 MOST_SECONDS = 600
 
 
@@ -61,7 +62,7 @@ def _seconds_for_a_move(game: str, agent: str, is_rough: bool) -> float:
     root, total, played = unpack(experiment), Time(), 0
     play_batch(experiment, Span(0, 0, 0), root)  # which loads and compiles
     end = time.process_time() + (TRIAL_SECONDS / 4 if is_rough else TRIAL_SECONDS)
-    while not played or time.process_time() < end:
+    while time.process_time() < end or (total.moves < FEWEST_MOVES and played < MOST_IDLE_GAMES):
         batch = play_batch(experiment, Span(0, played, played := 2 * played + 1), root)
         if batch.fault:
             raise batch.fault

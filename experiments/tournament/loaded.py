@@ -111,7 +111,7 @@ class LoadedVariant:
             return fault
 
     def _running(self) -> AbstractContextManager[None]:
-        return running(self.variant.label, Fault) if self.variant.about else nullcontext()
+        return running(self.variant.label, Fault) if self.variant.about or not self.ruleset else nullcontext()
 
 
 def _outcome(played: Played) -> Outcome:

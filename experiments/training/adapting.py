@@ -11,6 +11,7 @@ from durbar.agents.kinds.net import NetAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError
+from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.training import carry_out
 from durbar.experiments.training.folder import agent_in
@@ -39,8 +40,8 @@ def adapt(
     """
     check_workers(workers, address)
     about = playable(game) if isinstance(game, str) else any_game(game)
-    if not isinstance(net := load_agent(agent, about.game), NetAgent):
-        raise InputError(f"only a net can be adapted, not {agent}")
+    if not isinstance(net := load_agent(agent, about.game, search_folders()), NetAgent):
+        raise InputError(f"only a net can be adapted, not {agent}; give net, or net(path=FILE)")
     before = str(net.source.changed(simulations=0))
     config = further_training(about, net, rounds, seed, {"opponents": [before]})
     carry_out(read_plan(config, about.game), out, workers, address)

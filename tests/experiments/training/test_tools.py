@@ -13,13 +13,17 @@ from typer.testing import CliRunner
 from durbar.engine import InputError, load_game
 from durbar.experiments import export_self_play, tune
 from durbar.experiments.cli.main import app
+from tests.experiments.tables.kinds import BRAIN
 from tests.vault import DIGITS, GAMBLE, ODDS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
-def test_exported_rows_tell_what_happened(vault, network_for, saved, tmp_path):
-    agent, out = f"net(path={saved(network_for(vault, scale=0))},simulations=8)", tmp_path / "data.parquet"
+@pytest.mark.parametrize("kind", ["net(path={},simulations=8)", "model(evaluator=brain:load,simulations=8)"])
+def test_exported_rows_tell_what_happened(kind, vault, network_for, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("brain.py").write_text(BRAIN)
+    agent, out = kind.format(saved(network_for(vault, scale=0))), tmp_path / "data.parquet"
     count = export_self_play(vault, out, games=300, agent=agent, workers=0)
     rows = pq.read_table(out).to_pandas()
     assert len(rows) == count and rows["game_id"].unique().tolist() == list(range(300))
