@@ -29,7 +29,7 @@ class Agent:
     file: runs copy it and send it to their workers.
     """
 
-    name: ClassVar[str]
+    name: str
     parameter_type: ClassVar[type[Schema]] = Schema
     takes_bans: ClassVar[bool] = False  # the parameter `ban`, which names one of the game's
     runs_users_code: ClassVar[bool] = False  # so it is timed, can be at fault, and travels with its files

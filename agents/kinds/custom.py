@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.engine.inputs import InputError, format_spec, unknown
+from durbar.engine.inputs import InputError, unknown
 from durbar.engine.loading.usercode import load_code
 
 
@@ -51,15 +51,12 @@ class CustomAgent(UsersAgent):
     leading = "game", "seat", "seed"
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        self.name = self.reference
         self.check_arguments(given)
         return dict(given)
 
     def require_honest_game(self) -> None:
         """It is given the whole state, as every bot of OpenSpiel's is."""
-
-    @property
-    def spec(self) -> str:
-        return format_spec(self.reference, self.parameters)
 
     def python_bot(self, seat: int, seed: int) -> Any:
         return self.call_factory(self.game, seat, seed)

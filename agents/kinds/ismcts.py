@@ -45,6 +45,8 @@ class InformationSetSearcher(Agent):
             raise InputError(f"ismcts needs turns; play turn_based_simultaneous_game(game={about.spec})")
         if about.hidden_information and not (can_compare(about) or about.draws_for_itself):
             raise InputError(f"ismcts needs to know what a seat sees; give {about.name} an information-state string")
+        if about.reference == "hearts" and about.parameters["pass_cards"]:  # it would give up in mid-game
+            raise InputError("ismcts cannot find deals that fit the passed cards; play hearts(pass_cards=false)")
         return super().resolve(given)
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
@@ -75,7 +77,7 @@ class InformationSetBot(SeededBot):
                 search.run_simulation(world)
         except NoWorldError as error:
             mend = "give the state a resample_from_infostate(player, sampler)"
-            if isinstance(self.game, ScriptGame):
+            if isinstance(self.game, ScriptGame) or not self.game.code:
                 mend = "train a network instead, with `durbar train --game GAME`, which needs no such deal"
             raise InputError(f"ismcts {error}; {mend}") from None
         for action, child in root.child_info.items():

@@ -12,7 +12,7 @@ from rich.text import Text
 from durbar.agents.agent import Agent
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import scramble
-from durbar.engine.inputs import InputError, fold, parse_spec, printable
+from durbar.engine.inputs import InputError, fold, printable
 from durbar.engine.script.values import text_of
 from durbar.experiments.table.moves import Bots
 from durbar.experiments.table.table import Table
@@ -146,8 +146,7 @@ class Terminal:
         actions = self.table.log.actions
         state = self.game.after(actions)
         bot = self.adviser.bot(self.seat, scramble(self.table.record.seed, ~len(actions)) >> 32)
-        name = parse_spec(self.adviser.spec).name
-        print(f"{name} would play: {self.game.label(state, bot.step(state.clone()))}")
+        print(f"{self.adviser.name} would play: {self.game.label(state, bot.step(state.clone()))}")
 
     def print_result(self) -> None:
         print("\nThe game is over.")

@@ -151,7 +151,7 @@ def test_the_worlds_that_it_searches_in_a_stock_game_follow_the_exact_posterior(
 THREE_HANDED = "universal_poker(numPlayers=3,blind=100 50 0,stack=1200 1200 1200,firstPlayer=1 1 1 1)"
 
 
-@pytest.mark.parametrize("spec", ["hearts", "colored_trails", THREE_HANDED])
+@pytest.mark.parametrize("spec", ["hearts(pass_cards=false)", "colored_trails", THREE_HANDED])
 def test_it_plays_the_games_whose_own_resamplers_fail(spec):
     state = load_game(spec).new_initial_state()
     while state.is_chance_node():
@@ -160,6 +160,6 @@ def test_it_plays_the_games_whose_own_resamplers_fail(spec):
 
 
 def test_what_it_cannot_play_is_refused():
-    for spec, message in ("goofspiel", "needs turns"), ("tarok", "no chance nodes"):
+    for spec, message in ("goofspiel", "needs turns"), ("tarok", "no chance nodes"), ("hearts", "pass_cards=false"):
         with pytest.raises(InputError, match=message):
             make_agent("ismcts", load_game(spec))

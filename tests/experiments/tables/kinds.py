@@ -45,7 +45,7 @@ COMMANDS = {
     "compare": "compare {game} --vary {vary} --agent {agent} --games 20 " + OUT,
     "balance": "balance --game {game} --vary {vary} --agent {agent} --games 10 " + OUT,
     "worth": "worth {game} --agent {agent} --games 20 " + OUT,
-    "advise": "advise position.toml --agent {agent} --rollouts 4",
+    "advise": "advise position.toml --agent {agent} --rollouts 4 --trust",
     "review": "review played 0 --agent {agent} --rollouts 4",
     "analyse": "analyse played luck --agent {agent} --games 2",
     "play": "play {game} --agent {agent} --hints {agent} --seed 1 --save game.json",

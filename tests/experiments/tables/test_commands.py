@@ -14,10 +14,12 @@ import typer
 from durbar.agents import registry
 from durbar.engine import InputError, games
 from durbar.experiments.cli.main import app
+from durbar.experiments.report.result import read_result
 from tests.experiments.tables.kinds import (
     AGENTS,
     COMMANDS,
     GAMES,
+    ROOT,
     TAKE_NO_GAME,
     TRAIN,
     command_line,
@@ -37,8 +39,10 @@ REASONS = [
     (ANY, OTHERS, {"net"}, "no net|no shipped network"),
     (ANY, OURS, {"optimal"}, "too large|cannot be solved"),
     ({"calibrate"}, ANY, {"bot", "optimal"}, "takes no number of simulations"),
-    (JUDGING | {"self-play"}, GAMES.keys() - COMPILED, ANY, "has no compiled rules"),
-    (JUDGING, ANY, {"ismcts", "bot", "optimal"}, "does not judge positions|runs in Python"),
+    ({"self-play"}, GAMES.keys() - COMPILED, ANY, "has no compiled rules"),
+    (JUDGING, HIDING, ANY, "hides information"),
+    (JUDGING, ANY, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
+    (JUDGING, GAMES.keys() - COMPILED, {"mcts"}, "does not judge positions"),
     ({"worth"}, ANY, {"ismcts", "bot"}, "runs in Python"),
     ({"self-play"}, ANY, {"mcts", "ismcts", "bot", "optimal", "model"}, "needs a net or a model that searches"),
     ({"advise"}, OTHERS, ANY, "has no position files"),
@@ -108,7 +112,7 @@ def run_what_was_printed(text, spec, may_train):
 def test_a_cell(desk, command, game, agent, request):
     line, spec = command_line(command, GAMES[game], AGENTS.get(agent, "")), GAMES[game].spec
     prepare(line, spec)
-    cell, before = (command, game, agent), contents(".")
+    cell, before, is_long = (command, game, agent), contents("."), bool(request.node.get_closest_marker("long"))
     reasons = [
         row[3] for row in REASONS if all(kinds is ANY or one in kinds for one, kinds in zip(cell, row, strict=False))
     ]
@@ -121,9 +125,21 @@ def test_a_cell(desk, command, game, agent, request):
     else:
         said = durbar(line)
         assert said.strip()
-    run_what_was_printed(said, spec, may_train=bool(request.node.get_closest_marker("long")))
+        if is_long and (found := read_result(Path("out"))) and found.command:  # which its report gives
+            durbar(found.command.removeprefix("durbar ").replace("--out DIR", "--workers 0 --out next"))
+    run_what_was_printed(said, spec, may_train=is_long)
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("game", ["built-in"])
+def test_the_command_that_adapts_a_users_network_runs(desk, game):
+    shutil.copy(ROOT / "tests/stored/format-2/dense/network.safetensors", "my net.safetensors")
+    said = durbar(command_line("run", GAMES[game], "net(path=my net.safetensors,simulations=2)"))
+    run_what_was_printed(said, "", may_train=True)
+    assert Path("next/network.safetensors").is_file()
+
+
+@pytest.mark.long
 @pytest.mark.parametrize("game", ["script"])
 def test_the_commands_that_a_new_game_comes_with_run(desk, game):
     said = durbar("new first_game")
