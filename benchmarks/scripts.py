@@ -9,7 +9,7 @@ from pathlib import Path
 from durbar.experiments import run
 
 ROOT = Path(__file__).resolve().parents[1]
-ROUNDS = 3  # of which the best counts
+ROUNDS = 2  # of which the best counts
 PAIRS = {
     "No Thanks!": [("examples/scripts", "no_thanks:NoThanks"), ("benchmarks", "no_thanks_in_openspiel:NoThanks")],
     "Tricks": [("examples/scripts", "tricks:Tricks"), ("examples/tricks", "tricks:Tricks")],
@@ -27,7 +27,7 @@ def games_per_second(folder: str, game: str, games: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=10_000)
+    parser.add_argument("--games", type=int, default=20_000)
     games = parser.parse_args().games
     games_per_second(*PAIRS["Tricks"][1], 3)  # imports
     print("| Game | Script, games/s | pyspiel.Game, games/s | Ratio |\n|---|---|---|---|")

@@ -378,12 +378,12 @@ class ScriptGame(AnyGame):
         return self.game.survey.choices.names
 
     def dealer(self, seed: int) -> Dealer:
-        point = random.Random(seed).random
+        luck = quick.stream(seed)
 
         def deal(state: ScriptedState) -> int:
             _, options, weights, _ = state.play.request
             self.game.menu(state.play)  # refuses unsound options
-            return self.game.survey.outcomes.number(options, survey.draw(options, weights, point()))
+            return self.game.survey.outcomes.number(options, survey.draw(options, weights, next(luck) / quick.SPAN))
 
         return deal
 

@@ -16,7 +16,8 @@ from durbar.agents.searches.leaf import Leaf, LeafEvaluator
 from durbar.agents.searches.mcts import MonteCarloTreeSearch
 from durbar.agents.searches.rollouts import Rollouts, evaluate_by_rollouts
 from durbar.agents.searches.search import Search
-from durbar.agents.searches.stock import FlatBot, RandomBot, pays_on_the_way, stock_mcts
+from durbar.agents.searches.stock import FlatBot, RandomBot, ScriptRandomBot, pays_on_the_way, stock_mcts
+from durbar.engine.games import ScriptGame
 from durbar.engine.inputs import InputError, Schema
 from durbar.engine.ruleset import Ruleset
 
@@ -32,7 +33,7 @@ class RandomAgent(Agent):
         return random_player()
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
-        return RandomBot(seed)
+        return ScriptRandomBot(seed) if isinstance(self.about, ScriptGame) else RandomBot(seed)
 
 
 class Informed(Agent):

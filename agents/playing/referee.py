@@ -101,9 +101,8 @@ def referee(
 ) -> Outcome:
     """Play one game with `agents` in seat order."""
     about = agents[0].about
-    is_quick = isinstance(about, ScriptGame) and all(type(agent) is RandomAgent for agent in agents)
-    if is_quick and timer is untimed and (played := play_at_random(about.game, chance_seed, seat_seeds)):
-        return Outcome(*played[0], played[1], b"", played[2])
+    if timer is untimed and plays_quickly(agents) and (outcome := quick_game(game, chance_seed, seat_seeds)):
+        return outcome
     state, deal = about.seeded(chance_seed).new_initial_state(), about.dealer(chance_seed)
     users_bots, bots = dict[int, UsersBot](), dict[int, pyspiel.Bot]()
     for seat, agent in enumerate(agents):
@@ -130,6 +129,17 @@ def referee(
         if about.ruleset:
             check_length(about.ruleset.kernel, len(actions))
     return Outcome(*about.standings(state), about.period(state), about.record(state), actions)
+
+
+def plays_quickly(agents: Sequence[Agent]) -> bool:
+    """Random players of a script need no states."""
+    return isinstance(agents[0].about, ScriptGame) and all(type(agent) is RandomAgent for agent in agents)
+
+
+def quick_game(game: pyspiel.Game, chance_seed: int, seat_seeds: Sequence[int]) -> Outcome | None:
+    """None if the script goes wrong, which the plain loop then explains."""
+    played = play_at_random(game, chance_seed, seat_seeds)
+    return played and Outcome(*played[0], played[1], b"", played[2])
 
 
 def _restart(bot: Any, state: pyspiel.State) -> None:

@@ -35,6 +35,18 @@ class RandomBot(SeededBot):
         return even_policy(state.legal_actions()), self.step(state)
 
 
+class ScriptRandomBot(RandomBot):
+    """It draws as `quick.play_at_random` does."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.whims = quick.stream(seed)
+
+    def step(self, state: pyspiel.State) -> int:
+        legal = state.legal_actions()
+        return legal[next(self.whims) * len(legal) // quick.SPAN]
+
+
 class PolicyBot(SeededBot):
     """Draws each move from a function of the state."""
 

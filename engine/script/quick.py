@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -14,6 +14,18 @@ from durbar.engine.script.results import Standings, returns, standings
 from durbar.engine.script.rules import Script
 from durbar.engine.script.survey import draw
 from durbar.engine.script.values import text_of
+
+SPAN, _WORD = 2**48, 2**64 - 1
+
+
+def stream(seed: int) -> Iterator[int]:
+    """Numbers below `SPAN`: the top bits of Knuth's 64-bit generator. A `Random` is too slow to seed."""
+    state = seed * 0x9E3779B97F4A7C15 & _WORD
+    state = (state ^ state >> 31) * 0xBF58476D1CE4E5B9 & _WORD
+    state ^= state >> 29
+    while True:
+        state = state * 6364136223846793005 + 1442695040888963407 & _WORD
+        yield state >> 16
 
 
 def _forgetful(game: ScriptedGame) -> Script:
@@ -32,7 +44,7 @@ def play_at_random(
     script, rules, most = _forgetful(game), game.variant.script, game.variant.max_length
     choices, outcomes = game.survey.choices, game.survey.outcomes
     menus, numbers = choices.menus, outcomes.numbers
-    point, bits = Random(chance_seed).random, [Random(seed).getrandbits for seed in seat_seeds]
+    luck, whims = stream(chance_seed), list(map(stream, seat_seeds))
     actions: list[int] = []
     note, part = actions.append, rules.set_up(script)
     for turns in range(most):
@@ -41,16 +53,13 @@ def play_at_random(
             for _ in range(most - len(actions)) if part else ():
                 mover, options, weights, _ = part.send(option)
                 if mover == CHANCE:
-                    option = draw(options, weights, point())
+                    option = draw(options, weights, next(luck) / SPAN)
                     note(numbers[option] if option in numbers else outcomes.number(options, option))
                     continue
                 legal, places = menus.get(options) or choices.menu(options)
-                place = 0
-                if (count := len(legal)) > 1:  # as `Random.choice` draws
-                    while (place := bits[mover](count.bit_length())) >= count:
-                        pass
-                note(legal[place])
-                option = options[places[legal[place]]]
+                action = legal[next(whims[mover]) * count // SPAN] if (count := len(legal)) > 1 else legal[0]
+                note(action)
+                option = options[places[action]]
             if part:
                 return None
         except StopIteration:

@@ -76,7 +76,8 @@ def play_batch(experiment: Experiment, span: Span, root: Path | None) -> PlayedB
         played = play(games, record)
     if not isinstance(played, Played):  # after a model's fault too, to find the games that it spoils
         outcomes: list[Outcome] = []
-        for outcome in (play(games[index : index + 1], None) for index in range(len(games))):
+        for index, quick in enumerate(loaded.play_quickly(games)):
+            outcome = quick or play(games[index : index + 1], None)
             if isinstance(outcome, Fault):
                 if experiment.config.on_fault == "stop":
                     error = _blame(loaded, games[len(outcomes) :], outcome)

@@ -13,7 +13,7 @@ import pyspiel
 from durbar.agents.agent import Agent
 from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.playing.match import Played, advance, play_games, player_or_chooser
-from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, referee
+from durbar.agents.playing.referee import Fault, Outcome, Watch, guard, plays_quickly, quick_game, referee
 from durbar.agents.playing.stopwatch import Stopwatch
 from durbar.engine.games import any_game
 from durbar.engine.loading.registry import running
@@ -102,6 +102,13 @@ class LoadedVariant:
         outcome = play(lambda seat, *timed: stopwatch.call(seating[seat], *timed))
         stopwatch.charge(seating, len(outcome.actions))
         return replace(outcome, times=stopwatch.take())
+
+    def play_quickly(self, games: Games) -> list[Outcome | None]:
+        """By game. None is for one that has to be played in the plain way, as the first is, to time its agents."""
+        if self.has_custom_bots or self.stopwatch.untimed or not plays_quickly(self.agents):
+            return [None] * len(games)
+        with self._running():
+            return list(map(partial(quick_game, self.game), games.chance_seeds.tolist(), games.seat_seeds.tolist()))
 
     def play_here(self, games: Games, record: int | None = None) -> Any:
         """`play` in this process, where a debugger can see the bots. A hang that holds the GIL is not caught."""

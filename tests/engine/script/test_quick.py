@@ -4,12 +4,14 @@ from collections import Counter
 from itertools import islice
 
 import pytest
+from scipy.stats import chisquare
 
 from durbar.agents.kinds.builtin import RandomAgent
 from durbar.agents.playing.referee import referee
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError
 from durbar.engine.games import AnyGame, any_game
+from durbar.engine.script.quick import SPAN, stream
 from tests.engine.scripting import CUSTOMS, DUEL, NO_THANKS, ROLLED_ONES, TRICKS, after, example, written
 
 
@@ -28,6 +30,13 @@ def test_random_games_and_their_traces_are_those_of_the_plain_loop(spec):
         )
         assert quick == plain
         assert any_game(game).trace(quick.actions) == AnyGame.trace(any_game(game), quick.actions)
+
+
+def test_streams_from_neighbouring_seeds_are_even_and_unrelated():
+    """The first two dice of each of two streams, whose 1,296 combinations should be equally likely."""
+    dice = [[number * 6 // SPAN for number in islice(stream(seed), 2)] for seed in range(40_000)]
+    counts = Counter((*one, *other) for one, other in zip(dice[::2], dice[1::2], strict=True))
+    assert len(counts) == 6**4 and chisquare(list(counts.values())).pvalue > 0.001
 
 
 def test_a_search_that_would_see_the_hands_is_refused():
