@@ -73,6 +73,8 @@ def followed(random, rates, games):
 def test_each_truth_gets_its_verdict_nine_times_in_ten(edges, kind):
     kinds = Counter(verdict.kind for verdict in verdicts(edges))
     assert kinds[kind] >= 36, kinds
+    told = next(Telling(verdict, NAMES).skill() for verdict in verdicts(edges) if verdict.kind == kind)
+    assert kind in told and "Blue" in told
 
 
 def test_a_steady_edge_is_seldom_given_a_trend_or_to_some_bots_even_on_few_games():
