@@ -6,7 +6,8 @@ from typing import Any
 
 import pyspiel
 
-from durbar.engine.inputs import require
+from durbar.agents.playing.appraiser import closed_because
+from durbar.engine.inputs import fold, require
 from durbar.engine.kernel import CHANCE
 from durbar.experiments.replay.file import PERSON
 from durbar.experiments.replay.pictures import picture_of
@@ -28,6 +29,14 @@ class StoredTable(Table):
     @cached_property
     def offered(self) -> list[str]:
         return offered(self.game)
+
+    @property
+    def judges(self) -> list[str]:
+        """Of a review. Without compiled rules a search cannot be one, but a seated network or solution can."""
+        if self.game.ruleset:
+            return [spec for spec in self.offered if spec in ("net", "mcts", "flat_mc")]
+        seated = dict.fromkeys(self.record.replay.agents)
+        return [spec for spec in seated if fold(spec.partition("(")[0]) in ("net", "optimal")]
 
     @cached_property
     def aids(self) -> list[str]:
@@ -59,6 +68,7 @@ class StoredTable(Table):
             "seats": game.seat_names,
             "agents": record.replay.agents,
             "offered": self.offered,
+            "judges": self.judges,
             "aids": self.aids,
             "period": game.period_name if game.has_points else "",
             "caveat": game.caveat,
@@ -70,7 +80,7 @@ class StoredTable(Table):
                 "undo": self.can_undo,
                 "redo": bool(record.undone),
                 "deal": not game.hidden_information,
-                "roll_out": game.ruleset is not None,
+                "roll_out": not closed_because(game),
                 "save_position": bool(game.ruleset and game.ruleset.notation),
                 "edit": bool(game.ruleset and game.ruleset.editor),
             },

@@ -119,7 +119,7 @@ export class Hints {
 export class Reviewer {
   /** @param {Table} table */
   constructor(table) {
-    const judges = table.view.offered.filter((agent) => /^(net|mcts|flat_mc)$/.test(agent));
+    const { judges } = table.view;
     this.table = table;
     this.work = new Work(table.leaving);
     /** @type {Review | null} */
@@ -154,7 +154,7 @@ export class Reviewer {
     this.game = game;
     this.work.cancel();
     this.draw(review);
-    if (!review && view.waits_for === "nobody" && view.can.roll_out) this.ask();
+    if (!review && view.waits_for === "nobody" && view.can.roll_out && this.judge.value) this.ask();
   }
 
   async ask() {

@@ -53,7 +53,7 @@ export class Panels {
     /** @type {Record<string, HTMLElement>} */
     this.panes = { Log: table.log.list, Hint: table.hints.element, Review: table.reviewer.element };
     this.tabs = Object.keys(this.panes).map((name) => button(name, () => this.openTab(name), { role: "tab" }));
-    this.tabs[2].hidden = !table.view.can.roll_out;
+    this.tabs[2].hidden = !(table.view.can.roll_out && table.view.judges.length);
     const turn = h(
       "section",
       { className: "turn" },

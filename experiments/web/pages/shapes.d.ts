@@ -36,6 +36,7 @@ interface View {
   unsaved: string;
   waits_for: "person" | "bot" | "nobody";
   viewers: number[];
+  judges: string[];
   can: Record<"undo" | "redo" | "deal" | "roll_out" | "save_position" | "edit", boolean>;
   since: number;
   log: Line[];

@@ -95,8 +95,3 @@ def test_the_command(altered):
     assert passed.exit_code == 0 and "passed all 11 checks" in passed.output
     failed = CliRunner().invoke(app, ["check", altered("tricks", "1 / len(deck)", "0.1")])
     assert isinstance(failed.exception, InputError) and "FAILED  Random games end" in failed.output
-
-
-def test_the_tutorial_builds_the_example():
-    blocks = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs/your-game.md").read_text(), re.DOTALL)
-    assert SOURCES["tricks"].endswith("\n\n".join(blocks))

@@ -390,3 +390,12 @@ def test_a_script_is_played_only_if_the_command_line_names_it(tmp_path):
         assert "What Seat 0 sees" in picture and picture.count("unknown") == 2 and "<dt>Seat 1</dt>" in picture
     finally:
         server.stop()
+
+
+def test_a_game_without_compiled_rules_is_rolled_out_and_reviewed_by_whoever_can(server):
+    assert server.new_game("tic_tac_toe", [PERSON, "mcts"])["judges"] == []
+    view = server.advance(server.move(server.new_game("tic_tac_toe", [PERSON, "optimal"])))
+    assert view["can"]["roll_out"] and view["judges"] == ["optimal"]
+    hint = server.at(view, "hint", agent=view["offered"][0], rollouts=2, at=view["position"]["at"])
+    assert len(hint["moves"]) == 7 and hint["moves"][0]["ci_high"] is not None
+    assert server.at(view, "review", agent="optimal", rollouts=2)["wins"][0] == [0.5, 0.5]
