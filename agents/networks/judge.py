@@ -55,12 +55,14 @@ class NetworkJudge(Judge):
         self.reading, self.players = description.reading, game.players
         self.payoffs = Payoffs(game, description.objective, description.signed_scale, description.search.lead_weight)
         self.reader, self.tower = Reader(game, self.reading), Dense(network.layers)
+        self.values_apart = bool(self.reading.hinted or network.critic)
 
     def policies(self, nodes: Sequence[Node]) -> Policies:
         seats, leads = np.array([node.mover for node in nodes]), self._known_leads(nodes)
         inputs = self.reader.read([node.state for node in nodes], seats, seats, leads)
         actions, is_legal = padded_actions(nodes)
         hints = self._effects(nodes, is_legal, leads)
+        self.reader.add_hints(inputs, actions, hints)
         wanted = np.full((len(nodes), 1 + actions.shape[1]), 2 * self.players)
         wanted[:, 1:] += 1 + actions
         head = self.tower.outputs(inputs, wanted)
@@ -94,8 +96,8 @@ class NetworkJudge(Judge):
         children: list[pyspiel.State] = []
         for node in nodes:
             if len(node.legal) <= MOST_HINTED:
-                node.children = dict(zip(node.legal, map(node.state.child, node.legal), strict=True))
-                children += node.children.values()
+                node.make_children(node.legal)
+                children += node.children.values()  # type: ignore[union-attr]
         rows, columns = np.nonzero(is_legal & (is_legal.sum(axis=1, keepdims=True) <= MOST_HINTED))
         movers = np.array([node.mover for node in nodes])[rows]
         after = self.payoffs.leads_now(children) if self.reading.shows_leads else np.zeros((len(children), players))

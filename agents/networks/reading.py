@@ -23,6 +23,7 @@ Source = Literal[
 PROBE_STEPS, FEWEST_PROBES = 8000, 4  # the actions and the games of random play that a reading is fitted on
 SHORTEST_RUN = 8
 SLOTS = 3
+MOST_HINTED, HINT_INPUTS, SETS = 16, 1, 0.1
 
 
 class Reading(Schema):
@@ -33,9 +34,11 @@ class Reading(Schema):
     is_shared: bool = False  # every seat sees the same, so seats are counted from seat 0
     shows_leads: bool = False  # there are points on the way, and every seat knows them
     shows_effects: bool = False  # its policy is told what each move would do at once
+    hinted: int = 0  # the actions whose effects are inputs too
+    quiet: list[tuple[int, int, float]] = []  # noqa: RUF012
 
     def width(self, players: int) -> int:
-        return self.size + len(self.runs) + SLOTS * players
+        return self.size + len(self.runs) + self.hinted + SLOTS * players
 
 
 def source_of(game: AnyGame) -> Source:
@@ -70,7 +73,7 @@ def fit_reading(game: AnyGame) -> Reading:
     """The same for every training, since it follows from seeded random games."""
     source = source_of(game)
     with running(game.name):
-        seen, is_shared, has_leads = _probe(game, source)
+        seen, is_shared, has_leads, actions = _probe(game, source)
     is_open = not game.hidden_information
     shows_leads = has_leads and (is_open or game.points_are_public)
     # Trying a move costs a copy of the state, which is dear in Python, and a game's last move is soon learnt anyway.
@@ -81,17 +84,20 @@ def fit_reading(game: AnyGame) -> Reading:
         "shows_leads": shows_leads,
         "shows_effects": shows_effects,
     }
+    if shows_effects and has_leads and actions < MOST_HINTED:
+        shown["hinted"] = (actions + 1) * HINT_INPUTS
     if source.endswith("tensor"):
-        return Reading(**shown, size=len(seen[0]), runs=_runs(np.array(seen), _observation(game, source)))
+        tensors, observation = np.array(seen), _observation(game, source)
+        return Reading(**shown, size=len(seen[0]), runs=_runs(tensors, observation), quiet=_quiet(tensors, observation))
     vocabulary = fit_vocabulary(seen)
     return Reading(**shown, size=len(vocabulary.inputs), vocabulary=vocabulary)
 
 
-def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool]:
+def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool, int]:
     """What seats see at decisions, whether that is the same for all, and whether anybody scores before the end."""
     generator, deal, look = random.Random(0), game.dealer(0), _looker(game, source)
     seen, is_shared, has_leads = [], not game.hidden_information, False
-    steps = games = 0
+    steps = games = highest = 0
     while steps < PROBE_STEPS or games < FEWEST_PROBES:
         state = game.seeded(games := games + 1).new_initial_state()
         while not state.is_terminal():
@@ -104,10 +110,11 @@ def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool]:
             seen.append(found if isinstance(found, str) else found.astype(np.float16))
             is_shared = is_shared and np.array_equal(np.array(found), look(state, (seat + 1) % game.players))
             has_leads = has_leads or any(game.scores(state))
-            state.apply_action(generator.choice(state.legal_actions()))
+            highest = max(highest, *(legal := state.legal_actions()))
+            state.apply_action(generator.choice(legal))
     if not seen:
         raise InputError(f"no seat ever has a move in {game.name}, so there is nothing to learn")
-    return seen, is_shared, has_leads
+    return seen, is_shared, has_leads, highest
 
 
 def _runs(tensors: np.ndarray, observation: Any) -> list[tuple[int, int]]:
@@ -121,6 +128,17 @@ def _runs(tensors: np.ndarray, observation: Any) -> list[tuple[int, int]]:
                 runs.append((first, length))
         start += part.size
     return runs
+
+
+def _quiet(tensors: np.ndarray, observation: Any) -> list[tuple[int, int, float]]:
+    found, start = [], 0
+    for part in observation.dict.values():
+        if len(observation.dict) > 1 and part.size >= MANY_VALUES:
+            for column in range(start, start + part.size):
+                if np.isin(tensors[:, column], (0, 1)).all():
+                    found.append((column, 1, SETS))
+        start += part.size
+    return found
 
 
 def _observation(game: AnyGame, source: Source) -> Any:
@@ -148,6 +166,13 @@ class Reader:
         for index, (start, length) in enumerate(reading.runs):
             self._places[start : start + length, index] = np.arange(length)
             self._volumes[start : start + length] = QUIET if length >= MANY_VALUES else 1
+        for start, length, volume in reading.quiet:
+            self._volumes[start : start + length] = volume
+
+    def add_hints(self, rows: np.ndarray, actions: np.ndarray, hints: np.ndarray) -> None:
+        if count := self.reading.hinted:
+            index, moves = np.nonzero((hints != 0) & (actions < count))
+            rows[index, self.reading.size + len(self.reading.runs) + actions[index, moves]] = 4 * hints[index, moves]
 
     def firsts(self, seats: np.ndarray) -> np.ndarray:
         """The seat from which each observer's inputs and values count."""
@@ -166,7 +191,8 @@ class Reader:
                 row[...] = look(state, seat)
         slots = rows[:, -SLOTS * players :]
         if self.reading.runs:
-            rows[:, size : -SLOTS * players] = rows[:, :size] @ self._places
+            rows[:, size : size + len(self.reading.runs)] = rows[:, :size] @ self._places
+        if self.reading.runs or self.reading.quiet:
             rows[:, :size] *= self._volumes
         firsts = self.firsts(seats)
         slots[index, (movers - firsts) % players] = 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from durbar.agents.searches.branches import Judge, Luck, Node, branch, log_softmax
+from durbar.agents.searches.branches import Judge, Luck, Node, branch_out, log_softmax
 from durbar.agents.searches.stock import PolicyBot
 from durbar.engine.kernel import TERMINAL
 
@@ -102,7 +102,7 @@ class BestFirstSearch:
 
     def _expand(self, node: Node, logs: np.ndarray, seat: int, generator: random.Random) -> _Fork:
         places, luck = np.argsort(-logs, kind="stable")[:CANDIDATES], Luck(generator)
-        branches = [branch(node, node.legal[place], WIDTH, luck) for place in places.tolist()]
+        branches = branch_out(node, [node.legal[place] for place in places.tolist()], WIDTH, luck)
         nodes = [one for ends in branches for one in ends]
         values = iter(self.judge.values(nodes, np.full(len(nodes), seat))[0])
         leaves = [[_Leaf(one, next(values)) for one in ends] for ends in branches]

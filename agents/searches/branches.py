@@ -26,12 +26,19 @@ class Node:
 
     def __init__(self, state: pyspiel.State, mover: int, legal: Sequence[int], odds: float = 1.0) -> None:
         self.state, self.mover, self.legal, self.odds = state, mover, legal, odds
-        self.children: dict[int, pyspiel.State] | None = None  # by action, if they were made already; each is used once
+        self.children: dict[int, pyspiel.State] | None = None  # by action
 
     @classmethod
     def at(cls, state: pyspiel.State) -> "Node":
-        """Even if it has only one move."""
-        return cls(state, state.current_player(), state.legal_actions())
+        """At a copy of the state, even if that has only one move."""
+        return cls(state.clone(), state.current_player(), state.legal_actions())
+
+    def make_children(self, actions: Sequence[int]) -> None:
+        """Once, and for all the actions that will be tried: its own state becomes the last, which saves a copy."""
+        if self.children is None:
+            self.children = {action: self.state.child(action) for action in actions[:-1]}
+            self.state.apply_action(actions[-1])
+            self.children[actions[-1]] = self.state
 
 
 class Luck:
@@ -48,14 +55,20 @@ class Luck:
         return self.numbers[index]
 
 
-def branch(node: Node, action: int, width: int, luck: Luck) -> list[Node]:
-    """Where an action leads: every outcome of the first chance event if it has at most `width`, or else a stratified
-    sample of so many. Later chance events are drawn."""
-    state = node.children.pop(action) if node.children else node.state.child(action)
+def branch_out(node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
+    """Where each action leads: every outcome of the first chance event if it has at most `width`, or else a stratified
+    sample of so many. Later chance events are drawn. This uses the node up."""
+    node.make_children(actions)
+    return [_branch(node.children[action], width, luck) for action in actions]  # type: ignore[index]
+
+
+def _branch(state: pyspiel.State, width: int, luck: Luck) -> list[Node]:
     while (mover := state.current_player()) != CHANCE:
         if len(legal := state.legal_actions()) != 1:
             return [Node(state, mover, legal)]
         state.apply_action(legal[0])
+    if width == 1:
+        return [play_on(state, luck)]
     outcomes, drawn = state.chance_outcomes(), 0
     if len(outcomes) > width:
         outcomes, drawn = [(_outcome(outcomes, (part + luck.draw(0)) / width), 1 / width) for part in range(width)], 1
@@ -141,6 +154,7 @@ class Judge(ABC):
     """A policy and values for many nodes at once."""
 
     payoffs: Payoffs
+    values_apart = False  # whether it reads a decision otherwise for its values than for its policy
 
     @abstractmethod
     def policies(self, nodes: Sequence[Node]) -> Policies:

@@ -16,7 +16,7 @@ SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 1e4}
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 
-_LEARNER = {"batch": 1024, "reuse": 2.0, "averaging": 0.98}
+_LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98}
 _WITH_FEATURES = {
     "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
     "search": {"simulations": 32, "horizon": 2, "sharpness": 150},
@@ -41,7 +41,7 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[st
 
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
-    play = {"sharpness": 15.0, "sharpening": 20.0, "blunders": 0.03}
+    play = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}
     search = {"sharpness": 30.0}
     if not game.ruleset:
         play |= _batched(survey) | {"simulations": 2}
@@ -51,8 +51,7 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
 
 def _for_hidden_hands(survey: Survey) -> dict[str, Any]:
     """Small steps from fresh games, under a steady pull towards even odds. What plays is a long average."""
-    temperature = 0.025 * min(4 / survey.decisions, 1)  # the longer the game, the less one move is worth
-    play = {"simulations": 1, "sharpness": 0.025 / temperature, "memory": 0.975, "blunders": 4 * temperature}
+    play = {"simulations": 1, "sharpness": 4.0, "memory": 0.975, "blunders": round(min(0.4 / survey.decisions, 0.1), 4)}
     learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5}
     return {"self_play": _batched(survey) | play, "search": {"simulations": 0}, "learner": learner}
 

@@ -10,6 +10,7 @@ since a critic that lags behind the policy sends it round in circles.
 
 import random
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,12 @@ import pyspiel
 
 from durbar.agents.playing.selfplay.games import Style
 from durbar.agents.playing.selfplay.lessons import HALF, Lessons
-from durbar.agents.searches.branches import Judge, Luck, Node, Payoffs, Policies, Views, branch, log_softmax, rotated
+from durbar.agents.searches.branches import Judge, Luck, Node, Payoffs, Policies, Views, branch_out, log_softmax, rotated
 
 LEAST_WEIGHT = 0.05  # of a decision that only a rival's blunder leads to
 LEAST_LOGIT = -30.0
-CREDIT = 1.0
+CREDIT = 0.0
+TYPICAL_GAIN = 0.04  # what advantages are scaled to, so that one sharpness suits any game
 
 
 class Step(NamedTuple):
@@ -31,7 +33,9 @@ class Step(NamedTuple):
     movers: np.ndarray
     is_kept: np.ndarray
     policies: Policies
-    targets: np.ndarray  # logits, by move
+    flattened: np.ndarray  # the policy's logits, pulled towards even odds
+    tilts: np.ndarray  # what each move's advantage adds to those
+    spread: float  # the advantages' sum of squares
     credits: np.ndarray  # by move: what a target gains for each unit that the game goes on better than was thought
     expected: np.ndarray  # the values over all the moves that might have been made
     reached: np.ndarray  # and those of the node that was reached
@@ -70,9 +74,10 @@ def take_step(
     q = (by_move * judge.payoffs.weights.T[movers, None]).sum(axis=2)
     logs = log_softmax(np.where(is_tried, policies.logs, -np.inf))
     tilts = style.sharpness * is_tried * (q - (np.exp(logs) * q).sum(axis=1, keepdims=True))
+    even = is_tried / is_tried.sum(axis=1, keepdims=True)
     # The leaf that is reached must be as chance would have it, so values may choose only where they owe it nothing.
     intended = np.exp(log_softmax(logs + tilts * leaves.is_exact[:, None]))
-    played = intended + style.blunders * (is_tried / is_tried.sum(axis=1, keepdims=True) - intended)
+    played = intended + style.blunders * (even - intended)
     chosen = _draw(played[leaves.rows, leaves.moves] * leaves.odds, leaves.rows, random)
     reached, made = [leaves.nodes[index] for index in chosen.tolist()], (rows, leaves.moves[chosen])
 
@@ -80,16 +85,18 @@ def take_step(
     ratios, credits = policy[made] / played[made], np.zeros(is_tried.shape)
     if hides:
         weights *= np.where(np.arange(weights.shape[1]) == movers[:, None], 1, ratios[:, None])
-        credits[made] = CREDIT * weight * style.sharpness / played[made]
+    credits[made] = (1 if hides else CREDIT) * weight * style.sharpness / played[made]
     pull = (1 - style.memory) * np.maximum(policies.logs, LEAST_LOGIT)  # towards even odds
-    viewed = np.flatnonzero(is_open[chosen] & is_kept & (hides | (np.array([one.mover for one in reached]) != movers)))
+    viewed = np.flatnonzero(is_open[chosen] & is_kept & (judge.values_apart | (np.array([one.mover for one in reached]) != movers)))
     among_open = (is_open.cumsum() - 1)[chosen[viewed]]
     step = Step(
         games=games,
         movers=movers,
         is_kept=is_kept,
         policies=policies,
-        targets=policies.logs + weight[:, None] * (tilts - pull),
+        flattened=policies.logs - weight[:, None] * pull,
+        tilts=weight[:, None] * tilts,
+        spread=float((even * np.square(q - (even * q).sum(axis=1, keepdims=True))).sum()),
         credits=credits,
         expected=(policy[..., None] * by_move).sum(axis=1),
         reached=values[chosen],
@@ -117,8 +124,8 @@ def _branch_out(
     places = iter(moves.tolist())
     for node, tried in zip(nodes, is_tried.sum(axis=1).tolist(), strict=True):
         luck, width = Luck(generator), max(budget // tried, 1) if tried > 1 else 1
-        for _ in range(tried):
-            leaves += (found := branch(node, node.legal[next(places)], width, luck))
+        for found in branch_out(node, [node.legal[place] for place in islice(places, tried)], width, luck):
+            leaves += found
             counts.append(len(found))
         is_exact.append(not luck.numbers)
     game, odds = judge.payoffs.game, np.array([leaf.odds for leaf in leaves])
@@ -137,6 +144,8 @@ def look_back(steps: Sequence[Step], ends: Sequence[pyspiel.State | None], payof
     players = payoffs.game.players
     ahead = np.full((len(ends), 2 * players), np.nan)
     ahead[[end is not None for end in ends]] = payoffs.final([end for end in ends if end is not None])
+    typical = np.sqrt(sum(step.spread for step in steps) / sum(step.is_kept.sum() for step in steps))
+    scale = TYPICAL_GAIN / max(typical, TYPICAL_GAIN / 4)
     decisions, views = [], []
 
     def as_judged(values: np.ndarray, seen: Policies | Views) -> np.ndarray:
@@ -146,7 +155,8 @@ def look_back(steps: Sequence[Step], ends: Sequence[pyspiel.State | None], payof
         later = np.where(np.isnan(ahead[step.games]), step.reached, ahead[step.games])
         news = later - step.reached
         ahead[step.games] = returns = step.expected + step.traces[:, None] * news
-        targets = step.targets + step.credits * (news * payoffs.weights.T[step.movers]).sum(axis=1, keepdims=True)
+        credits = step.credits * (news * payoffs.weights.T[step.movers]).sum(axis=1, keepdims=True)
+        targets = step.flattened + scale * (step.tilts + credits)
         by_action = _by_action(step.policies, targets, payoffs.game.game.num_distinct_actions())
         columns = step.policies.inputs, *by_action, as_judged(returns, step.policies)
         decisions.append([column[step.is_kept] for column in columns])
