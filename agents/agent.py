@@ -15,7 +15,7 @@ from durbar.agents.searches.stock import even_policy
 from durbar.engine.compiled import address_of
 from durbar.engine.conformance.screening import require_honest, require_sound
 from durbar.engine.games import any_game, is_state_of
-from durbar.engine.inputs import InputError, Schema, find, fold, format_spec, naming, validate
+from durbar.engine.inputs import InputError, Schema, Spec, find, fold, format_spec, naming, validate
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
 
@@ -67,6 +67,11 @@ class Agent:
     def spec(self) -> str:
         """The agent string with every default spelt out."""
         return format_spec(self.name, self.parameters)
+
+    @property
+    def source(self) -> Spec:
+        """The agent with its own default settings."""
+        return Spec(self.name, {})
 
     @property
     def knows_variant(self) -> bool:

@@ -5,6 +5,7 @@ Where something is hidden, a second tower, the *critic*, reads all the seats' in
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pyspiel
@@ -12,13 +13,23 @@ import pyspiel
 from durbar.agents.networks.checkpoint import Checkpoint
 from durbar.agents.networks.reading import Reader
 from durbar.agents.networks.tower import Layers, Tower, climb, make_tower, outputs
-from durbar.agents.searches.branches import Judge, Node, Payoffs, Policies, Views, log_softmax, padded_actions, rotated
+from durbar.agents.searches.branches import (
+    MOST_TRIED,
+    Judge,
+    Luck,
+    Node,
+    Payoffs,
+    Policies,
+    Views,
+    log_softmax,
+    padded_actions,
+    rotated,
+    winning_move,
+)
 from durbar.engine.compiled import Array, Float32, address_of, copy_bytes, entry, tail
 from durbar.engine.compiled.vectors import LANES, Lanes
 from durbar.engine.games import AnyGame
 from durbar.engine.kernel import TERMINAL
-
-MOST_HINTED = 32  # legal actions; more would cost more than the network does
 
 
 @entry
@@ -55,7 +66,20 @@ class NetworkJudge(Judge):
         self.reading, self.players = description.reading, game.players
         self.payoffs = Payoffs(game, description.objective, description.signed_scale, description.search.lead_weight)
         self.reader, self.tower = Reader(game, self.reading), Dense(network.layers)
+        self._best = game.game.max_utility()
         self.values_apart = bool(self.reading.hinted or network.critic)
+
+    def branch_out(self, node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
+        """A win that is there for the taking is taken, as a forced move is. A small network would often miss it."""
+        branches = super().branch_out(node, actions, width, luck)
+        for leaf in chain(*branches) if self.reading.takes_wins else ():
+            if (action := winning_move(leaf, self._best)) is not None:
+                leaf.state.apply_action(action)
+                leaf.mover, leaf.legal = TERMINAL, ()
+        return branches
+
+    def forced_move(self, node: Node) -> int | None:
+        return winning_move(node, self._best) if self.reading.takes_wins else None
 
     def policies(self, nodes: Sequence[Node]) -> Policies:
         seats, leads = np.array([node.mover for node in nodes]), self._known_leads(nodes)
@@ -95,10 +119,10 @@ class NetworkJudge(Judge):
             return hints
         children: list[pyspiel.State] = []
         for node in nodes:
-            if len(node.legal) <= MOST_HINTED:
+            if len(node.legal) <= MOST_TRIED:
                 node.make_children(node.legal)
                 children += node.children.values()  # type: ignore[union-attr]
-        rows, columns = np.nonzero(is_legal & (is_legal.sum(axis=1, keepdims=True) <= MOST_HINTED))
+        rows, columns = np.nonzero(is_legal & (is_legal.sum(axis=1, keepdims=True) <= MOST_TRIED))
         movers = np.array([node.mover for node in nodes])[rows]
         after = self.payoffs.leads_now(children) if self.reading.shows_leads else np.zeros((len(children), players))
         if ends := [index for index, child in enumerate(children) if child.current_player() == TERMINAL]:

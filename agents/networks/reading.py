@@ -34,6 +34,7 @@ class Reading(Schema):
     is_shared: bool = False  # every seat sees the same, so seats are counted from seat 0
     shows_leads: bool = False  # there are points on the way, and every seat knows them
     shows_effects: bool = False  # its policy is told what each move would do at once
+    takes_wins: bool = False  # it tries each move for whether it wins at once
     hinted: int = 0  # the actions whose effects are inputs too
     quiet: list[tuple[int, int, float]] = []  # noqa: RUF012
 
@@ -76,15 +77,18 @@ def fit_reading(game: AnyGame) -> Reading:
         seen, is_shared, has_leads, actions = _probe(game, source)
     is_open = not game.hidden_information
     shows_leads = has_leads and (is_open or game.points_are_public)
-    # Trying a move costs a copy of the state, which is dear in Python, and a game's last move is soon learnt anyway.
-    shows_effects = is_open and not game.draws_for_itself and (has_leads or game.is_native)
+    shows_effects = is_open and not game.draws_for_itself and has_leads
     shown: dict[str, Any] = {
         "source": source,
         "is_shared": is_shared,
         "shows_leads": shows_leads,
         "shows_effects": shows_effects,
     }
-    if shows_effects and has_leads and actions < MOST_HINTED:
+    # Trying a move costs a copy of the state, which is dear in Python.
+    shown["takes_wins"] = (
+        is_open and game.is_native and game.kind.chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC
+    )
+    if shows_effects and actions < MOST_HINTED:
         shown["hinted"] = (actions + 1) * HINT_INPUTS
     if source.endswith("tensor"):
         tensors, observation = np.array(seen), _observation(game, source)

@@ -54,6 +54,10 @@ class OutOfTime(BaseException):
     """Raised into a bot by whoever watches it. It is no `Exception`, so that the bot does not catch it by accident."""
 
 
+def unwatched(seat: int, move: int) -> None:
+    """For games that nobody times."""
+
+
 def guard(watch: Watch, seat: int, move: int, code: Callable[[], Any]) -> Any:
     """Run a user's code. Whatever goes wrong there is that seat's `Fault`."""
     try:

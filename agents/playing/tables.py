@@ -6,7 +6,7 @@ import numpy as np
 
 from durbar.agents.agent import Agent
 from durbar.agents.playing.match import play_games, player_or_chooser
-from durbar.agents.playing.referee import referee
+from durbar.agents.playing.referee import referee, unwatched
 
 
 def play_tables(
@@ -18,7 +18,7 @@ def play_tables(
         played = play_games(game.compiled(), list(map(player_or_chooser, agents)), seatings, chance_seeds, seat_seeds)
         return played.scores, played.ranks
     outcomes = [
-        referee(game.game, [agents[index] for index in seating], chance_seed, seeds, lambda seat, move: None)
+        referee(game.game, [agents[index] for index in seating], chance_seed, seeds, unwatched)
         for seating, chance_seed, seeds in zip(seatings, chance_seeds.tolist(), seat_seeds.tolist(), strict=True)
     ]
     return np.array([one.scores for one in outcomes], float), np.array([one.ranks for one in outcomes])

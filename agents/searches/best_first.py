@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from durbar.agents.searches.branches import Judge, Luck, Node, branch_out, log_softmax
+from durbar.agents.searches.branches import Judge, Luck, Node, log_softmax
 from durbar.agents.searches.stock import PolicyBot
 from durbar.engine.kernel import TERMINAL
 
@@ -77,6 +77,8 @@ class BestFirstSearch:
     def policy(self, state: pyspiel.State, generator: random.Random) -> np.ndarray:
         """By legal action: the improved policy, or the prior if there is to be no search or it is sure."""
         node = Node.at(state)
+        if (action := self.judge.forced_move(node)) is not None:
+            return np.equal(node.legal, action).astype(float)
         logs = self.judge.policies([node]).logs[0]
         if not self.simulations or len(logs) == 1 or math.exp(logs.max()) > self.certainty:
             return np.exp(logs)
@@ -102,7 +104,7 @@ class BestFirstSearch:
 
     def _expand(self, node: Node, logs: np.ndarray, seat: int, generator: random.Random) -> _Fork:
         places, luck = np.argsort(-logs, kind="stable")[:CANDIDATES], Luck(generator)
-        branches = branch_out(node, [node.legal[place] for place in places.tolist()], WIDTH, luck)
+        branches = self.judge.branch_out(node, [node.legal[place] for place in places.tolist()], WIDTH, luck)
         nodes = [one for ends in branches for one in ends]
         values = iter(self.judge.values(nodes, np.full(len(nodes), seat))[0])
         leaves = [[_Leaf(one, next(values)) for one in ends] for ends in branches]

@@ -16,6 +16,7 @@ from durbar.engine.games import AnyGame
 from durbar.engine.kernel import CHANCE, TERMINAL
 
 GOLDEN = 0.6180339887498949  # its multiples spread evenly over 0 to 1
+MOST_TRIED = 32  # legal actions, for what each would do at once; more would cost more than a network does
 RETURN_WEIGHT = 0.5  # so that a typical return counts as much as winning does in an even game for two
 
 
@@ -78,6 +79,15 @@ def _branch(state: pyspiel.State, width: int, luck: Luck) -> list[Node]:
         play_on(one, luck, odds, drawn, index * GOLDEN)
         for index, (one, (_, odds)) in enumerate(zip([state, *states], outcomes, strict=True))
     ]
+
+
+def winning_move(node: Node, best: float) -> int | None:
+    """One that ends the game at once with the `best` return there is."""
+    state, mover = node.state, node.mover
+    for action in node.legal if len(node.legal) <= MOST_TRIED else ():
+        if (child := state.child(action)).is_terminal() and child.player_return(mover) == best:
+            return action
+    return None
 
 
 def play_on(state: pyspiel.State, luck: Luck, odds: float = 1.0, drawn: int = 0, shift: float = 0.0) -> Node:
@@ -155,6 +165,14 @@ class Judge(ABC):
 
     payoffs: Payoffs
     values_apart = False  # whether it reads a decision otherwise for its values than for its policy
+
+    def branch_out(self, node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
+        """A judge may see further."""
+        return branch_out(node, actions, width, luck)
+
+    def forced_move(self, node: Node) -> int | None:
+        """One that needs no thought."""
+        return None
 
     @abstractmethod
     def policies(self, nodes: Sequence[Node]) -> Policies:

@@ -1,5 +1,6 @@
 """Every position of a small game, and the moves between them."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from durbar.agents.solutions.rules import Choices, Rules
 from durbar.engine.compiled import scramble
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import CHANCE, TERMINAL
 
@@ -66,10 +68,14 @@ def _mixed(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
     return scramble(keys.astype(np.uint64), others.astype(np.uint64) + 1).astype(np.int64)  # type: ignore[attr-defined, arg-type]
 
 
+def how_to_train(game: AnyGame) -> str:
+    return f"train a player with `{shlex.join(['durbar', 'train', '--game', game.spec, '--out', 'DIR'])}`"
+
+
 def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
     return TooLargeError(
         f"{rules.game.name} is too large to solve: it has more than {float(f'{size:.1g}'):,.0f} positions, and the "
-        f"limit for it is {limit:,}, in about 2 GB; train a player with `durbar train --game GAME`"
+        f"limit for it is {limit:,}, in about 2 GB; {how_to_train(rules.game)}"
     )
 
 

@@ -31,6 +31,7 @@ class Facts(Schema):
     positions: int
     wins: list[float]  # when it plays itself or, if it is a best response, from that seat against its target
     returns: list[float]
+    leads: list[float] = []  # of a best response, over the mean of the table  # noqa: RUF012
     exploitability: float | None = None  # what a best response gains on it, in the objective's units
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,19 @@ import numpy as np
 import pyspiel
 from filelock import FileLock
 
-from durbar.agents.solutions.graph import Graph, TooLargeError, build_graph, check_size, is_faithful
+from durbar.agents.solutions.graph import (
+    LONGEST_GAME,
+    Graph,
+    TooLargeError,
+    build_graph,
+    check_size,
+    how_to_train,
+    is_faithful,
+    too_large,
+)
 from durbar.agents.solutions.rules import Rules, rules_of, text_key, views_of
 from durbar.agents.solutions.solution import Facts, Solution, behaviour_of, decision_key, load_solution
-from durbar.agents.solutions.values import aims, by_node, expected, iterate
+from durbar.agents.solutions.values import by_node, expected, iterate
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
@@ -50,16 +60,24 @@ def solution_file(game: AnyGame, objective: str) -> Path:
 
 
 def check_solvable(game: AnyGame, objective: str) -> None:
-    types, hides = pyspiel.GameType.Utility, game.hidden_information
+    _check_odds_and_secrets(game)
+    types = pyspiel.GameType.Utility
     is_duel = game.players == 2 and game.kind.utility in (types.ZERO_SUM, types.CONSTANT_SUM)
-    reasons = {
-        "it has no chance nodes to say what its odds are": game.draws_for_itself,
-        "with hidden information, only a zero-sum game for two has one value": hides and not is_duel,
-        "it has no information-state string": hides and not game.kind.provides_information_state_string,
-        f"CFR+ plays for returns, and not for {objective}": hides and objective != game.objective,
-    }
-    if reason := next((reason for reason, holds in reasons.items() if holds), None):
-        raise TooLargeError(f"{game.name} cannot be solved: {reason}; train a player with `durbar train --game GAME`")
+    if game.hidden_information and not is_duel:
+        raise _unsolvable(game, "with hidden information, only a zero-sum game for two has one value")
+    if game.hidden_information and objective != game.objective:
+        raise _unsolvable(game, f"CFR+ plays for returns, and not for {objective}")
+
+
+def _check_odds_and_secrets(game: AnyGame) -> None:
+    if game.draws_for_itself:
+        raise _unsolvable(game, "it has no chance nodes to say what its odds are")
+    if game.hidden_information and not game.provides("information_state_string"):
+        raise _unsolvable(game, "it has no information-state string")
+
+
+def _unsolvable(game: AnyGame, reason: str) -> TooLargeError:
+    return TooLargeError(f"{game.name} cannot be solved: {reason}; {how_to_train(game)}")
 
 
 def solve(game: AnyGame, objective: str) -> Solution:
@@ -68,7 +86,7 @@ def solve(game: AnyGame, objective: str) -> Solution:
     for rules, graph in _graphs(game):
         if not is_faithful(rules, graph):
             continue
-        _, odds = iterate(graph, aims(graph, objective), graph.odds, graph.movers)
+        _, odds = iterate(graph, _aims(game, graph, objective), graph.odds, graph.movers)
         if is_faithful(rules, graph, odds):
             wins, returns = by_node(graph, odds)
             facts = _facts(rules, graph, objective, wins[0].tolist(), returns[0].tolist(), exploitability=0.0)
@@ -112,25 +130,28 @@ def _by_cfr(game: AnyGame, objective: str) -> Solution:
     return Solution.of(_facts(rules, graph, objective, *expected(graph, odds), exploitability=gain), graph, keys, odds)
 
 
-def best_response(game: AnyGame, objective: str, policy: Policy) -> Solution:
-    """For each seat, the best play at a table of `policy`. Its figures are those of that seat."""
-    check_solvable(game, objective)
+def best_response(game: AnyGame, objective: str, policy: Policy, decisions: int = MAX_POSITIONS) -> Solution:
+    """For each seat, the best play at a table of `policy`, which is asked so many `decisions` at most. Its figures are
+    those of that seat."""
+    _check_odds_and_secrets(game)
     for view in views_of(game):
         rules = rules_of(game, view)
-        check_size(rules, _limit(game))
-        graph, keys, theirs = _with_policy(rules, policy)
+        check_size(rules, _limit(game) if game.hidden_information else min(_limit(game), 3 * decisions))
+        graph, keys, theirs = _with_policy(rules, policy, decisions)
         if is_faithful(rules, graph) and is_faithful(rules, graph, theirs):
             break
-    odds, wins, returns = theirs.copy(), [], []
+    odds, wins, returns, leads = theirs.copy(), [], [], []
     for seat in range(game.players):
         choose = _respond_blind if game.hidden_information else _respond
-        table = choose(graph, keys, aims(graph, objective), theirs, seat)
+        table = choose(graph, keys, _aims(game, graph, objective), theirs, seat)
         own = graph.movers[graph.sources] == seat
         odds[own] = table[own]
         found = expected(graph, table)
         wins.append(found[0][seat])
         returns.append(found[1][seat])
-    return Solution.of(_facts(rules, graph, objective, wins, returns), graph, keys, odds)
+        leads.append(_sign(game) * (found[1][seat] - float(np.mean(found[1]))))
+    facts = _facts(rules, graph, objective, wins, returns).model_copy(update={"leads": leads})
+    return Solution.of(facts, graph, keys, odds)
 
 
 def _respond(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np.ndarray, seat: int) -> np.ndarray:
@@ -147,7 +168,7 @@ def _respond_blind(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np
     reach[0], values[graph.movers == TERMINAL] = 1, results[:, seat]
     _, groups = np.unique(np.stack([keys[sources[own]], graph.actions[own]]), axis=1, return_inverse=True)
     chosen = odds.copy()
-    while True:
+    for _ in range(LONGEST_GAME):
         before = reach, values
         reach = np.bincount(graph.targets, reach[sources] * np.where(own, 1, odds), len(keys)).astype(float)
         reach[0] = 1
@@ -160,17 +181,25 @@ def _respond_blind(graph: Graph, keys: np.ndarray, results: np.ndarray, odds: np
         backed = np.bincount(sources, chosen * values[graph.targets], len(keys))
         values = np.where(graph.movers == TERMINAL, values, backed)
         if np.array_equal(before[0], reach) and np.array_equal(before[1], values):
-            return chosen
+            break
+    return chosen
 
 
-def _with_policy(rules: Rules, policy: Callable[[pyspiel.State], Any]) -> tuple[Graph, np.ndarray, np.ndarray]:
+def _with_policy(
+    rules: Rules, policy: Callable[[pyspiel.State], Any], most: int = MAX_POSITIONS
+) -> tuple[Graph, np.ndarray, np.ndarray]:
     """The graph, the keys by which its nodes are looked up, and the odds of its moves under `policy`."""
     hides, keys, odds = rules.game.hidden_information, list[int](), list[float]()
     known: dict[int, list[float]] = {}
+    asked = count()
 
     def odds_at(state: pyspiel.State) -> list[float]:
         legal = state.legal_actions()
-        chances = dict(policy(state)) if len(legal) > 1 else {legal[0]: 1.0}
+        if len(legal) == 1:
+            return [1.0]
+        if next(asked) == most:
+            raise too_large(rules, most, most)
+        chances = dict(policy(state))
         return [chances.get(action, 0.0) for action in legal]
 
     def visit(states: np.ndarray, movers: np.ndarray) -> None:
@@ -200,6 +229,16 @@ def _facts(rules: Rules, graph: Graph, objective: str, wins: Any, returns: Any, 
         returns=returns,
         exploitability=exploitability,
     )
+
+
+def _aims(game: AnyGame, graph: Graph, objective: str) -> np.ndarray:
+    """What the finished nodes are worth to players with that objective."""
+    wins, scores = np.hsplit(graph.results, 2)
+    return wins if objective == "wins" else _sign(game) * scores
+
+
+def _sign(game: AnyGame) -> int:
+    return -1 if game.lowest_wins else 1
 
 
 def _limit(game: AnyGame) -> int:

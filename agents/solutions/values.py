@@ -73,8 +73,3 @@ def by_node(graph: Graph, odds: np.ndarray) -> list[np.ndarray]:
     """As `expected`, from every node."""
     nobody = np.full(len(graph.keys), -1)
     return [iterate(graph, part, odds, nobody)[0] for part in np.hsplit(graph.results, 2)]
-
-
-def aims(graph: Graph, objective: str) -> np.ndarray:
-    """What the finished nodes are worth to players with that objective."""
-    return np.hsplit(graph.results, 2)[objective == "returns"]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from durbar.experiments.cli.tournament import Address, Workers
 
 Seed = Annotated[int, Option(help="All randomness derives from it.")]
+Minutes = Annotated[float | None, Option(help="In place of rounds.  [default: 2, but for a compiled game's network]")]
 
 
 def train(
@@ -40,6 +41,7 @@ def adapt(
     out: Annotated[Path, Option(help="The folder for the network. The same command resumes there.")],
     agent: Annotated[str, Option(help="The net to start from.")] = "net",
     rounds: Annotated[int | None, Option(help="Each takes one to four seconds of one core.  [default: 400]")] = None,
+    minutes: Minutes = None,
     seed: Seed = 0,
     workers: Workers = None,
     address: Address = None,
@@ -47,28 +49,46 @@ def adapt(
     """Teach a network a variant."""
     from durbar.experiments.training import adapting
 
-    adapted = adapting.adapt(game, out, agent=agent, rounds=rounds, seed=seed, workers=workers, address=address)
+    adapted = adapting.adapt(
+        game, out, agent=agent, rounds=rounds, minutes=minutes, seed=seed, workers=workers, address=address
+    )
     print(f"Play the network as {adapted}")
 
 
 def exploit(
     game: Annotated[str, Argument(help='Such as "ra(players=4)".')],
-    agent: Annotated[str, Option(help="The compiled agent that takes every other seat.")],
+    agent: Annotated[str, Option(help="The agent that takes every other seat.")],
     out: Annotated[Path, Option(help="The folder for the best response. The same command resumes there.")],
     rounds: Annotated[int | None, Option(help="Of training.  [default: 400]")] = None,
+    minutes: Minutes = None,
+    objective: Annotated[str | None, Option(help="wins or returns.  [default: the game's own]")] = None,
     games: Annotated[int, Option(help="On fresh seeds, to judge the result.")] = 4000,
     simulations: Annotated[
-        int | None, Option(help="The best response's.  [default: the agent's if it is a net, else 0]")
+        int | None, Option(help="The best response's.  [default: both none, and more than the agent's]")
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
     address: Address = None,
 ) -> None:
-    """Train a best response to an agent, to see how beatable it is."""
+    """Find a best response to an agent, to see how beatable it is."""
     from durbar.experiments.report.terminal import show_study
     from durbar.experiments.studies import exploiting
+    from durbar.experiments.wording import display
 
-    exploiting.exploit(game, agent, out, rounds, workers, address, games=games, simulations=simulations, seed=seed)
+    exploiting.exploit(
+        game,
+        agent,
+        out,
+        rounds,
+        workers,
+        address,
+        minutes=minutes,
+        games=games,
+        simulations=simulations,
+        objective=objective,
+        seed=seed,
+        say=display.say,
+    )
     show_study(out)
 
 

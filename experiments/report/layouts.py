@@ -158,9 +158,12 @@ def _worth(found: Result) -> Iterator[Section]:
 
 def _best_response(found: Result) -> Iterator[Section]:
     figures = {name: found.values[name] for name in ("games", "win_rate", "ci_low", "ci_high")}
-    table = pd.DataFrame(figures, pd.Index([found.against], name="against"))
-    note = f"One seat against a table of the agent, on fresh seeds. Even is {found.even:.1%}."
-    yield Section("The best response", exhibits=[Exhibit("Win rate", note, table)])
+    table = found.values.get("challengers", pd.DataFrame(figures, pd.Index([found.agent], name="agent")))
+    note = (
+        f"Each takes one seat at a table of {found.against}, on fresh seeds. Even is {found.even:.1%}, and a lead "
+        "of 0. The intervals hold for all rows at once."
+    )
+    yield Section("The best response", exhibits=[Exhibit("Challengers", note, table, is_main=True)])
 
 
 def _league(found: Result) -> Iterator[Section]:

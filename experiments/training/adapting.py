@@ -1,27 +1,26 @@
 """Training that goes on from a finished network, by the recipe that made it."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pyspiel
 
-from durbar.agents.kinds.net import NetAgent
 from durbar.agents.registry import load_agent
 from durbar.engine.games import AnyGame, any_game, playable
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, Spec
 from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.cluster.workers import check_workers
 from durbar.experiments.training import carry_out
 from durbar.experiments.training.folder import agent_in
-from durbar.experiments.training.plan import read_plan
+from durbar.experiments.training.plan import Plan, make_plan, merged
 
-ROUNDS = 400
+ROUNDS, MINUTES = 400, 2  # the default: rounds of a compiled game's network, and otherwise minutes
 # A short run must keep what the network knows, and its moving average must keep up with what it learns.
 LEARNER = {"learning_rate": 0.001, "averaging": 0.99}
 SELF_PLAY = {"simulations": 6, "horizon": 1}  # at first, more games teach more than deeper search
-EVALUATION = {"every": 50, "games": 400, "simulations": 0}
+# Against a table that does not change, there is nothing to hide and no circle to average out.
+AGAINST_FIXED = {"self_play": {"sharpening": 20.0}, "learner": {"averaging": 0.99}}
 
 
 def adapt(
@@ -30,6 +29,7 @@ def adapt(
     *,
     agent: str = "net",
     rounds: int | None = None,
+    minutes: float | None = None,
     seed: int = 0,
     workers: int | None = None,
     address: str | None = None,
@@ -40,20 +40,33 @@ def adapt(
     """
     check_workers(workers, address)
     about = playable(game) if isinstance(game, str) else any_game(game)
-    if not isinstance(net := load_agent(agent, about.game, search_folders()), NetAgent):
+    if (net := load_agent(agent, about.game, search_folders())).network is None:
         raise InputError(f"only a net can be adapted, not {agent}; give net, or net(path=FILE)")
-    before = str(net.source.changed(simulations=0))
-    config = further_training(about, net, rounds, seed, {"opponents": [before]})
-    carry_out(read_plan(config, about.game), out, workers, address)
+    config = _further_training(about, net.source, str(net.source.changed(simulations=0)), seed, rounds, minutes)
+    carry_out(make_plan(config, "adapt", Path(), about.game), out, workers, address)
     return agent_in(Path(out))
 
 
-def further_training(
-    game: AnyGame, net: NetAgent | None, rounds: int | None, seed: int, evaluation: Mapping[str, Any]
+def best_response_plan(
+    game: AnyGame, target: str, start: Spec | None, objective: str, seed: int, rounds: int | None, minutes: float | None
+) -> Plan:
+    table = {"objective": objective, "self_play": {"opponents": [target], "opponent_share": 1, "head_starts": 0}}
+    config = merged(_further_training(game, start, target, seed, rounds, minutes), table)
+    if game.hidden_information:
+        config = merged(config, AGAINST_FIXED)
+    plan = make_plan(config, "exploit", Path(), game.game)
+    keep = min(plan.config.self_play.keep * game.players, 1)  # of one seat's decisions now, and not of all
+    return plan._replace(config=plan.config.changed({"self_play": {"keep": keep}}))
+
+
+def _further_training(
+    game: AnyGame, start: Spec | None, opponent: str, seed: int, rounds: int | None, minutes: float | None
 ) -> dict[str, Any]:
-    """A training config. With no `net`, it starts from nothing."""
-    config: dict[str, Any] = {"game": game.spec, "seed": seed, "rounds": ROUNDS if rounds is None else rounds}
-    if net:
-        config["network"] = {"start_from": net.parameters.get("path") or str(net.source)}
-        config |= {"learner": dict(LEARNER), "self_play": dict(SELF_PLAY)}
-    return config | {"evaluation": EVALUATION | dict(evaluation)}
+    """A training config. With no `start`, it starts from nothing."""
+    length = {key: value for key, value in {"rounds": rounds, "minutes": minutes}.items() if value is not None}
+    length = length or ({"rounds": ROUNDS} if start and game.ruleset else {"minutes": MINUTES})
+    config = {"game": game.spec, "seed": seed, **length, "evaluation": {"opponents": [opponent], "simulations": 0}}
+    if start:
+        config["network"] = {"start_from": start.parameters.get("path") or str(start)}
+        config |= {"learner": LEARNER, "self_play": SELF_PLAY} if game.ruleset else {}
+    return config

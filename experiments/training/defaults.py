@@ -16,7 +16,7 @@ SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 1e4}
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 
-_LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98}
+_LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98, "policy_weight": 1.5}
 _WITH_FEATURES = {
     "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
     "search": {"simulations": 32, "horizon": 2, "sharpness": 150},

@@ -19,7 +19,7 @@ from durbar.experiments.training.plan import Plan
 from durbar.experiments.training.tasks import Actor, Job, Played
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"
-SPLIT = 0.5
+SPLIT, SHORTEN = 0.5, 0.7
 TRUST_RATE = 0.1  # how fast returns come to rely on a new network's own values, for each round
 
 
@@ -134,10 +134,14 @@ class Learner(ABC):
         own = self.config.self_play
         style = Style(noise=1.0, **own.model_dump(exclude={"tasks", "positions", "opponents", "sharpening"}))
         growth = own.sharpening**done
-        style = replace(style, sharpness=own.sharpness * growth**SPLIT, memory=1 - (1 - own.memory) / growth**(1 - SPLIT), blunders=own.blunders / growth)
-        if self.earlier:
-            return style
-        return replace(style, trace=own.trace + (1 - own.trace) * (1 - TRUST_RATE) ** number)
+        style = replace(
+            style,
+            sharpness=own.sharpness * growth**SPLIT,
+            memory=1 - (1 - own.memory) / growth ** (1 - SPLIT),
+            blunders=own.blunders / growth,
+        )
+        trace = own.trace ** (growth**SHORTEN)
+        return replace(style, trace=trace if self.earlier else trace + (1 - trace) * (1 - TRUST_RATE) ** number)
 
     def _job(self, towers: list[Any], number: int, done: float) -> Job:
         return Job(

@@ -113,10 +113,10 @@ def test_a_study_of_worth_reports_and_goes_on():
 
 def test_a_best_response_to_a_users_game_goes_on():
     game, expected = "hog:Hog(players=2,goal=20)", released("exploit/exploit.json")
-    found = exploit(game, "random", "exploit", 1, workers=0, games=20)
+    found = exploit(game, "random", "exploit", 1, workers=0, games=20, simulations=0)
     assert (found.win_rate, found.games) == (expected["win_rate"], 20)
     assert_has(found, "agent win_rate ci_low ci_high games start_win_rate findings")
-    exploit(game, "random", "exploit", 2, workers=0, games=20)
+    exploit(game, "random", "exploit", 2, workers=0, games=20, simulations=0)
     assert pd.read_csv("exploit/training/curve.csv")["round"].tolist() == [1, 2]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.referee import UsersBot
+from durbar.agents.playing.referee import UsersBot, unwatched
 
 
 class Guests:
@@ -13,7 +13,7 @@ class Guests:
 
     def __init__(self, agents: Mapping[int, Agent], start: pyspiel.State, seed: int) -> None:
         self.state = start.clone()
-        self._bots = {seat: UsersBot(agent, seat, seed + seat, start, _unwatched) for seat, agent in agents.items()}
+        self._bots = {seat: UsersBot(agent, seat, seed + seat, start, unwatched) for seat, agent in agents.items()}
         self._listeners = [bot for seat, bot in self._bots.items() if agents[seat].runs_users_code]
         self._told, self._chooser = 0, -1
 
@@ -39,7 +39,3 @@ class Guests:
         if any(hasattr(bot.bot, "inform_action") for bot in self._listeners):
             self.follow(state.history())
         return self.step(state)
-
-
-def _unwatched(seat: int, move: int) -> None:
-    pass

@@ -18,7 +18,16 @@ import pyspiel
 
 from durbar.agents.playing.selfplay.games import Style
 from durbar.agents.playing.selfplay.lessons import HALF, Lessons
-from durbar.agents.searches.branches import Judge, Luck, Node, Payoffs, Policies, Views, branch_out, log_softmax, rotated
+from durbar.agents.searches.branches import (
+    Judge,
+    Luck,
+    Node,
+    Payoffs,
+    Policies,
+    Views,
+    log_softmax,
+    rotated,
+)
 
 LEAST_WEIGHT = 0.05  # of a decision that only a rival's blunder leads to
 LEAST_LOGIT = -30.0
@@ -87,7 +96,9 @@ def take_step(
         weights *= np.where(np.arange(weights.shape[1]) == movers[:, None], 1, ratios[:, None])
     credits[made] = (1 if hides else CREDIT) * weight * style.sharpness / played[made]
     pull = (1 - style.memory) * np.maximum(policies.logs, LEAST_LOGIT)  # towards even odds
-    viewed = np.flatnonzero(is_open[chosen] & is_kept & (judge.values_apart | (np.array([one.mover for one in reached]) != movers)))
+    viewed = np.flatnonzero(
+        is_open[chosen] & is_kept & (judge.values_apart | (np.array([one.mover for one in reached]) != movers))
+    )
     among_open = (is_open.cumsum() - 1)[chosen[viewed]]
     step = Step(
         games=games,
@@ -124,7 +135,7 @@ def _branch_out(
     places = iter(moves.tolist())
     for node, tried in zip(nodes, is_tried.sum(axis=1).tolist(), strict=True):
         luck, width = Luck(generator), max(budget // tried, 1) if tried > 1 else 1
-        for found in branch_out(node, [node.legal[place] for place in islice(places, tried)], width, luck):
+        for found in judge.branch_out(node, [node.legal[place] for place in islice(places, tried)], width, luck):
             leaves += found
             counts.append(len(found))
         is_exact.append(not luck.numbers)

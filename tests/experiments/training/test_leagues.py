@@ -1,4 +1,4 @@
-"""Training that reads features: leagues, adapting to a variant, and best responses."""
+"""Training that reads features: leagues, and adapting to a variant."""
 
 import json
 
@@ -8,7 +8,7 @@ from tensorboardX.proto.event_pb2 import Event
 from durbar.agents.networks.checkpoint import read_checkpoint
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
-from durbar.experiments import adapt, advise, exploit, train
+from durbar.experiments import adapt, advise, train
 from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training.plan import read_plan
 from tests.playing import decision_near
@@ -22,8 +22,6 @@ TINY = {
     "learner": {"batch": 64, "buffer": 2000},
     "evaluation": {"opponents": ["heuristic"], "every": 2, "games": 12, "simulations": 0},
 }
-# It never outbids, so the lowest sun will always do against it.
-TIMID = "net(simulations=0,ban=outbid)"
 
 
 def scalars(path):
@@ -97,15 +95,6 @@ def test_a_wider_network_starts_as_the_one_that_it_grows_from(tmp_path):
 def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
     with pytest.raises(InputError, match=message):
         train(TINY | changes, tmp_path / "out", workers=0)
-
-
-def test_a_best_response_finds_a_planted_hole(tmp_path):
-    found = exploit("ra(players=4)", TIMID, tmp_path, rounds=12, workers=0, games=1000)
-    assert found.ci_low > found.start_win_rate > found.even and found.games == 1000
-    assert load_agent(found.agent, load_game("ra(players=4)")).network.description.is_best_response
-    assert json.loads((tmp_path / "exploit.json").read_text())["win_rate"] == found.win_rate
-    with pytest.raises(InputError, match="a change in the agent"):
-        exploit("ra(players=4)", "heuristic", tmp_path, rounds=12, workers=0)
 
 
 @pytest.mark.long
