@@ -22,7 +22,7 @@ from durbar.agents.searches.search import Search
 from durbar.engine.inputs import InputError, Spec, validate
 from durbar.engine.ruleset import Ruleset
 
-SOURCE = "path", "version"  # the parameters that say which network it is
+SOURCE = "path", "version", "member"  # the parameters that say which network it is
 
 
 class NetParameters(SearchSettings):
@@ -30,6 +30,7 @@ class NetParameters(SearchSettings):
 
     path: str | None = Field(None, description="A network from `durbar train`, in place of the shipped one")
     version: int | None = Field(None, description="The version of the shipped network")
+    member: int | None = Field(None, ge=0, description="Which of the independently trained shipped networks, from 0")
 
 
 class NetAgent(Agent):
@@ -62,12 +63,11 @@ class NetAgent(Agent):
         self.network = self._stored.searching(**settings)
         return source | settings
 
-    def _locate(self, path: str | None = None, version: int | None = None) -> tuple[dict[str, Any], Path]:
+    def _locate(self, path: str | None = None, **shipped: int) -> tuple[dict[str, Any], Path]:
         if path is None:
-            version, file = shipped_network(self.about, version)
-            return {"version": version}, file
-        if version is not None:
-            raise InputError("net: version picks a shipped network, and path one of your own; give only one")
+            return shipped_network(self.about, **shipped)
+        if shipped:
+            raise InputError(f"net: {min(shipped)} picks a shipped network, and path one of your own; give only one")
         return {"path": path}, Path(path).expanduser()
 
     @property
@@ -114,7 +114,8 @@ class NetAgent(Agent):
     def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
         assert self.best_first is not None
         nodes, judge = list(map(Node.at, states)), self.best_first.judge
-        values = judge.values(nodes, np.array([node.mover for node in nodes]))[0]
+        seats = np.array([node.mover for node in nodes])
+        values = judge.values([judge.settled(node) for node in nodes], seats)[0]
         return values * np.repeat([1, abs(judge.payoffs.lead_scale)], self.about.players)
 
     def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:

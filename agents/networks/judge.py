@@ -5,7 +5,6 @@ Where something is hidden, a second tower, the *critic*, reads all the seats' in
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 import pyspiel
@@ -16,7 +15,6 @@ from durbar.agents.networks.tower import Layers, Tower, climb, make_tower, outpu
 from durbar.agents.searches.branches import (
     MOST_TRIED,
     Judge,
-    Luck,
     Node,
     Payoffs,
     Policies,
@@ -24,7 +22,6 @@ from durbar.agents.searches.branches import (
     log_softmax,
     padded_actions,
     rotated,
-    winning_move,
 )
 from durbar.engine.compiled import Array, Float32, address_of, copy_bytes, entry, tail
 from durbar.engine.compiled.vectors import LANES, Lanes
@@ -66,20 +63,8 @@ class NetworkJudge(Judge):
         self.reading, self.players = description.reading, game.players
         self.payoffs = Payoffs(game, description.objective, description.signed_scale, description.search.lead_weight)
         self.reader, self.tower = Reader(game, self.reading), Dense(network.layers)
-        self._best = game.game.max_utility()
+        self.takes_wins = self.reading.takes_wins
         self.values_apart = bool(self.reading.hinted or network.critic)
-
-    def branch_out(self, node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
-        """A win that is there for the taking is taken, as a forced move is. A small network would often miss it."""
-        branches = super().branch_out(node, actions, width, luck)
-        for leaf in chain(*branches) if self.reading.takes_wins else ():
-            if (action := winning_move(leaf, self._best)) is not None:
-                leaf.state.apply_action(action)
-                leaf.mover, leaf.legal = TERMINAL, ()
-        return branches
-
-    def forced_move(self, node: Node) -> int | None:
-        return winning_move(node, self._best) if self.reading.takes_wins else None
 
     def policies(self, nodes: Sequence[Node]) -> Policies:
         seats, leads = np.array([node.mover for node in nodes]), self._known_leads(nodes)
@@ -120,8 +105,7 @@ class NetworkJudge(Judge):
         children: list[pyspiel.State] = []
         for node in nodes:
             if len(node.legal) <= MOST_TRIED:
-                node.make_children(node.legal)
-                children += node.children.values()  # type: ignore[union-attr]
+                children += node.make_children(node.legal).values()
         rows, columns = np.nonzero(is_legal & (is_legal.sum(axis=1, keepdims=True) <= MOST_TRIED))
         movers = np.array([node.mover for node in nodes])[rows]
         after = self.payoffs.leads_now(children) if self.reading.shows_leads else np.zeros((len(children), players))

@@ -34,7 +34,7 @@ class Reading(Schema):
     is_shared: bool = False  # every seat sees the same, so seats are counted from seat 0
     shows_leads: bool = False  # there are points on the way, and every seat knows them
     shows_effects: bool = False  # its policy is told what each move would do at once
-    takes_wins: bool = False  # it tries each move for whether it wins at once
+    takes_wins: bool = False  # see `Judge`
     hinted: int = 0  # the actions whose effects are inputs too
     quiet: list[tuple[int, int, float]] = []  # noqa: RUF012
 

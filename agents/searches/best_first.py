@@ -15,6 +15,7 @@ from durbar.agents.searches.branches import Judge, Luck, Node, log_softmax
 from durbar.agents.searches.stock import PolicyBot
 from durbar.engine.kernel import TERMINAL
 
+NEVER = -100.0  # a logit
 CANDIDATES, WIDTH = 12, 8  # of a decision's moves, and of each one's outcomes
 
 
@@ -77,9 +78,7 @@ class BestFirstSearch:
     def policy(self, state: pyspiel.State, generator: random.Random) -> np.ndarray:
         """By legal action: the improved policy, or the prior if there is to be no search or it is sure."""
         node = Node.at(state)
-        if (action := self.judge.forced_move(node)) is not None:
-            return np.equal(node.legal, action).astype(float)
-        logs = self.judge.policies([node]).logs[0]
+        logs = self._prior(node)
         if not self.simulations or len(logs) == 1 or math.exp(logs.max()) > self.certainty:
             return np.exp(logs)
         return self._grow(node, logs, generator).policy
@@ -87,7 +86,12 @@ class BestFirstSearch:
     def run(self, state: pyspiel.State, generator: random.Random) -> Found:
         """Search, however sure the prior is."""
         node = Node.at(state)
-        return self._grow(node, self.judge.policies([node]).logs[0], generator)
+        return self._grow(node, self._prior(node), generator)
+
+    def _prior(self, root: Node) -> np.ndarray:
+        if (action := self.judge.winning_move(root)) is not None:
+            return np.where(np.equal(root.legal, action), 0.0, NEVER)
+        return self.judge.policies([root]).logs[0]
 
     def _grow(self, node: Node, logs: np.ndarray, generator: random.Random) -> Found:
         root = self._expand(node, logs, node.mover, generator)

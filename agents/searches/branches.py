@@ -23,23 +23,24 @@ RETURN_WEIGHT = 0.5  # so that a typical return counts as much as winning does i
 class Node:
     """A decision with more than one move, or a game's end."""
 
-    __slots__ = "children", "legal", "mover", "odds", "state"
+    __slots__ = "_children", "legal", "mover", "odds", "state"
 
     def __init__(self, state: pyspiel.State, mover: int, legal: Sequence[int], odds: float = 1.0) -> None:
         self.state, self.mover, self.legal, self.odds = state, mover, legal, odds
-        self.children: dict[int, pyspiel.State] | None = None  # by action
+        self._children: dict[int, pyspiel.State] | None = None
 
     @classmethod
     def at(cls, state: pyspiel.State) -> "Node":
         """At a copy of the state, even if that has only one move."""
         return cls(state.clone(), state.current_player(), state.legal_actions())
 
-    def make_children(self, actions: Sequence[int]) -> None:
+    def make_children(self, actions: Sequence[int]) -> dict[int, pyspiel.State]:
         """Once, and for all the actions that will be tried: its own state becomes the last, which saves a copy."""
-        if self.children is None:
-            self.children = {action: self.state.child(action) for action in actions[:-1]}
+        if self._children is None:
+            self._children = {action: self.state.child(action) for action in actions[:-1]}
             self.state.apply_action(actions[-1])
-            self.children[actions[-1]] = self.state
+            self._children[actions[-1]] = self.state
+        return self._children
 
 
 class Luck:
@@ -54,13 +55,6 @@ class Luck:
         if index == len(self.numbers):
             self.numbers.append(self._random())
         return self.numbers[index]
-
-
-def branch_out(node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
-    """Where each action leads: every outcome of the first chance event if it has at most `width`, or else a stratified
-    sample of so many. Later chance events are drawn. This uses the node up."""
-    node.make_children(actions)
-    return [_branch(node.children[action], width, luck) for action in actions]  # type: ignore[index]
 
 
 def _branch(state: pyspiel.State, width: int, luck: Luck) -> list[Node]:
@@ -79,15 +73,6 @@ def _branch(state: pyspiel.State, width: int, luck: Luck) -> list[Node]:
         play_on(one, luck, odds, drawn, index * GOLDEN)
         for index, (one, (_, odds)) in enumerate(zip([state, *states], outcomes, strict=True))
     ]
-
-
-def winning_move(node: Node, best: float) -> int | None:
-    """One that ends the game at once with the `best` return there is."""
-    state, mover = node.state, node.mover
-    for action in node.legal if len(node.legal) <= MOST_TRIED else ():
-        if (child := state.child(action)).is_terminal() and child.player_return(mover) == best:
-            return action
-    return None
 
 
 def play_on(state: pyspiel.State, luck: Luck, odds: float = 1.0, drawn: int = 0, shift: float = 0.0) -> Node:
@@ -164,14 +149,27 @@ class Judge(ABC):
     """A policy and values for many nodes at once."""
 
     payoffs: Payoffs
+    takes_wins = False  # it tries each move for whether that wins at once, which a small network would often miss
     values_apart = False  # whether it reads a decision otherwise for its values than for its policy
 
     def branch_out(self, node: Node, actions: Sequence[int], width: int, luck: Luck) -> list[list[Node]]:
-        """A judge may see further."""
-        return branch_out(node, actions, width, luck)
+        """Where each action leads: every outcome of the first chance event if it has at most `width`, or else a
+        stratified sample of so many. Later chance events are drawn. This uses the node up."""
+        children = node.make_children(actions)
+        return [[self.settled(leaf) for leaf in _branch(children[action], width, luck)] for action in actions]
 
-    def forced_move(self, node: Node) -> int | None:
-        """One that needs no thought."""
+    def settled(self, node: Node) -> Node:
+        if (action := self.winning_move(node)) is None:
+            return node
+        node.state.apply_action(action)
+        return Node(node.state, TERMINAL, (), node.odds)
+
+    def winning_move(self, node: Node) -> int | None:
+        """One that ends the game at once with the best return there is. It counts as forced."""
+        for action in node.legal if self.takes_wins and len(node.legal) <= MOST_TRIED else ():
+            child = node.state.child(action)
+            if child.is_terminal() and child.player_return(node.mover) == self.payoffs.game.game.max_utility():
+                return action
         return None
 
     @abstractmethod

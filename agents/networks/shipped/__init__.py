@@ -1,4 +1,7 @@
-"""The networks that come with Durbar, named GAME-PLAYERS-vVERSION.safetensors. A released one never changes."""
+"""The networks that come with Durbar. A released one never changes.
+
+They are named GAME-PLAYERS-vVERSION.safetensors, which is member 0, and GAME-PLAYERS-vVERSION-MEMBER.safetensors.
+"""
 
 import shlex
 from pathlib import Path
@@ -7,18 +10,21 @@ from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 
 
-def shipped_networks(game: AnyGame) -> dict[int, Path]:
-    """By version."""
+def shipped_networks(game: AnyGame) -> dict[int, list[Path]]:
+    """By version, and then by member."""
     name = game.ruleset and (game.ruleset.copy_of or game.name)
-    paths = Path(__file__).parent.glob(f"{name}-{game.players}-v*.safetensors") if name else ()
-    return {int(path.stem.rpartition("-v")[2]): path for path in paths}
+    paths = Path(__file__).parent.glob(f"{name}-{game.players}-v[0-9].safetensors") if name else ()
+    return {int(path.stem[-1]): [path, *sorted(path.parent.glob(f"{path.stem}-[0-9].*"))] for path in paths}
 
 
-def shipped_network(game: AnyGame, version: int | None = None) -> tuple[int, Path]:
-    """The newest, unless `version` says otherwise."""
+def shipped_network(game: AnyGame, version: int | None = None, member: int = 0) -> tuple[dict[str, int], Path]:
+    """Of the newest version, unless that is given. Also the parameters that name it for ever."""
     if not (networks := shipped_networks(game)):
         command = shlex.join(["durbar", "train", "--game", game.spec, "--out", "DIR"])
         raise InputError(f"no network is shipped for {game.name}; make one with `{command}`, and give its path")
     if version is not None and version not in networks:
         raise InputError(f"net: there is no version {version}; the newest is {max(networks)}")
-    return version or max(networks), networks[version or max(networks)]
+    members = networks[version := version or max(networks)]
+    if member >= len(members):
+        raise InputError(f"net: there is no member {member} for {game.spec}; the last is {len(members) - 1}")
+    return {"version": version} | ({"member": member} if member else {}), members[member]

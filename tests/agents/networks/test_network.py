@@ -128,7 +128,7 @@ def test_search_settings_come_from_the_file_unless_given(network_for, saved):
 def test_a_small_network_is_shipped_and_beats_the_baseline(spec):
     game = load_game(spec)
     net, baseline = load_agent("net(simulations=2)", game), load_agent("baseline", game)
-    assert all(path.stat().st_size < 4_000_000 for path in shipped_networks(any_game(game)).values())
+    assert all(path.stat().st_size < 4_000_000 for one in shipped_networks(any_game(game)).values() for path in one)
     assert duel(net, baseline, 24, [1]).wins.mean() > 1 / game.num_players()
     with pytest.raises(InputError, match="no version 9; the newest is"):
         load_agent("net(version=9)", game)
