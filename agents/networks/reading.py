@@ -134,15 +134,11 @@ def _runs(tensors: np.ndarray, observation: Any) -> list[tuple[int, int]]:
     return runs
 
 
-def _quiet(tensors: np.ndarray, observation: Any) -> list[tuple[int, int, float]]:
-    found, start = [], 0
-    for part in observation.dict.values():
-        if len(observation.dict) > 1 and part.size >= MANY_VALUES:
-            for column in range(start, start + part.size):
-                if np.isin(tensors[:, column], (0, 1)).all():
-                    found.append((column, 1, SETS))
-        start += part.size
-    return found
+def _flags(tensors: np.ndarray, observation: Any) -> list[int]:
+    """The inputs that are only ever 0 or 1, in the large parts of a tensor that has several."""
+    sizes = [part.size for part in observation.dict.values()]
+    is_in_large_part = np.repeat(np.greater_equal(sizes, MANY_VALUES), sizes) & (len(sizes) > 1)
+    return np.flatnonzero(is_in_large_part & np.isin(tensors, (0, 1)).all(axis=0)).tolist()
 
 
 def _observation(game: AnyGame, source: Source) -> Any:

@@ -41,12 +41,14 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[st
 
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
-    play = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}
-    search = {"sharpness": 30.0}
+    play, search = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}, {"sharpness": 30.0}
     if not game.ruleset:
-        play |= _batched(survey) | {"simulations": 2}
-        search["simulations"] = 0 if game.draws_for_itself else 100 if game.is_native else 25
-    return {"self_play": play, "search": search, "learner": _LEARNER}
+        play |= _batched(survey) | {"simulations": 12 if game.is_native else 2}
+        search = {"sharpness": 100.0 if survey.has_chance else 30.0, "lead_weight": 1.0 if game.has_points else 0.1}
+        search["simulations"] = 0 if game.draws_for_itself else 200 if game.is_native else 16
+    # A game without luck is all tactics, and those take many patterns.
+    network = {} if survey.has_chance else {"hidden": [256, 64, 64]}
+    return {"self_play": play, "search": search, "learner": _LEARNER, "network": network}
 
 
 def _for_hidden_hands(survey: Survey) -> dict[str, Any]:

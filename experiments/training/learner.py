@@ -19,7 +19,6 @@ from durbar.experiments.training.plan import Plan
 from durbar.experiments.training.tasks import Actor, Job, Played
 
 LOSSES = "policy_loss", "win_loss", "lead_loss"
-SPLIT, SHORTEN = 0.5, 0.7
 TRUST_RATE = 0.1  # how fast returns come to rely on a new network's own values, for each round
 
 
@@ -127,21 +126,22 @@ class Learner(ABC):
 
     def lead_weight(self, done: float) -> float:
         """Points guide a new network, but to play for them is not to play for the win."""
-        return self.config.search.lead_weight / self.config.self_play.sharpening**done
+        return self.config.search.lead_weight / self.config.self_play.sharpening ** (1.5 * done)
 
     def style(self, number: int, done: float) -> Style:
-        """A new network's values are noise, so the first rounds learn from outcomes alone."""
+        """As play sharpens, it blunders less and trusts its values more. A new network's values are noise, so the first
+        rounds learn from outcomes alone."""
         own = self.config.self_play
-        style = Style(noise=1.0, **own.model_dump(exclude={"tasks", "positions", "opponents", "sharpening"}))
         growth = own.sharpening**done
-        style = replace(
-            style,
-            sharpness=own.sharpness * growth**SPLIT,
-            memory=1 - (1 - own.memory) / growth ** (1 - SPLIT),
+        trace = own.trace ** (growth**0.7)
+        return replace(
+            Style(noise=1.0, **own.model_dump(exclude={"tasks", "positions", "opponents", "sharpening"})),
+            # The policy's temperature is (1 - memory) / sharpness. All of it by sharpness would swamp the values' loss.
+            sharpness=own.sharpness * math.sqrt(growth),
+            memory=1 - (1 - own.memory) / math.sqrt(growth),
             blunders=own.blunders / growth,
+            trace=trace if self.earlier else trace + (1 - trace) * (1 - TRUST_RATE) ** number,
         )
-        trace = own.trace ** (growth**SHORTEN)
-        return replace(style, trace=trace if self.earlier else trace + (1 - trace) * (1 - TRUST_RATE) ** number)
 
     def _job(self, towers: list[Any], number: int, done: float) -> Job:
         return Job(

@@ -31,7 +31,6 @@ from durbar.agents.searches.branches import (
 
 LEAST_WEIGHT = 0.05  # of a decision that only a rival's blunder leads to
 LEAST_LOGIT = -30.0
-CREDIT = 0.0
 TYPICAL_GAIN = 0.04  # what advantages are scaled to, so that one sharpness suits any game
 
 
@@ -94,7 +93,7 @@ def take_step(
     ratios, credits = policy[made] / played[made], np.zeros(is_tried.shape)
     if hides:
         weights *= np.where(np.arange(weights.shape[1]) == movers[:, None], 1, ratios[:, None])
-    credits[made] = (1 if hides else CREDIT) * weight * style.sharpness / played[made]
+        credits[made] = weight * style.sharpness / played[made]
     pull = (1 - style.memory) * np.maximum(policies.logs, LEAST_LOGIT)  # towards even odds
     viewed = np.flatnonzero(
         is_open[chosen] & is_kept & (judge.values_apart | (np.array([one.mover for one in reached]) != movers))
