@@ -1,12 +1,12 @@
 """What a network reads of a game that has no compiled rules: a seat's tensor, or else its strings.
 
-inputs     what the seat sees, the number that each of its one-hot runs stands for, and then three slots for each
-           seat: whether it moves and its lead so far, both counted from the seat's own place, and which seat it is
+Its inputs are what the seat sees, the number that each one-hot run in that stands for, what each of a few moves would
+do, and three slots for each seat: whether it moves, its lead so far, and whether it is the observer.
 """
 
 import random
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -23,7 +23,7 @@ Source = Literal[
 PROBE_STEPS, FEWEST_PROBES = 8000, 4  # the actions and the games of random play that a reading is fitted on
 SHORTEST_RUN = 8
 SLOTS = 3
-MOST_HINTED, HINT_INPUTS, SETS = 16, 1, 0.1
+MOST_HINTED, HINT_VOLUME = 16, 4
 
 
 class Reading(Schema):
@@ -36,7 +36,7 @@ class Reading(Schema):
     shows_effects: bool = False  # its policy is told what each move would do at once
     takes_wins: bool = False  # see `Judge`
     hinted: int = 0  # the actions whose effects are inputs too
-    quiet: list[tuple[int, int, float]] = []  # noqa: RUF012
+    quiet: list[int] = []  # many flags, turned down so as not to drown the points  # noqa: RUF012
 
     def width(self, players: int) -> int:
         return self.size + len(self.runs) + self.hinted + SLOTS * players
@@ -72,33 +72,37 @@ def _has_text(game: AnyGame) -> bool:
 
 def fit_reading(game: AnyGame) -> Reading:
     """The same for every training, since it follows from seeded random games."""
-    source = source_of(game)
+    source, is_open = source_of(game), not game.hidden_information
     with running(game.name):
-        seen, is_shared, has_leads, actions = _probe(game, source)
-    is_open = not game.hidden_information
-    shows_leads = has_leads and (is_open or game.points_are_public)
-    shows_effects = is_open and not game.draws_for_itself and has_leads
-    shown: dict[str, Any] = {
-        "source": source,
-        "is_shared": is_shared,
-        "shows_leads": shows_leads,
-        "shows_effects": shows_effects,
-    }
-    # Trying a move costs a copy of the state, which is dear in Python.
-    shown["takes_wins"] = (
-        is_open and game.is_native and game.kind.chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC
+        probe = _probe(game, source)
+    shows_leads = probe.has_leads and (is_open or game.points_are_public)
+    shows_effects = probe.has_leads and is_open and not game.draws_for_itself
+    has_chance = game.kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
+    reading = Reading(
+        source=source,
+        size=0,
+        is_shared=probe.is_shared,
+        shows_leads=shows_leads,
+        shows_effects=shows_effects,
+        takes_wins=is_open and not has_chance and game.is_native,  # in Python, trying every move is too dear
+        hinted=probe.actions if shows_effects and probe.actions <= MOST_HINTED else 0,
     )
-    if shows_effects and actions < MOST_HINTED:
-        shown["hinted"] = (actions + 1) * HINT_INPUTS
-    if source.endswith("tensor"):
-        tensors, observation = np.array(seen), _observation(game, source)
-        return Reading(**shown, size=len(seen[0]), runs=_runs(tensors, observation), quiet=_quiet(tensors, observation))
-    vocabulary = fit_vocabulary(seen)
-    return Reading(**shown, size=len(vocabulary.inputs), vocabulary=vocabulary)
+    if not source.endswith("tensor"):
+        vocabulary = fit_vocabulary(probe.seen)
+        return reading.model_copy(update={"size": len(vocabulary.inputs), "vocabulary": vocabulary})
+    tensors, observation = np.array(probe.seen), _observation(game, source)
+    quiet = _flags(tensors, observation) if shows_leads else []
+    return reading.model_copy(update={"size": tensors.shape[1], "runs": _runs(tensors, observation), "quiet": quiet})
 
 
-def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool, int]:
-    """What seats see at decisions, whether that is the same for all, and whether anybody scores before the end."""
+class _Probe(NamedTuple):
+    seen: list[Any]  # by seats, at decisions
+    is_shared: bool
+    has_leads: bool  # somebody scores before the end
+    actions: int  # one more than the highest that was legal
+
+
+def _probe(game: AnyGame, source: Source) -> _Probe:
     generator, deal, look = random.Random(0), game.dealer(0), _looker(game, source)
     seen, is_shared, has_leads = [], not game.hidden_information, False
     steps = games = highest = 0
@@ -118,7 +122,7 @@ def _probe(game: AnyGame, source: Source) -> tuple[list[Any], bool, bool, int]:
             state.apply_action(generator.choice(legal))
     if not seen:
         raise InputError(f"no seat ever has a move in {game.name}, so there is nothing to learn")
-    return seen, is_shared, has_leads, highest
+    return _Probe(seen, is_shared, has_leads, highest + 1)
 
 
 def _runs(tensors: np.ndarray, observation: Any) -> list[tuple[int, int]]:
@@ -166,13 +170,14 @@ class Reader:
         for index, (start, length) in enumerate(reading.runs):
             self._places[start : start + length, index] = np.arange(length)
             self._volumes[start : start + length] = QUIET if length >= MANY_VALUES else 1
-        for start, length, volume in reading.quiet:
-            self._volumes[start : start + length] = volume
+        self._volumes[reading.quiet] = QUIET
 
     def add_hints(self, rows: np.ndarray, actions: np.ndarray, hints: np.ndarray) -> None:
         if count := self.reading.hinted:
             index, moves = np.nonzero((hints != 0) & (actions < count))
-            rows[index, self.reading.size + len(self.reading.runs) + actions[index, moves]] = 4 * hints[index, moves]
+            rows[index, self.reading.size + len(self.reading.runs) + actions[index, moves]] = (
+                HINT_VOLUME * hints[index, moves]
+            )
 
     def firsts(self, seats: np.ndarray) -> np.ndarray:
         """The seat from which each observer's inputs and values count."""
