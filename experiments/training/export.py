@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspiel
+import safetensors.numpy
 
 from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.networks.checkpoint import Checkpoint
@@ -22,6 +23,7 @@ from durbar.agents.playing.selfplay.models import Decision, model_self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import LEADS
 from durbar.engine.inputs import InputError
+from durbar.engine.inputs.checksums import BLANK, seal
 from durbar.engine.loading.usercode import search_folders
 from durbar.engine.ruleset import Ruleset
 from durbar.engine.version import VERSION
@@ -67,7 +69,7 @@ def export_self_play(
     identity = {"the game": game_identity(loaded), "the agent": agent_identity(net), "the seed": seed}
     released = {
         "the game": [ruleset.spec, ruleset.version, digest(bytes(ruleset.rules))],
-        "the agent": [net.spec, net.network and digest(net.network.to_bytes())],
+        "the agent": [net.spec, net.network and _hash_in_format_2(net.network)],
         "the seed": seed,
     }
     _check_free(path)
@@ -87,6 +89,14 @@ def export_self_play(
             raise
         folder.discard()
     return rows
+
+
+def _hash_in_format_2(network: Checkpoint) -> str:
+    """An export that 0.1.0 left unfinished knows its network by this."""
+    fields = "game parameters rules_version variant features is_best_response advice lead_scale search training"
+    about = {"format_version": 2, **network.description.model_dump(mode="json", include={*fields.split()})}
+    tensors = safetensors.numpy.load(network.to_bytes())
+    return digest(seal(safetensors.numpy.save(tensors, {"durbar": json.dumps(about | {"checksum": BLANK})})))
 
 
 def _parts(games: int, each: int, seed: int) -> dict[str, Part]:

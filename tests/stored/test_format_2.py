@@ -6,13 +6,14 @@ folder is what that release gave for it.
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from durbar.engine import load_position
+from durbar.engine import InputError, load_position
 from durbar.experiments import (
     assess,
     balance,
@@ -137,3 +138,13 @@ def test_a_self_play_export_is_written_again_as_it_was():
 def test_a_position_opens(game):
     view = json.loads(json.dumps(load_position(f"{game}-position.toml").view()))
     assert view.items() >= released(f"{game}-position.json").items()
+
+
+def test_an_unfinished_export_goes_on_with_its_network_and_no_other():
+    export = partial(export_self_play, "ra(players=2,ra_limit=2)", "unfinished.parquet", games=2, workers=0)
+    (part,) = Path("unfinished.parquet.parts").glob("*.parquet")
+    stored = pq.read_table(part)
+    with pytest.raises(InputError, match="a change in the agent"):
+        export(agent="net(version=1,simulations=2)")
+    assert export(agent="net(version=2,simulations=2)") == len(stored)
+    assert pq.read_table("unfinished.parquet")["action"].equals(stored["action"])

@@ -109,4 +109,4 @@ def test_a_users_file_under_any_name_that_it_writes_is_left_alone(command, agent
         shutil.rmtree(folder)
         (folder / name).parent.mkdir(parents=True)
         (folder / name).write_text("mine")
-        assert_refused_untouched(line, folder, "another folder")
+        assert_refused_untouched(line, folder, f"another folder|{name.name}")
