@@ -76,6 +76,10 @@ class NetAgent(Agent):
         return Spec(self.name, {key: self.parameters[key] for key in SOURCE if key in self.parameters})
 
     @property
+    def reads_tensor(self) -> bool:
+        return not (reading := self.network.description.reading) or reading.source.endswith("tensor")
+
+    @property
     def knows_variant(self) -> bool:
         return self.network.knows(self.about)
 

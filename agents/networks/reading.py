@@ -13,6 +13,7 @@ import pyspiel
 from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
 from durbar.agents.networks.text import MANY_VALUES, QUIET, TextReader, Vocabulary, fit_vocabulary
+from durbar.engine.conformance.screening import require_honest
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Schema
 from durbar.engine.loading.registry import running
@@ -48,7 +49,7 @@ def source_of(game: AnyGame) -> Source:
     observed: list[Source] = ["observation_tensor", "observation_string"]
     first, second = (recalled, observed) if game.hidden_information else (observed, recalled)
     for source in first[0], second[0], first[1]:
-        if game.provides(source):
+        if game.provides(source) and not _is_suspect(game, source):
             return source
     if not game.hidden_information and _has_text(game):
         return "text"
@@ -56,6 +57,15 @@ def source_of(game: AnyGame) -> Source:
         return second[1]
     wanted = "an information_state_string" if game.hidden_information else "a __str__"
     raise InputError(f"{game.name} does not say what a seat sees, so there is nothing to learn from; give it {wanted}")
+
+
+def _is_suspect(game: AnyGame, source: Source) -> bool:
+    """A stock tensor that shows more than its string. A user's is refused instead, since its author can mend it."""
+    try:
+        require_honest(game, reads_tensor=source.endswith("tensor") and not game.code)
+    except InputError:
+        return True
+    return False
 
 
 def size_now(game: AnyGame, reading: Reading) -> int:

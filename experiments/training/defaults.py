@@ -13,6 +13,7 @@ from durbar.experiments.training.survey import Survey
 MINUTES = 5
 # A search with random playouts takes about its simulations times the square of a game's length. These make it quick.
 SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 1e4}
+ISMCTS_BUDGET = 5e4  # which runs in Python
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 
@@ -42,7 +43,9 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[st
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
     play, search = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}, {"sharpness": 30.0}
-    if not game.ruleset:
+    if game.ruleset:
+        play |= {"simulations": 16, "trace": 0.5}
+    else:
         play |= _batched(survey) | {"simulations": 12 if game.is_native else 2}
         search = {"sharpness": 100.0 if survey.has_chance else 30.0, "lead_weight": 1.0 if game.has_points else 0.1}
         search["simulations"] = 0 if game.draws_for_itself else 200 if game.is_native else 16
@@ -54,7 +57,7 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
 def _for_hidden_hands(survey: Survey) -> dict[str, Any]:
     """Small steps from fresh games, under a steady pull towards even odds. What plays is a long average."""
     play = {"simulations": 1, "sharpness": 4.0, "memory": 0.975, "blunders": round(min(0.4 / survey.decisions, 0.1), 4)}
-    learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5}
+    learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5, "batch": 1024}
     return {"self_play": _batched(survey) | play, "search": {"simulations": 0}, "learner": learner}
 
 
@@ -69,7 +72,10 @@ def speed_of(game: AnyGame) -> str:
 
 def search_for(game: AnyGame, survey: Survey) -> str:
     """The search that a training is measured against; empty if none plays the game."""
-    affordable = 2 ** round(math.log2(SEARCH_BUDGETS[speed_of(game)] / survey.actions**2))
+    budget = SEARCH_BUDGETS[speed_of(game)]
+    if game.hidden_information:
+        budget = min(budget, ISMCTS_BUDGET)
+    affordable = 2 ** round(math.log2(budget / survey.actions**2))
     simulations = max(FEWEST_SIMULATIONS, min(affordable, MOST_SIMULATIONS))
     kinds = ("ismcts",) if game.hidden_information else ("mcts", "flat_mc")
     return next(filter(None, (_playing(f"{kind}(simulations={simulations})", game) for kind in kinds)), "")

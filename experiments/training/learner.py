@@ -126,7 +126,7 @@ class Learner(ABC):
 
     def lead_weight(self, done: float) -> float:
         """Points guide a new network, but to play for them is not to play for the win."""
-        return self.config.search.lead_weight / self.config.self_play.sharpening ** (1.5 * done)
+        return self.config.search.lead_weight / self.config.self_play.sharpening**done
 
     def style(self, number: int, done: float) -> Style:
         """As play sharpens, it blunders less and trusts its values more. A new network's values are noise, so the first

@@ -71,7 +71,7 @@ def make_plan(table: Mapping[str, Any], place: str, folder: Path, game: pyspiel.
     config = validate(TrainingConfig, merged(defaults.for_game(about, survey, chosen), chosen), place)
     with naming(place):
         _check_against(about, config)
-        require_honest(about, reads_tensor=True, searches=config.search.simulations > 0)
+        require_honest(about, reads_tensor=bool(about.code), searches=config.search.simulations > 0)
 
     def load(specs: list[str]) -> dict[str, Agent]:
         return {spec: load_agent(_located(spec, folder), about.game, [folder]) for spec in specs if fold(spec) != PAST}

@@ -1,0 +1,88 @@
+"""Short forms of `benchmarks/learner.py`, and what minutes come to."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from durbar.agents.networks.checkpoint import read_checkpoint
+from durbar.agents.registry import load_agent
+from durbar.agents.solutions.solving import best_response
+from durbar.engine import InputError
+from durbar.engine.games import playable
+from durbar.experiments import adapt, train
+from durbar.experiments.cli.main import app
+from tests.solved import pig
+
+SOLVED = Path(pig.__file__).parent
+UNWATCHED = {"opponents": ["random"], "games": 2, "every": 1000}
+
+
+def at_worst(game, folder):
+    """What a best response gets against the trained policy, exactly, with each seat as often."""
+    about = playable(game)
+    bot = load_agent(f"net(path={folder}/network.safetensors,simulations=0)", about.game).bot(0, 0)
+    facts = best_response(about, about.objective, lambda state: bot.step_with_policy(state)[0]).facts
+    return np.mean(facts.wins if about.objective == "wins" else facts.returns)
+
+
+def test_pig_is_learnt_nearly_to_perfection(tmp_path):
+    config = {"game": "pig(winscore=25)", "rounds": 50, "self_play": {"tasks": 1, "positions": 1000}}
+    train(config | {"evaluation": UNWATCHED}, tmp_path, workers=0)
+    assert at_worst(config["game"], tmp_path) < 0.525 < pig.best_response_to_holding(10, 25)
+
+
+def test_kuhn_poker_is_learnt_with_its_bluffs(tmp_path):
+    """No policy that never bluffs is exploitable by less than 1/6."""
+    config = {"game": "kuhn_poker", "rounds": 150, "self_play": {"tasks": 1, "positions": 512}}
+    train(config | {"evaluation": UNWATCHED}, tmp_path, workers=0)
+    assert at_worst("kuhn_poker", tmp_path) < 0.06
+
+
+def test_minutes_are_turned_into_counts_that_train_the_same_network(tmp_path, monkeypatch):
+    monkeypatch.chdir(SOLVED)
+    game, timed = "great_rolled_ones:GreatRolledOnes(goal=8)", tmp_path / "timed"
+    result = CliRunner().invoke(
+        app, ["train", "--game", game, "--minutes", "0.03", "--out", str(timed), "--workers", "0"]
+    )
+    assert result.exit_code == 0 and "against past" in result.output and " search: it wins" in result.output
+    counted = json.loads((timed / "summary.json").read_text())["config"]
+    assert "minutes" not in counted and read_checkpoint(timed / "network.safetensors").description.reading.vocabulary
+    train(counted | {"evaluation": counted["evaluation"] | {"games": 2}}, tmp_path / "counted", workers=0)
+    one, other = (read_checkpoint(out / "network.safetensors").layers[0][0] for out in (timed, tmp_path / "counted"))
+    assert np.array_equal(one, other)
+    again, longer = (train({"game": game, "minutes": minutes}, timed, workers=0) for minutes in (0.03, 0.06))
+    assert (again["round"].max(), longer["round"].max()) == (counted["rounds"], 2 * counted["rounds"])
+
+
+def test_a_run_that_is_no_better_than_search_says_so(tmp_path):
+    evaluation = {"opponents": ["mcts(simulations=100)"], "games": 30, "simulations": 0}
+    curve = train(
+        {"game": "tic_tac_toe", "rounds": 1, "self_play": {"positions": 64}, "evaluation": evaluation},
+        tmp_path,
+        workers=0,
+    )
+    assert curve.attrs["findings"][0].startswith("It is no better than search")
+    assert json.loads((tmp_path / "summary.json").read_text())["findings"] == curve.attrs["findings"]
+
+
+def test_a_network_is_adapted_to_a_variant_and_refuses_one_that_it_does_not_fit(tmp_path, monkeypatch):
+    monkeypatch.chdir(SOLVED)
+    game = "great_rolled_ones:GreatRolledOnes(goal={})"
+    tiny = {"rounds": 1, "self_play": {"positions": 64, "head_starts": 3}, "evaluation": UNWATCHED}
+    train(tiny | {"game": game.format(8)}, tmp_path / "eight", workers=0)
+    old = f"net(path={tmp_path}/eight/network.safetensors)"
+    new = adapt(game.format(9), tmp_path / "nine", agent=old, rounds=1, workers=0)
+    variant = playable(game.format("9,head_start_0=2")).game
+    assert load_agent(new, variant).knows_variant and not load_agent(old, variant).knows_variant
+    with pytest.raises(InputError, match="is a network for great_rolled_ones"):
+        load_agent(old, playable("pig").game)
+
+
+def test_a_damaged_state_falls_back_on_the_one_before(tmp_path):
+    config = {"game": "tic_tac_toe", "self_play": {"positions": 64}, "evaluation": UNWATCHED | {"every": 1}}
+    train(config | {"rounds": 2}, tmp_path, workers=0)
+    (tmp_path / "state.safetensors").write_bytes(b"")
+    assert train(config | {"rounds": 3}, tmp_path, workers=0)["round"].tolist() == [1, 2, 3]
