@@ -53,7 +53,7 @@ def carry_out(plan: Plan, out: str | PathLike[str], workers: int | None, address
 
 
 def _follow(stages: list[Stage], out: Path, workers: int | None, address: str | None) -> "pd.DataFrame":
-    """The folder's own network is that of the last stage that plays the first one's game."""
+    """The folder's own network is that of the last main stage."""
     import pandas as pd
 
     game, curves = stages[0].plan.game.spec, []
@@ -63,13 +63,13 @@ def _follow(stages: list[Stage], out: Path, workers: int | None, address: str | 
     ):
         if workers != 0:
             stack.enter_context(launch(workers, address))
-        for name, plan in stages:
+        for name, plan, is_main in stages:
             print(f"Stage {name}", flush=True)
             plan = plan._replace(clocks=(time.monotonic(), time.process_time()))
             curves.append(carry_out(plan, out / STAGES / name, workers, address).assign(stage=name))
             curve = pd.concat(curves, ignore_index=True)
             curve.attrs = curves[-1].attrs
             folder.write(CURVE, curve.to_csv(index=False, float_format="%.6g").encode())
-            if plan.game.spec == game:
+            if is_main:
                 folder.write(NETWORK, (out / STAGES / name / NETWORK).read_bytes())
     return curve

@@ -13,16 +13,18 @@ from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.training.plan import Plan, make_plan, merged
 
 STAGE, STAGES = "stage", "stages"  # the key, and the folder
+NOTHING = "nothing"
 
 
 class Stage(NamedTuple):
     name: str
     plan: Plan
+    is_main: bool  # it descends from the first stage, and plays the same game
 
 
 class _Place(Schema):
     name: str = Field(pattern=r"^[\w-]+$")
-    after: str = ""  # an earlier stage, in place of the last
+    after: str = ""  # an earlier stage, in place of the last, or NOTHING
 
 
 def has_stages(table: Mapping[str, Any]) -> bool:
@@ -37,20 +39,24 @@ def read_stages(table: Mapping[str, Any], place: str, folder: Path, out: Path) -
         is_list = isinstance(tables, list) and tables and all(isinstance(one, Mapping) for one in tables)
         require(is_list, "stage: write each one under [[stage]], with both pairs of brackets")
     stages: dict[str, Plan] = {}
+    line = set[str]()  # the first stage, and those that descend from it
     for index, given in enumerate(tables):
         with naming(f"{place}: stage {index + 1}"):
             own = match_keys("key", given, [*TrainingConfig.model_fields, *_Place.model_fields])
             where = validate(
                 _Place, {"name": str(index + 1)} | {key: own.pop(key) for key in _Place.model_fields if key in own}, ""
             )
-            if fold(where.name) in map(fold, stages):
+            if fold(where.name) in (NOTHING, *map(fold, stages)):
                 raise InputError(f"two stages are called {where.name!r}; rename one")
-            after = find("earlier stage", where.after, stages) if where.after else next(reversed(stages), None)
+            after = find("earlier stage", where.after, [*stages, NOTHING]) if where.after else next(reversed(stages), None)
         plan = make_plan(merged(shared, own), f"{place}: stage {where.name}", folder)
+        if not stages or after in line:
+            line.add(where.name)
         if after:
             seed = plan.config.seed if "seed" in own else scramble(plan.config.seed, index)
             plan = plan._replace(config=plan.config.model_copy(update={"seed": seed}))
-            if "start_from" not in map(fold, own.get("network", ())):
+            if after != NOTHING and "start_from" not in map(fold, own.get("network", ())):
                 plan = plan._replace(start_from=out / STAGES / after / NETWORK)
         stages[where.name] = plan
-    return [Stage(*item) for item in stages.items()]
+    game = next(iter(stages.values())).game.spec
+    return [Stage(name, plan, name in line and plan.game.spec == game) for name, plan in stages.items()]

@@ -25,6 +25,7 @@ STAGES = [
     {"name": "frozen", "Learner": FROZEN},
     {"name": "moved"},
     {"name": "two", "after": "first", "game": "vault(players=2)", "learner": FROZEN},
+    {"name": "apart", "after": "nothing", "learner": FROZEN},
 ]
 
 
@@ -36,15 +37,15 @@ def test_each_games_recipe_is_valid(path):
 
 def test_a_stage_goes_on_from_another_and_takes_none_of_its_settings(vault, tmp_path):
     curve = train(SHARED | {"stage": STAGES}, tmp_path, workers=0)
-    assert curve["stage"].tolist() == ["first", "frozen", "moved", "two"]
+    assert curve["stage"].tolist() == ["first", "frozen", "moved", "two", "apart"]
     folders = [tmp_path / "stages" / stage["name"] for stage in STAGES]
-    first, frozen, moved, two = (read_checkpoint(one / "network.safetensors").layers[0][0][:17] for one in folders)
+    first, frozen, moved, two, apart = (read_checkpoint(one / "network.safetensors").layers[0][0][:17] for one in folders)
     assert frozen == pytest.approx(first, abs=1e-5) and two == pytest.approx(first, abs=1e-5)
-    assert not np.allclose(moved, first, atol=1e-5)
+    assert not np.allclose(moved, first, atol=1e-5) and not np.allclose(apart, first, atol=0.1)
     configs = [json.loads((one / "summary.json").read_text())["config"] for one in folders]
-    assert [config["self_play"]["keep"] for config in configs] == [0.9, 0.2, 0.2, 0.2]
-    assert [config["learner"]["batch"] for config in configs] == [32] * 4
-    assert len({config["seed"] for config in configs}) == 4
+    assert [config["self_play"]["keep"] for config in configs] == [0.9, 0.2, 0.2, 0.2, 0.2]
+    assert [config["learner"]["batch"] for config in configs] == [32] * 5
+    assert len({config["seed"] for config in configs}) == 5
     assert (tmp_path / "network.safetensors").read_bytes() == (folders[2] / "network.safetensors").read_bytes()
     assert train(SHARED | {"stage": STAGES}, tmp_path, workers=0).equals(curve)
 
