@@ -11,6 +11,7 @@ from durbar.experiments.training.config import PAST
 from durbar.experiments.training.survey import Survey
 
 MINUTES = 5
+FEW_INPUTS = 100  # with fewer, a network soon needs better targets more than it needs more games
 # A search with random playouts takes about its simulations times the square of a game's length. These make it quick.
 SEARCH_BUDGETS = {"compiled": 2e7, "native": 4e6, "python": 1e4}
 ISMCTS_BUDGET = 5e4  # which runs in Python
@@ -43,9 +44,9 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[st
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
     play, search = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}, {"sharpness": 30.0}
-    if game.ruleset:
-        play |= {"simulations": 16, "trace": 0.5}
-    else:
+    if game.ruleset and game.ruleset.observation_size < FEW_INPUTS:
+        play |= {"simulations": 24, "trace": 0.5}
+    elif not game.ruleset:
         play |= _batched(survey) | {"simulations": 12 if game.is_native else 2}
         search = {"sharpness": 100.0 if survey.has_chance else 30.0, "lead_weight": 1.0 if game.has_points else 0.1}
         search["simulations"] = 0 if game.draws_for_itself else 200 if game.is_native else 16
