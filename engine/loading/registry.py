@@ -35,12 +35,12 @@ _asked: dict[int, tuple[str, dict[str, Any]]] = {}  # by a game's id: the name a
 _code: dict[type, UserCode] = {}  # of the classes that were named as module:Class
 
 
-def register(game: type[Ruleset[Any, Any]] | type[Script]) -> None:
+def register(ruleset: type[Ruleset[Any, Any]] | type[Script]) -> None:
     """Make a game known by its name, to Durbar and to `pyspiel.load_game`."""
-    if issubclass(game, Script):
-        scripted_games.register(game)
+    if issubclass(ruleset, Script):
+        scripted_games.register(ruleset)
     else:
-        compiled_games.register(game)
+        compiled_games.register(ruleset)
 
 
 def register_installed_games() -> None:

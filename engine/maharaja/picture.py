@@ -205,7 +205,7 @@ class Picture:
             elif index == 0:  # an attacker is the nation in turn, which the panel names
                 parts.append(_label(name, x, y + 43, 12, font_style="italic"))
             if forces.leader_place == number:
-                parts.append(_label("★", left - 15, top - 12, 16, fill=ALERT))
+                parts.append(_label("★", left - 16, top - 8, 16, fill=ALERT))
         for nation in range(self.rules.nation_count):
             if state.nations[nation].factories >> number & 1:
                 fill = FILLS[self.rules.nations[nation].seat]

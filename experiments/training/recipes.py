@@ -48,7 +48,9 @@ def read_stages(table: Mapping[str, Any], place: str, folder: Path, out: Path) -
             )
             if fold(where.name) in (NOTHING, *map(fold, stages)):
                 raise InputError(f"two stages are called {where.name!r}; rename one")
-            after = find("earlier stage", where.after, [*stages, NOTHING]) if where.after else next(reversed(stages), None)
+            after = (
+                find("earlier stage", where.after, [*stages, NOTHING]) if where.after else next(reversed(stages), None)
+            )
         plan = make_plan(merged(shared, own), f"{place}: stage {where.name}", folder)
         if not stages or after in line:
             line.add(where.name)

@@ -52,7 +52,7 @@ def test_one_seed_gives_one_game_at_the_terminal_and_in_the_browser(game, rival,
 
 @pytest.mark.parametrize(
     ("spec", "rival"),
-    [("paying:TicTacToeGame", "flat_mc"), ("tic_tac_toe", "mcts"), ("kuhn_poker", "ismcts"), ("negotiation", "random")],
+    [("paying:TicTacToeGame", "mcts"), ("tic_tac_toe", "mcts"), ("kuhn_poker", "ismcts"), ("negotiation", "random")],
 )
 def test_the_rival_and_the_adviser_are_ones_that_can_play(spec, rival, tmp_path, monkeypatch):
     """The first game has rewards on the way, which `mcts` refuses. The last has no search at all."""

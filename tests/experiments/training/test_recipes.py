@@ -39,7 +39,9 @@ def test_a_stage_goes_on_from_another_and_takes_none_of_its_settings(vault, tmp_
     curve = train(SHARED | {"stage": STAGES}, tmp_path, workers=0)
     assert curve["stage"].tolist() == ["first", "frozen", "moved", "two", "apart"]
     folders = [tmp_path / "stages" / stage["name"] for stage in STAGES]
-    first, frozen, moved, two, apart = (read_checkpoint(one / "network.safetensors").layers[0][0][:17] for one in folders)
+    first, frozen, moved, two, apart = (
+        read_checkpoint(one / "network.safetensors").layers[0][0][:17] for one in folders
+    )
     assert frozen == pytest.approx(first, abs=1e-5) and two == pytest.approx(first, abs=1e-5)
     assert not np.allclose(moved, first, atol=1e-5) and not np.allclose(apart, first, atol=0.1)
     configs = [json.loads((one / "summary.json").read_text())["config"] for one in folders]
