@@ -7,7 +7,7 @@ from pathlib import Path
 
 from durbar.experiments import league
 
-GAME, GAMES, NEWCOMER = "ra(players=2)", 1000, "mcts(simulations=100)"
+GAME, GAMES, NEWCOMER = "ra(players=2)", 1000, "mcts(simulations=20)"
 
 
 def quick_agents(count: int) -> list[str]:

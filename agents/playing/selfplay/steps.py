@@ -172,6 +172,8 @@ def look_back(steps: Sequence[Step], ends: Sequence[pyspiel.State | None], payof
         decisions.append([column[step.is_kept] for column in columns])
         if step.views:
             views.append([step.views.inputs, as_judged(later[step.viewed], step.views)])
+    if not views and payoffs.game.hidden_information:  # every choice ended its game, and a critic reads all the seats
+        views = [[np.tile(decisions[0][0][:0], players), decisions[0][-1][:0]]]
     return Lessons.of(decisions, views)
 
 

@@ -36,8 +36,16 @@ EDITS = {
 }
 RESUMABLE = [name for name, line in COMMANDS.items() if "--workers" in line]
 TAKES = {"tune": [""], "adapt": [NET]}
+
+
+def is_quick(command, agent):
+    return command not in TRAIN | {"compare"} and (agent != NET or command == "run")
+
+
 CASES = [
-    pytest.param(command, agent, marks=pytest.mark.long if command in TRAIN else (), id=f"{command}-{agent[:3]}")
+    pytest.param(
+        command, agent, marks=() if is_quick(command, agent) else pytest.mark.long, id=f"{command}-{agent[:3]}"
+    )
     for command in RESUMABLE
     for agent in TAKES.get(command, [MODEL, NET])
 ]
@@ -101,7 +109,7 @@ def test_after_an_edit_no_old_work_is_passed_off_as_new(command, agent, monkeypa
     assert [path.read_text() for path in mine] == ["mine"] * len(mine)
 
 
-@pytest.mark.parametrize(("command", "agent"), {case.values[0]: case for case in CASES}.values())
+@pytest.mark.parametrize(("command", "agent"), {case.values[0]: case for case in reversed(CASES)}.values())
 def test_a_users_file_under_any_name_that_it_writes_is_left_alone(command, agent, monkeypatch):
     line, folder = begin(command, agent, monkeypatch)
     written = [path.relative_to(folder) for path in contents(folder) if not path.name.startswith(".durbar")]
