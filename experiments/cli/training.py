@@ -29,8 +29,7 @@ def train(
 
     if config is None and game is None:
         raise InputError("say what to train: give --game, or a config file")
-    flags = {key: value for key, value in {"game": game, "minutes": minutes, "seed": seed}.items() if value is not None}
-    curve = training.train(config or {}, out, workers, address, **flags)
+    curve = training.train(config or {}, out, workers, address, game=game, minutes=minutes, seed=seed)
     for line in *curve.attrs["findings"], f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.":
         print(printable(line))
     print(f"Play the network as {folder.agent_in(out)}")

@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from durbar.engine.inputs import fold
 from durbar.experiments.cluster.workers import check_workers, start_workers
@@ -19,18 +19,26 @@ if TYPE_CHECKING:
 
 
 def train(
-    config: Source, out: str | PathLike[str], workers: int | None = None, address: str | None = None, **changes: Any
+    config: Source,
+    out: str | PathLike[str],
+    workers: int | None = None,
+    address: str | None = None,
+    *,
+    game: str | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
 ) -> "pd.DataFrame":
     """Train a network into the folder `out`, or resume the run there, and return the learning curve.
 
     `config` is a TOML file or a dict, and needs only a `game`. The curve's `attrs["findings"]` say whether it learned.
-    `changes` replace the config's keys. `workers=0` plays in this process, without Ray.
+    `game`, `minutes` and `seed` replace its keys. `workers=0` plays in this process, without Ray.
     """
     check_workers(workers, address)
     table, place, folder = read_source(config)
-    if "minutes" in changes:
+    if minutes is not None:
         table = {key: value for key, value in table.items() if fold(key) != "rounds"}
-    table = merged(table, changes)
+    flags = {"game": game, "minutes": minutes, "seed": seed}
+    table = merged(table, {key: value for key, value in flags.items() if value is not None})
     if has_stages(table):
         return _follow(read_stages(table, place, folder, Path(out)), Path(out), workers, address)
     return carry_out(make_plan(table, place, folder), out, workers, address)
