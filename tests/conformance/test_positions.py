@@ -115,7 +115,8 @@ def test_what_has_no_position_file_is_refused(file):
         save_position(pyspiel.load_game("pig").new_initial_state(), file)
     with pytest.raises(InputError, match="the game is over"):
         save_position([*random_game(load_game("ra"), 1)][-1], file)
-    with pytest.raises(InputError, match="unknown game 'this:Game'"):
-        load_position({"game": "this:Game"})
+    file.write_text('game = "this:Game"')
+    with pytest.raises(InputError, match="would run code that you have not run before"):
+        load_position(file)
     with pytest.raises(InputError, match="game: is missing"):
         load_position({"epoch": 1})

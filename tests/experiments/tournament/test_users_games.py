@@ -80,8 +80,7 @@ def test_a_person_sees_only_their_own_hand_and_can_save_the_game(desk):
     assert sorted(re.findall(r"deal (\w+)", said)) == sorted(re.search(r"seat 0 holds (.*?);", said)[1].split())
     durbar("replay", "g.json")
     edit(desk / "tricks.py", "max(card for", "min(card for")
-    assert "have not run before" in str(CliRunner().invoke(app, ["replay", "g.json"]).exception)
-    assert "has changed since" in str(CliRunner().invoke(app, ["replay", "g.json", "--trust"]).exception)
+    assert "has changed since" in str(CliRunner().invoke(app, ["replay", "g.json"]).exception)
 
 
 @pytest.mark.parametrize(
