@@ -216,7 +216,10 @@ def _gap(baseline: Sequence[Observed], members: Sequence[Observed], level: float
     is_share = members[0].objective == "wins"
     if members is baseline:
         return Line(gaps.gap(after), NO_CHANGE, False, is_share)
-    return Line(gaps.gap(after), gaps.rise(before, after), gaps.rise(before, after, level).is_clear, is_share)
+    gap, change = gaps.gap(after), gaps.rise(before, after)
+    if is_share:
+        change = Interval(*np.clip(change, -1, 1).tolist())
+    return Line(gap, change, gaps.rise(before, after, level).is_clear, is_share)
 
 
 def table(lines: Lines, *levels: str) -> pd.DataFrame:

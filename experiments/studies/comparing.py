@@ -193,7 +193,7 @@ class _Comparison:
 
     def conclude(self, measured: measuring.Measures, planned: _Plan, sweep: Sweep) -> Result:
         contrasts = [Contrast(measured, name, self.changes.concern) for name in self.names[1:]]
-        conclusions = [sentence for contrast in contrasts for sentence in contrast.sentences()]
+        conclusions = [sentence for contrast in contrasts for sentence in contrast.sentences(self.request.agent)]
         conclusions.append(self.who_played(measured, planned))
         if not measured.repeating and (growths := [one.growth_needed() for one in contrasts if one.doubtful]):
             more = f"--games {words.round_up(max(growths) * planned.games)}"
@@ -230,7 +230,7 @@ class _Comparison:
         sentence = f"Each variant was played {words.count(planned.games, 'time')} on the same luck, by {who}"
         if len(best.members) > 1:
             sentence += f": {len(best.members)} networks, whose differences the intervals cover"
-        sentence += f". The weaker players are the agent {self.weak}."
+        sentence += f". {measured.weaker_ones()}"
         if best.are_stored:
             sentence += " Every variant's networks had as much training, so that is not the difference."
         is_one_network = len(best.members) == 1 and who.partition("(")[0].endswith(players.SHIPPED)

@@ -10,6 +10,7 @@ from durbar.experiments.wording import words
 
 SLIGHT_SHARE, SLIGHT_AMOUNT = 0.05, 0.1  # a change that is almost nothing: in a share, and as a part of an amount
 MAX_SUBJECTS, MAX_OTHERS = 4, 3
+WHOLE = *CORE, "periods", "winning_score"  # the measures of the game as a whole, on which the answer rests
 
 
 class Contrast:
@@ -21,8 +22,8 @@ class Contrast:
         lines = measured.lines | measured.choices
         self.before = {measure: line for (variant, measure), line in lines.items() if variant == self.baseline}
         self.after = {measure: line for (variant, measure), line in lines.items() if variant == name}
-        self.core = [one for one in CORE if one in self.before and one in self.after and measured.is_telling(one)]
-        own = [measure for measure in self.after if measure not in CORE]
+        self.core = [one for one in WHOLE if one in self.before and one in self.after and measured.is_telling(one)]
+        own = [measure for measure in self.after if measure not in WHOLE]
         is_same_game = len(self.before.keys() & own) > len(own) / 2
         is_new = {measure: is_same_game and measure not in self.before and self._is_common(measure) for measure in own}
         self.subjects = [measure for measure in own if concerns(measure) or is_new[measure]][:MAX_SUBJECTS]
@@ -38,7 +39,8 @@ class Contrast:
             return SLIGHT_SHARE
         if measure in (GAP, "skill"):  # in returns; a share's standard deviation is up to a half
             return 2 * SLIGHT_SHARE * float(self.measured.variants[self.baseline][0].results["score"].std())
-        return SLIGHT_AMOUNT * abs(self.before[measure].value.value)
+        scales = (measure, "margin") if measure == "winning_score" else (measure,)  # which may lie around zero
+        return SLIGHT_AMOUNT * max(abs(self.before[one].value.value) for one in scales if one in self.before)
 
     def is_slight(self, measure: str) -> bool:
         """Its whole interval is; and if it is clear, it is well within that."""
@@ -55,14 +57,15 @@ class Contrast:
         widths = [(self.after[one].change.high - self.after[one].change.low, self.slight(one)) for one in self.doubtful]
         return float(np.clip(max((width / max(slight, 1e-9)) ** 2 for width, slight in widths), 2, 20))
 
-    def sentences(self) -> list[str]:
+    def sentences(self, agent: str | None) -> list[str]:
+        """`agent` is the one that the user put in place of the best players."""
         if repeating := [name for name in (self.baseline, self.name) if name in self.measured.repeating]:
             return [f"In {words.listed(repeating)} the players repeated one game, so it cannot be said what changes."]
         clear = sorted((one for one in self.core if self.after[one].is_clear), key=self._size, reverse=True)
         great = [measure for measure in clear if not self.is_slight(measure)]
         others = sorted(self.others, key=self._size, reverse=True)[:MAX_OTHERS]
         return [
-            " ".join([self._gist(great), *map(self._change, great)]),
+            " ".join([self._gist(great, agent), *map(self._change, great)]),
             " ".join(map(self._change, self.subjects)),
             self._rest(),
             " ".join(["Some of the game's other measures change too.", *map(self._change, others)]) if others else "",
@@ -71,12 +74,12 @@ class Contrast:
     def _size(self, measure: str) -> float:
         return abs(self.after[measure].change.value) / max(self.slight(measure), 1e-9)
 
-    def _gist(self, great: list[str]) -> str:
-        change = f"Going from {self.baseline} to {self.name}"
+    def _gist(self, great: list[str], agent: str | None) -> str:
+        change = (f"As {agent} plays it, going" if agent else "Going") + f" from {self.baseline} to {self.name}"
         if great:
             return f"{change} makes a difference."
         if self.doubtful:
-            return f"{change} makes no large difference that these games can show."
+            return f"{change}: these games cannot yet tell whether the game as a whole changes."
         return f"{change}: this changes almost nothing in the game as a whole."
 
     def _rest(self) -> str:

@@ -48,6 +48,9 @@ class Measures:
             name: [one.first_game() for one in own] if name in self.repeating else own for name, own in variants.items()
         }
         self.lines = measures.measures(self.variants)
+        self.has_weaker = first.results["agent"].iloc[0] != weak
+        if not self.has_weaker:  # a player among its like shows nothing of skill
+            self.lines = {key: line for key, line in self.lines.items() if key[1] != "skill"}
         if all(solutions):
             self.lines |= self._exact_gaps()
 
@@ -107,7 +110,9 @@ class Measures:
         }
 
     def is_telling(self, measure: str) -> bool:
-        """Where a game only says who won, its margin says nothing."""
+        """Where a game only says who won, its margin says nothing. Nor does a length that is always the same."""
+        if measure == "periods":
+            return len({end for (_, one), line in self.lines.items() if one == measure for end in line.value}) > 1
         return measure != "margin" or self.game.has_points or self.objective == "returns"
 
     def description(self) -> str:
@@ -117,7 +122,12 @@ class Measures:
             return ""
         known = (measure for measure in CORE[1:] if (name, measure) in self.lines and self.is_telling(measure))
         parts = [f"{self.phrase(measure)} is {shown(self.lines[name, measure])}" for measure in known]
-        return f"As {name} plays it, {words.listed(parts)}. The weaker ones are the agent {self.weak}."
+        return f"As {name} plays it, {words.listed(parts)}. {self.weaker_ones()}"
+
+    def weaker_ones(self) -> str:
+        if self.has_weaker:
+            return f"The weaker players are the agent {self.weak}."
+        return f"No agent is weaker than {self.weak}, so the reward for skill is not measured."
 
     def values_of_one(self) -> dict[str, Any]:
         def alone(table: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from durbar.engine import InputError
 from durbar.experiments import compare, write_report
 from durbar.experiments.cli.main import app
+from tests.engine.scripting import DUEL, write
 from tests.experiments.studies import joust
 from tests.solved import pig
 
@@ -47,7 +48,8 @@ def test_gold_at_twice_the_price_scores_twice_as_much_for_players_who_do_not_loo
 def test_a_change_of_nothing_changes_almost_nothing_once_the_games_can_show_it(tmp_path):
     same = ["ra(players=2)", "ra(players=2,track_size=8)"]
     few = compare(same, tmp_path, agent="heuristic", games=10, workers=0)
-    assert "almost nothing" not in few.findings[0] and "go on with --games" in few.findings[-1]
+    assert "cannot yet tell" in few.findings[0] and "go on with --games" in few.findings[-1]
+    assert "periods" not in few.headline  # Ra always has three epochs
     found = compare(same, tmp_path, agent="heuristic", games=400, workers=0)
     assert "this changes almost nothing" in found.findings[0] and "rises" not in " ".join(found.findings)
     assert (found.measures["change"] == 0).all() and (found.comebacks["change"] == 0).all()
@@ -55,6 +57,18 @@ def test_a_change_of_nothing_changes_almost_nothing_once_the_games_can_show_it(t
     assert len(endings) == 2 and endings.sum() == pytest.approx(1)
     chances = found.comebacks.loc[same[0], "halfway"]["value"].tolist()
     assert len(chances) == 3 and 0.5 > chances[0] > chances[1] > chances[2]
+
+
+def test_a_change_in_the_winning_score_alone_is_a_difference_and_random_players_show_no_skill(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    purse = "    def set_up", "    purse: int = 0\n\n    def set_up"
+    paid = "self.is_done = True", "self.is_done, self.points = True, [own + self.purse for own in self.points]"
+    game, _ = write(tmp_path, DUEL, purse, paid)
+    found = compare(game, tmp_path / "out", "purse=8,9", "random", 200, workers=0)
+    assert found.measures.loc[("purse = 9", "winning_score"), "change"] == pytest.approx(1)
+    opening = "As random plays it, going from purse = 8 to purse = 9 makes a difference. The winning score rises"
+    assert found.findings[0].startswith(opening) and "winning_score" in found.headline
+    assert "skill" not in found.measures.index.unique("measure") and "strong player" not in " ".join(found.findings)
 
 
 def test_solved_variants_have_exact_gaps(tmp_path):
@@ -69,6 +83,11 @@ def test_one_game_repeated_shows_no_change(tmp_path):
     found = compare("mnk(m=3,n=3)", tmp_path, "k=3,4", f"{joust.__name__}:First", 20, workers=0)
     assert "repeated one game" in found.findings[0]
     assert holds(found.measures.loc["k = 4", "decisions"], 0)
+
+
+def test_a_gap_in_win_rates_changes_by_no_more_than_all_the_games(tmp_path):
+    found = compare("nim", tmp_path, "is_misere=true,false", "random", 10, workers=0)
+    assert found.measures.xs("seat_gap", level="measure")[["change_low", "change_high"]].abs().max(axis=None) == 1
 
 
 def test_a_folder_keeps_to_its_variants(tmp_path):
