@@ -22,7 +22,9 @@ MOMENT = 0.25  # seconds for which the bots play before their moves are shown
 def unchosen(game: AnyGame, state: pyspiel.State, record: Record, length: int) -> int | None:
     """The action after so many, if nobody has to choose it."""
     if len(legal := state.legal_actions()) == 1:
-        return legal[0]
+        # If the screen were not handed over, the others at it would learn that this person had no choice.
+        is_watched = game.hidden_information and len(record.people) > 1 and state.current_player() in record.people
+        return None if is_watched else legal[0]
     if state.is_chance_node() and not record.person_deals:
         return game.dealer(scramble(record.seed, length))(state)
     return None

@@ -31,6 +31,15 @@ function keepClosedListStill(list, event) {
   if (/^Arrow(Up|Down)$/.test(event.key)) list.showPicker();
 }
 
+/**
+ * The key of each move, if it has one. As in the terminal, moves that are called by numbers get no others.
+ * @param {{ label: string }[]} moves
+ */
+function keysOf(moves) {
+  const areNumbers = moves.some(({ label }) => /^\d+$/.test(label));
+  return moves.map(({ label }, index) => (areNumbers ? label : `${index + 1}`)).map((key) => key.match(/^\d$/)?.[0]);
+}
+
 export class Panels {
   /** @param {import("./table.js").Table} table */
   constructor(table) {
@@ -94,7 +103,7 @@ export class Panels {
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey || this.curtain.hasChildNodes()) return;
     if (event.key === "Enter" && event.repeat) event.preventDefault();
     if (target instanceof HTMLSelectElement) keepClosedListStill(target, event);
-    const move = table.position.moves[Number(event.key) - 1];
+    const move = table.position.moves[keysOf(table.position.moves).indexOf(event.key)];
     /** @type {Record<string, () => unknown>} */
     const keys = {
       arrowleft: () => table.go(table.heading - 1),
@@ -231,10 +240,12 @@ export class Panels {
 
   showPosition() {
     const { position, board, length } = this.table;
+    const keys = keysOf(position.moves);
     const buttons = position.moves.map(({ action, label, note }, index) => {
       const made = board.control(action, label, { title: note });
       if (note && position.moves.length <= FEW_MOVES) made.append(" ", h("small", {}, note));
-      if (index < 9) made.dataset.key = made.ariaKeyShortcuts = `${index + 1}`;
+      made.ariaKeyShortcuts = keys[index] ?? null;
+      if (keys[index] && keys[index] !== label) made.dataset.key = keys[index];
       return made;
     });
     this.prompt.textContent = position.prompt;

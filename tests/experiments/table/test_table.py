@@ -18,6 +18,7 @@ from durbar.experiments.table.rivals import offered
 from durbar.experiments.table.table import Table
 from durbar.experiments.web import jobs, opening
 from durbar.experiments.web.stored_table import StoredTable
+from tests.engine.scripting import DUEL, write
 
 COUNTING_BOT = """
 class Bot:
@@ -95,3 +96,13 @@ def test_a_users_bot_hears_every_action_once_also_after_an_undo_and_its_fault_is
     assert table.record.replay.actions == [4, 0, 1, 2]
     with pytest.raises(BotError, match="counting:Bot, in seat 1, at move 5, played the illegal move -5"):
         answer(3)
+
+
+@pytest.mark.parametrize(("first", "waits_for"), [(PERSON, "person"), ("random", "nobody")])
+def test_a_shared_screen_does_not_tell_that_a_person_had_no_choice(first, waits_for, tmp_path):
+    spec, _ = write(tmp_path, DUEL, ('["fold", "call"]', '["fold"], seen_by=[]'))
+    game = playable(spec, folders=[tmp_path])
+    table = Table(new_record(game, [first, PERSON], 1, "Duel"), game)
+    table.change()
+    table.play(table.state.legal_actions()[:1])
+    assert table.waits_for == waits_for and table.viewers == {1}

@@ -153,6 +153,16 @@ def test_people_who_share_a_screen_see_only_their_own_cards(user, server):
     expect(page.locator("dt:text('private card') + dd")).to_have_text([str(card) for card in cards])
 
 
+def test_a_digit_plays_the_move_of_that_name_where_moves_are_called_by_numbers(visitor, server):
+    visitor.visit(server.new_game("mancala", PEOPLE))
+    visitor.does(lambda: visitor.page.keyboard.press("1"))
+    expect(visitor.page.locator(".moves button")).to_have_text([str(pit) for pit in range(8, 14)])
+    expect(visitor.page.locator(".moves button[data-key]")).to_have_count(0)
+    visitor.page.keyboard.press("1")  # which is no pit of this seat's
+    visitor.does(lambda: visitor.page.keyboard.press("9"))
+    expect(visitor.page.locator(".log li")).to_have_text(["Start", "Seat 0: 1", "Seat 1: 9"])
+
+
 def test_a_double_click_undoes_one_move_and_keys_in_a_seat_list_seat_nobody(visitor, server):
     visitor.visit(server.move(server.move(server.new_game("ra(players=3)", [PERSON] * 3), "invoke"), "pass"))
     page = visitor.page
