@@ -106,7 +106,12 @@ def _registered_game(name: str) -> tuple[pyspiel.GameType, Any]:
         register_installed_games()
     if fold(name) not in map(fold, pyspiel.registered_names()):
         import_module("open_spiel.python.games")  # those that OpenSpiel writes in Python
-    name = find("game", name, [*GAMES, *pyspiel.registered_names()])
+    known = [*GAMES, *pyspiel.registered_names()]
+    files = (file.stem for file in Path.cwd().glob("*.py"))
+    if fold(name) not in map(fold, known) and (name.endswith(".py") or name in files):
+        module = Path(name).name.removesuffix(".py")
+        raise InputError(f"a game in a file is named by its class; in the folder of {module}.py, write {module}:Class")
+    name = find("game", name, known)
     kind = next(kind for kind in pyspiel.registered_games() if kind.short_name == name)
     return kind, GAMES.get(name) or SCRIPTS.get(name) or (lambda given: pyspiel.load_game(name, given))
 

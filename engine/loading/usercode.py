@@ -98,6 +98,8 @@ def _import(name: str, searched: tuple[Path, ...]) -> Any:
 
 def explain(error: BaseException) -> str:
     """An error in a user's code, with the last of their own lines that it came through."""
+    if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):  # no frame is its own
+        return f"{type(error).__name__}: {error.msg} ({error.filename}, line {error.lineno})"
     place, step = "", error.__traceback__
     while step:
         name, file = step.tb_frame.f_globals.get("__name__", ""), step.tb_frame.f_code.co_filename

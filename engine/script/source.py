@@ -16,6 +16,7 @@ from durbar.engine.script.rules import Script, ScriptError, place
 from durbar.engine.script.values import per_class
 
 REQUESTS = "choose", "chance"
+ANSWERS = "is_over", "view", "winners"  # the methods that must return something
 
 
 class Code(NamedTuple):
@@ -30,7 +31,7 @@ class Code(NamedTuple):
 
 def place_of(script: type[Script], method: str = "turn") -> str:
     """Of that method, or of the class if it has none of its own."""
-    if (function := getattr(script, method)) is not getattr(Script, method) and hasattr(function, "__code__"):
+    if (function := getattr(script, method)) is not getattr(Script, method, None) and hasattr(function, "__code__"):
         return place(function.__code__.co_filename, function.__code__.co_firstlineno)
     with suppress(OSError, TypeError):
         return place(inspect.getfile(script), inspect.getsourcelines(script)[1])
@@ -69,6 +70,11 @@ def check_source(script: type[Script]) -> None:
     for method in "is_over", "view":
         if inspect.isgeneratorfunction(getattr(script, method)):
             raise ScriptError(f"{method} yields, which only set_up and turn may ({place_of(script, method)})")
+    for code in _codes(script):
+        if (name := code.function.__name__) in ANSWERS and code.function is getattr(script, name) and _is_mute(code):
+            raise ScriptError(f"{name} gives no answer; write `return` before it ({place_of(script, name)})")
+    if script.set_up is Script.set_up and (near := [name for name in dir(script) if _is_near_set_up(script, name)]):
+        raise ScriptError(f"{near[0]} is never called; name it set_up ({place_of(script, near[0])})")
     helpers = {code.function.__name__ for code in _codes(script) if _asks(code)}
     for code in _codes(script):
         for node in ast.walk(code.tree):
@@ -81,6 +87,18 @@ def check_source(script: type[Script]) -> None:
             if (name := _called(call)) in (*REQUESTS, *helpers):
                 word = "yield" if name in REQUESTS else "yield from"
                 raise ScriptError(f"self.{name}(...) does nothing without `{word}` before it ({code.place(call)})")
+
+
+def _is_mute(code: Code) -> bool:
+    answers = ast.Return | ast.Lambda | ast.Yield | ast.YieldFrom
+    return not any(isinstance(node, answers) for node in ast.walk(code.tree))
+
+
+def _is_near_set_up(script: type[Script], name: str) -> bool:
+    """A method such as `setup`, which no line of the script calls."""
+    if name == "set_up" or name.lower().replace("_", "") != "setup" or not inspect.isfunction(getattr(script, name)):
+        return False
+    return not any(_is_own(node) and node.attr == name for _, node in _nodes(script))
 
 
 @per_class

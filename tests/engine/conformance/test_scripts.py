@@ -43,6 +43,9 @@ MISTAKES = {
         (MOVE, "move = self.ask()  # HERE"),
         ("    def is_over", '    def ask(self):\n        return (yield self.choose(0, "ab"))\n\n    def is_over'),
     ),
+    "a view without return": ("no answer", ("seat):\n        return {", "seat):  # HERE\n        {")),
+    "an end without return": ("no answer", ("is_over(self):\n        return ", "is_over(self):  # HERE\n        ")),
+    "setup": ("name it set_up", ("def set_up(self):", "def setup(self):  # HERE")),
     "a yield of something else": ("this yields 3", (MOVE, "move = yield 3  # HERE")),
     "no such seat": ("the seats are 0 to 1", (MOVE, 'move = yield self.choose(2, "ab")  # HERE')),
     "no options": ("has no options", (MOVE, "move = yield self.choose(0, [])  # HERE")),
@@ -80,6 +83,19 @@ def test_the_examples_pass_and_chips_are_said_to_be_countable(game, monkeypatch)
     monkeypatch.setattr(scripts, "HASH_SEEDS", ("1",) if game == TRICKS else ())
     found = check(game, games=2)
     assert found["passed"].all() and ("can simply be counted" in " ".join(found["note"])) == (game == NO_THANKS)
+
+
+def test_a_syntax_error_is_placed_in_the_script_alone(tmp_path):
+    with pytest.raises(InputError, match=r"SyntaxError: expected ':' \([^()]*\.py, line \d+\)$"):
+        written(tmp_path, DUEL, ("def turn(self):", "def turn(self)"))
+
+
+@pytest.mark.parametrize("typed", ["duel.py", "duel", "games/duel.py"])
+def test_a_file_given_as_a_game_is_told_how_to_name_its_class(typed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "duel.py").touch()
+    with pytest.raises(InputError, match=r"write duel:Class$"):
+        check(typed)
 
 
 def test_head_starts_that_the_script_would_lose_are_refused(tmp_path):
