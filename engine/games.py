@@ -18,7 +18,7 @@ from durbar.engine.adapter.openspiel import Game, State, position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
-from durbar.engine.events import Whisper
+from durbar.engine.events import Whisper, listed
 from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.loading.registry import describe, load_game, running
 from durbar.engine.loading.sources import top
@@ -401,7 +401,10 @@ class ScriptGame(AnyGame):
 
     def play_aloud(self, state: ScriptedState, action: int) -> tuple[str, list[str]]:
         known, points = len(state.play.steps) if state.play.length else 0, state.scores()
+        mover, _, _, seen_by = state.play.request
         said, _ = super().play_aloud(state, action)
+        if mover == kernel.CHANCE and seen_by and len(seen_by) < self.players:  # or it would read like a public draw
+            said = said.replace(":", f", for {listed(self.seat_names[seat] for seat in sorted(seen_by))} alone:", 1)
         scored = showing.points_told(points, state.scores(), self.seat_names)
         is_public = self.points_are_public or state.is_terminal()
         shown = showing.facts_shown(state.play.steps[known:], self.seat_names)

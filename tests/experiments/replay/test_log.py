@@ -59,4 +59,9 @@ def test_a_scripts_log_gives_each_seat_what_it_was_shown():
     log = GameLog(any_game(game), state.history())
     spy, rival = ([text for line in log.seen_by([seat]) for text in (line.said, *line.told)] for seat in range(2))
     assert spy[-1] == "For Seat 0 alone: That crate holds 3." and rival[-1] == "Seat 0: seat 1 left"
-    assert "The bribes are 2, 1." in spy and "Seat 1: bribe 1" not in spy and "Chance: search" not in rival
+    assert (
+        "The bribes are 2, 1." in spy
+        and "Seat 1: bribe 1" not in spy
+        and not any(text.endswith(": search") for text in rival)
+    )
+    assert spy[1] == "Chance, for Seat 0 alone: 1" and rival[1] == "Chance, for Seat 1 alone: 3"
