@@ -9,13 +9,15 @@ from durbar.engine.ra.state import Player, Rules, State
 from durbar.engine.ra.story import SCORED_FOR, spelt
 
 
-def aids(state: State, rules: Rules, start: State, head_starts: list[int], names: list[str]) -> list[Aid]:
-    """`start` is the state from which play began."""
+def aids(
+    state: State, rules: Rules, start: State, head_starts: list[int], names: list[str], is_edited: bool
+) -> list[Aid]:
+    """`start` is the state from which play began. An edited copy of the game may give points that name no source."""
     bag = [(s.TILES[tile].replace("_", " "), state.bag[tile], rules.bag[tile]) for tile in range(s.KINDS)]
     return [
         _rules(rules),
         _scoring(rules),
-        _points(state, rules, start, head_starts, names),
+        _points(state, rules, start, head_starts, names, is_edited),
         Aid("Bag", ("Tile", "In the bag", "In the game"), bag),
     ]
 
@@ -67,7 +69,7 @@ def _scoring(rules: Rules) -> Aid:
     return Aid("Scoring", ("Tile", "Points", "Scores", "Kept"), rows, note)
 
 
-def _points(state: State, rules: Rules, start: State, head_starts: list[int], names: list[str]) -> Aid:
+def _points(state: State, rules: Rules, start: State, head_starts: list[int], names: list[str], is_edited: bool) -> Aid:
     ended = State.from_buffer_copy(state)
     if state.phase != s.OVER:
         ended.epoch = s.EPOCHS
@@ -81,7 +83,7 @@ def _points(state: State, rules: Rules, start: State, head_starts: list[int], na
         "At the start" if start.phase == s.DEALING else "Before this position",
         "Head start",
         *(source.removeprefix("the ").capitalize() for source in SCORED_FOR),
-        "Floor at 0",
+        "Floor at 0, and house rules" if is_edited else "Floor at 0",
         "Score",
     ]
     rows = [list(row) for row in zip(labels, *columns, strict=True) if row[0] != "Head start" or any(head_starts)]

@@ -91,7 +91,7 @@ class Ra(Ruleset[State, Rules]):
         return aids.explain(state, self.rules, action)
 
     def aids(self, state: State) -> list[Aid]:
-        return aids.aids(state, self.rules, self.initial_state, self.head_starts, self.seat_names)
+        return aids.aids(state, self.rules, self.initial_state, self.head_starts, self.seat_names, bool(self.edits))
 
     def proof(self) -> Proof:
         """The built-in file is the rulebook's."""

@@ -126,3 +126,11 @@ def test_a_tie_is_explained():
     state = position(3, {}, {"art": 1, "pharaoh": 2}, score=20)
     sentences = audit(RaLedger, state, [state.string_to_action("invoke"), 37 + 13])
     assert sentences[-1] == "Seat 0 and Seat 2 are level. The highest sun breaks the tie, and Seat 2 has it: 11."
+
+
+def test_a_house_rules_points_without_a_source_are_not_called_the_floor(monkeypatch):
+    state = load_game("ra(players=2)").new_initial_state()
+    monkeypatch.setattr(type(any_game(state.get_game()).ruleset), "edits", "any")
+    state.position.state.players[0].score += 1
+    rows = {row[0]: row[1].split()[0] for row in aid(state, "Points").rows}
+    assert rows["Floor at 0, and house rules"] == "1" and "Floor at 0" not in rows
