@@ -33,7 +33,7 @@ def test_a_table_typed_by_hand():
 
 
 def test_in_the_first_epoch_the_bag_is_all_that_is_not_in_play():
-    with pytest.warns(AssumptionWarning, match="every tile not in play"):
+    with pytest.warns(AssumptionWarning, match="only the tiles in play have been drawn"):
         bag = load_position(TABLE | {"epoch": 1}).view()["bag"]
     assert (bag["pharaoh"], bag["gold"], bag["ra"], bag["god"]) == (25 - 8, 5 - 2, 30 - 5, 8)
 
