@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lint-js test-bounds test-long tables bench
+.PHONY: demo test-quick test lint lint-js test-bounds test-long tables bench
 
 # The minutes include compiling, and leave room to end within two.
 demo: .venv/base
 	$(BIN)/durbar assess ra --minutes 1.5 --out runs/demo
+
+test-quick: .venv/dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests/engine tests/agents tests/conformance \
+	    $(addprefix tests/experiments/,statistics analysis table replay) --ignore tests/conformance/test_openspiel.py
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -rs

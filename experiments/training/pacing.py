@@ -10,6 +10,7 @@ from durbar.experiments.training.plan import Plan
 
 POSITIONS = {"compiled": (8192, 8192), "native": (2048, 16_384), "python": (1024, 4096)}  # in a task: least and most
 GAMES_AT_ONCE, FEWEST_POSITIONS = 80, 64
+FEWEST_STEPS = 3  # of learning, in a round
 BUFFER_ROUNDS, HIDDEN_BUFFER_ROUNDS, BUFFER_BYTES = 8, 2, 2**30
 # The learning rate is steady at first, so the rounds need not be known until their time has been measured.
 STEADY, TIMED, MOST_TIMED = 0.2, 0.14, 120  # two shares of the run, and seconds
@@ -20,7 +21,7 @@ Pace = dict[str, Any]  # changes to a config
 
 
 def sizes(plan: Plan, workers: int, row_bytes: int) -> Pace:
-    """Of a round and of the replay buffer, where the config leaves them to be chosen."""
+    """Of a round, a batch and the replay buffer, where the config leaves them to be chosen."""
     config = plan.config
     if config.rounds and plan.game.ruleset:
         return {}
@@ -31,7 +32,9 @@ def sizes(plan: Plan, workers: int, row_bytes: int) -> Pace:
     own = wanted | {key: plan.given["self_play"][key] for key in wanted if plan.sets("self_play", key)}
     rounds = HIDDEN_BUFFER_ROUNDS if plan.game.hidden_information else BUFFER_ROUNDS
     buffer = min(2 * rounds * own["tasks"] * own["positions"], BUFFER_BYTES // row_bytes)
-    return {"self_play": own, "learner": {} if plan.sets("learner", "buffer") else {"buffer": buffer}}
+    batch = max(round(own["tasks"] * own["positions"] * config.learner.reuse / FEWEST_STEPS), FEWEST_POSITIONS)
+    learner = {"buffer": buffer, "batch": min(batch, config.learner.batch)}
+    return {"self_play": own, "learner": {key: size for key, size in learner.items() if not plan.sets("learner", key)}}
 
 
 def is_timed(minutes: float, round_seconds: Sequence[float]) -> bool:

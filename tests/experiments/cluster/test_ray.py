@@ -24,6 +24,7 @@ from tests.experiments.cluster.nodes import Cluster
 
 BOTS = "tests.experiments.bots"
 HOG = Path(__file__).parents[3] / "examples/hog/hog.py"
+IDS = ["run_id", "agent_id"]  # which differ with a bot's parameters, or the times in a network's file
 TOES = {"game": "tic_tac_toe", "games": 20, "seed": 1}
 
 
@@ -109,12 +110,12 @@ def test_a_bot_that_crashes_or_hangs_is_named_or_forfeits(cluster, tmp_path, how
             "games": 8,
         }
 
-    expected = run(config("raise") | {"on_fault": "forfeit"}, tmp_path / "here", workers=0).drop(columns="run_id")
+    expected = run(config("raise") | {"on_fault": "forfeit"}, tmp_path / "here", workers=0).drop(columns=IDS)
     with launch(address=cluster.address):
         with pytest.raises(BotError, match=f"mine, in seat . of game .* {cause}"):
             run(config(how), tmp_path / "out")
         results = run(config(how) | {"on_fault": "forfeit"}, tmp_path / "out")
-    pd.testing.assert_frame_equal(results.drop(columns="run_id"), expected)
+    pd.testing.assert_frame_equal(results.drop(columns=IDS), expected)
     assert load_table(tmp_path / "out", "faults")["cause"].str.contains(cause).all()
 
 
@@ -127,7 +128,7 @@ def test_self_play_and_the_network_that_it_makes_run_on_two_nodes(cluster, tmp_p
         train(training, tmp_path / name, **place)
         agents = [{"name": "net", "spec": f"net(path={tmp_path / name}/network.safetensors,simulations=2)"}, "random"]
         config = {"game": "ra(players=2)", "agents": agents, "games": 20}
-        results.append(run(config, tmp_path / name / "games", **place).drop(columns="run_id"))
+        results.append(run(config, tmp_path / name / "games", **place).drop(columns=IDS))
     cluster.lose()
     pd.testing.assert_frame_equal(*results)
 
