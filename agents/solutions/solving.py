@@ -1,8 +1,10 @@
 """Optimal play, and exact best responses. Solutions are kept in the cache, so each game is solved once."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -23,17 +25,19 @@ from durbar.agents.solutions.graph import (
 )
 from durbar.agents.solutions.rules import Rules, rules_of, text_key, views_of
 from durbar.agents.solutions.solution import Facts, Solution, behaviour_of, decision_key, load_solution
+from durbar.agents.solutions.tree import as_tree, policy_at
 from durbar.agents.solutions.values import by_node, expected, iterate
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError
 from durbar.engine.kernel import TERMINAL
+from durbar.engine.loading import opened
 from durbar.engine.ruleset import HEAD_START
 from durbar.engine.version import VERSION
 
 MAX_POSITIONS = 4_000_000
 MAX_HISTORIES, MAX_PYTHON_HISTORIES = 400_000, 20_000  # where something is hidden, since CFR+ walks them all each time
-CFR_VISITS = 100_000_000  # of histories, at most; a twentieth of that for a game in Python
+CFR_VISITS = 100_000_000  # of histories, at most
 CFR_ITERATIONS, CFR_STRIDE = 5000, 50
 CFR_GOAL = 2e-5  # an exploitability, as a share of the range of returns
 Policy = Callable[[pyspiel.State], list[tuple[int, float]]]
@@ -47,16 +51,39 @@ def solution_file(game: AnyGame, objective: str) -> Path:
     sources = [path.read_bytes() for code in game.code for path in code.files().values()]
     packed = game.ruleset and bytes(game.ruleset.rules)
     name = text_key(str([VERSION, game.spec, game.rules_version, objective, packed, sources, behaviour_of(rules)]))
-    path = cache_root() / "solutions" / f"{name:016x}.safetensors"
-    path.parent.mkdir(exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
-        try:
+    notes = cache_root() / "solutions" / f"{name:016x}.json"  # the other files that the game read when it was solved
+    notes.parent.mkdir(exist_ok=True)
+    with FileLock(notes.with_suffix(".lock")):
+        with suppress(InputError, OSError, ValueError):  # either file is missing, or damaged
+            path = _named_by(notes, _hashed_now(game, json.loads(notes.read_bytes())))
             load_solution(path, game)
-        except InputError:  # it is missing, or damaged
-            check_size(rules, _limit(game))
-            print(f"Solving {game.name} (once per machine)...", file=sys.stderr, flush=True)
-            path.write_bytes(solve(game, objective).to_bytes())
+            return path
+        check_size(rules, _limit(game))
+        print(f"Solving {game.name} (once per machine)...", file=sys.stderr, flush=True)
+        solution, data = solve(game, objective), _data_read(game)
+        path = _named_by(notes, data)
+        path.write_bytes(solution.to_bytes())
+        notes.write_text(json.dumps(data))
     return path
+
+
+def _named_by(notes: Path, data: list[opened.Hashes]) -> Path:
+    return notes.with_name(f"{text_key(notes.stem + json.dumps(data, sort_keys=True)):016x}.safetensors")
+
+
+def _data_read(game: AnyGame) -> list[opened.Hashes]:
+    """By each of the user's modules. An edit to a rare payoff would show in no sample of games."""
+    return [
+        {key: state for key, state in opened.opened_by(code.module).items() if state != opened.WRITTEN}
+        for code in game.code
+    ]
+
+
+def _hashed_now(game: AnyGame, data: list[opened.Hashes]) -> list[opened.Hashes]:
+    homes = [code.folders[0] if code.folders else None for code in game.code]
+    return [
+        {key: opened.hash_of(opened.path_of(key, home)) for key in keys} for keys, home in zip(data, homes, strict=True)
+    ]
 
 
 def check_solvable(game: AnyGame, objective: str) -> None:
@@ -112,21 +139,23 @@ def _graphs(game: AnyGame) -> Iterator[tuple[Rules, Graph]]:
 def _but_for_head_starts(game: AnyGame) -> str:
     sources = [path.read_bytes() for code in game.code for path in code.files().values()]
     parameters = {key: value for key, value in game.parameters.items() if not key.startswith(HEAD_START)}
-    return str([game.reference, parameters, sources, game.ruleset and game.ruleset.source])
+    return str([game.reference, parameters, sources, _data_read(game), game.ruleset and game.ruleset.source])
 
 
 def _by_cfr(game: AnyGame, objective: str) -> Solution:
     rules = rules_of(game, views_of(game)[0])
     histories = len(build_graph(rules, _limit(game)).keys)
-    solver, span = pyspiel.CFRPlusSolver(game.game), game.game.max_utility() - game.game.min_utility()
-    most = min(CFR_VISITS // (1 if game.is_native else 20) // histories, CFR_ITERATIONS)
+    tree = game.game if game.is_native else as_tree(game)
+    solver, span = pyspiel.CFRPlusSolver(tree), game.game.max_utility() - game.game.min_utility()
+    most = min(CFR_VISITS // histories, CFR_ITERATIONS)
     for done in range(1, most + 1):
         solver.evaluate_and_update_policy()
-        if done % CFR_STRIDE == 0 and pyspiel.exploitability(game.game, solver.average_policy()) < CFR_GOAL * span:
+        if done % CFR_STRIDE == 0 and pyspiel.exploitability(tree, solver.average_policy()) < CFR_GOAL * span:
             break
     average = solver.average_policy()
-    graph, keys, odds = _with_policy(rules, average.get_state_policy)
-    gain = pyspiel.exploitability(game.game, average) / (span if objective == "wins" else 1)
+    policy = average.get_state_policy if game.is_native else partial(policy_at, tree, average)
+    graph, keys, odds = _with_policy(rules, policy)
+    gain = pyspiel.exploitability(tree, average) / (span if objective == "wins" else 1)
     return Solution.of(_facts(rules, graph, objective, *expected(graph, odds), exploitability=gain), graph, keys, odds)
 
 

@@ -10,6 +10,7 @@ from durbar.agents.solutions.solving import best_response
 from durbar.engine.games import playable
 from durbar.engine.inputs import InputError
 from durbar.experiments.tournament.duels import duel
+from tests.guess import OPEN, write_game
 from tests.solved import great_rolled_ones, pig
 
 ROOT = Path(__file__).parents[3]
@@ -108,3 +109,33 @@ def test_another_head_start_is_solved_from_the_positions_of_the_last(monkeypatch
         ).solution.facts
         assert facts.wins[0] == pytest.approx(great_rolled_ones.solve(9)[0][0, first, second], abs=1e-6)
     assert len(built) == 3 and all(built)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("def make_py_observer", "def unused"), ("return state.information_state_string(player)", "return str(state)")],
+    ids=["no observer", "an observer that tells all"],
+)
+def test_a_game_in_python_is_solved_by_its_information_state_strings(edit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loaded = "(card, 1 / self.cards)", "(card, (card + 1) / 10)"  # so it is best to name the last card
+    facts = load_agent("optimal", playable(write_game(edit, loaded)).game).solution.facts
+    assert facts.wins == pytest.approx([0.4, 0.6], abs=1e-3) and facts.exploitability < 1e-3
+
+
+def test_an_edit_to_a_rare_payoff_in_a_data_file_is_solved_anew(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    name = write_game(
+        *OPEN,
+        ("(card, 1 / self.cards) for card in range(self.cards)", "(0, 0.9999), (1, 0.0001)"),
+        ("(1.0 if", "(prize(self.past) if"),
+        (
+            "class Guess",
+            'def prize(past):\n    return float(open("pr" + "ize").read()) if 1 in past else 1.0\n\nclass Guess',
+        ),
+    )
+    for prize in 1, 0.5, 1:
+        Path("prize").write_text(str(prize))
+        facts = load_agent("optimal(objective=returns)", playable(name).game).solution.facts
+        assert facts.returns[0] == pytest.approx(0.9999 + 0.0001 * prize, abs=1e-9)
+    assert capsys.readouterr().err.count("Solving") == 2
