@@ -10,7 +10,7 @@ from durbar.engine.inputs import fold
 from durbar.experiments.cluster.workers import Workers
 from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.training.config import PAST
-from durbar.experiments.training.evaluation import Match, Row, measure
+from durbar.experiments.training.evaluation import TELLING_GAMES, Match, Row, measure
 from durbar.experiments.training.pacing import EVALUATING
 from durbar.experiments.training.plan import Plan
 
@@ -24,6 +24,7 @@ class Examiner:
         self.plan, self.settings = plan, plan.config.evaluation
         self._parcels = {name: Parcel(plan.game.game, [one], [plan.folder]) for name, one in plan.opponents.items()}
         self._spent = Counter[str]()
+        self._game_seconds: dict[str, float] = {}  # as last measured
         # Games that the user counted, or against opponents that the user named for a run of rounds, are all played.
         self._is_timed = not plan.sets("evaluation", "games") and bool(
             plan.config.minutes or not plan.sets("evaluation", "opponents")
@@ -32,21 +33,28 @@ class Examiner:
     def examine(
         self, pool: Workers, network: Checkpoint, past: Checkpoint | None, seconds: float, is_last: bool
     ) -> list[Row]:
-        """`seconds` is how long it has trained in this sitting. An opponent that is over its share of that sits out."""
+        """`seconds` is how long it has trained in this sitting. Any opponent but the first sits out until its share
+        of that has saved up for enough games."""
         rows, names = list[Row](), self.settings.opponents
         shares = {name: CHEAP if fold(name) == PAST else 1 for name in names}
         for name in names:
             allowed = seconds * EVALUATING / 2 * shares[name] / sum(shares.values())
             left = max(allowed, LEAST_SECONDS) if is_last else allowed - self._spent[name]
-            if self._is_timed and left <= 0 and rows:
+            if self._is_timed and rows and not is_last and left <= TELLING_GAMES * self._game_seconds.get(name, 0):
                 continue
             started = time.monotonic()
             match = self._match(name, network, past)
             rows.append(
                 {"opponent": name} | measure(pool, match, self.settings.games, left if self._is_timed else math.inf)
             )
-            self._spent[name] += time.monotonic() - started  # type: ignore[assignment]
+            spent = time.monotonic() - started
+            self._spent[name] += spent  # type: ignore[assignment]
+            self._game_seconds[name] = spent / rows[-1]["games"]
         return rows
+
+    def telling(self, rows: list[Row]) -> list[Row]:
+        """Without those that time cut too short to say anything."""
+        return [row for row in rows if row["games"] >= min(TELLING_GAMES, self.settings.games)]
 
     def _match(self, name: str, network: Checkpoint, past: Checkpoint | None) -> Match:
         """Against its earlier self neither side searches. Before it has one, that is a player of random moves."""

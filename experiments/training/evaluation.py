@@ -23,6 +23,7 @@ from durbar.experiments.wording import words
 
 Row = dict[str, Any]
 FEW_GAMES = 100
+TELLING_GAMES = 20  # fewer say nothing
 GROWTH = 6  # of the games played, from one look at the clock to the next
 
 

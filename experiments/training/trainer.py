@@ -144,9 +144,10 @@ class Trainer:
         before = [row for row in progress.curve if row["round"] < progress.round]
         totals = self.totals()
         progress.curve, progress.evaluation = before + [totals | losses | row for row in rows], self.examination()
-        results = ", ".join(evaluation.in_words(row, self.config.objective) for row in rows)
+        shown = rows if self.is_over else self.examiner.telling(rows)
+        results = ", ".join(evaluation.in_words(row, self.config.objective) for row in shown)
         clock = timedelta(seconds=round(progress.seconds))
-        print(f"Round {progress.round:,}, {clock}, {progress.games:,} games: {results}", flush=True)
+        print(f"Round {progress.round:,}, {clock}, {progress.games:,} games{results and ': '}{results}", flush=True)
         self.folder.save_snapshot(progress.round, self.save())
         self.folder.save_events(self.last_evaluation())
         self.folder.save_curve(self.curve())

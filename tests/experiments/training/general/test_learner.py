@@ -86,3 +86,12 @@ def test_a_damaged_state_falls_back_on_the_one_before(tmp_path):
     train(config | {"rounds": 2}, tmp_path, workers=0)
     (tmp_path / "state.safetensors").write_bytes(b"")
     assert train(config | {"rounds": 3}, tmp_path, workers=0)["round"].tolist() == [1, 2, 3]
+
+
+def test_an_evaluation_that_time_cuts_short_is_stored_but_not_printed(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("durbar.experiments.training.curve.EVALUATING", 1e-9)
+    config = {"game": "tic_tac_toe", "rounds": 3, "self_play": {"positions": 64}, "evaluation": {"every": 1}}
+    curve = train(config, tmp_path, workers=0)
+    assert curve["games"][curve["round"] == 2].tolist() == [2]
+    lines = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Round")]
+    assert ["against past" in line for line in lines] == [False, False, True]
