@@ -25,7 +25,7 @@ from durbar.engine.ruleset import Ruleset
 from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 1
-_NO_POSITIONS = "{} has no position files, which need compiled rules; save a replay instead"
+_NO_POSITIONS = "{} has no position files, which need compiled rules; only `advise` reads one, of `game` and `then`"
 
 
 def load_position(source: str | PathLike[str] | Mapping[str, Any], *, trust: Consent = False) -> pyspiel.State:

@@ -22,15 +22,15 @@ def advise(
     trust: Trust = False,
 ) -> None:
     """Say what each legal move in a position is worth."""
-    from durbar.engine import load_position
     from durbar.engine.games import any_game
     from durbar.experiments.progress import show_progress
     from durbar.experiments.storage.files import check_replaceable
     from durbar.experiments.strategy import advising
+    from durbar.experiments.strategy.situations import read_situation
     from durbar.experiments.wording import display
 
     check_replaceable(csv)
-    state = load_position(position, trust=consent(trust))
+    state = read_situation(position, consent(trust))
     with show_progress("rollouts") as show:
         table = advising.advise(state, agent, rollouts, seed, show=show)
     order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]

@@ -12,13 +12,13 @@ from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for, closed_beca
 from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.agents.playing.rollouts import quick_agents
 from durbar.agents.searches.solving import EVEN
-from durbar.engine import load_position
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE, begins_turn
 from durbar.experiments.progress import Show, silent
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.gaps import behind
 from durbar.experiments.strategy.asking import Request, load_judge, notices, roll_moves, with_findings
+from durbar.experiments.strategy.situations import read_situation
 from durbar.experiments.wording import words
 
 LONGEST_TURN = 40
@@ -41,7 +41,7 @@ def advise(
     `show(done, total)` is told how far the rollouts are.
     """
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
-    state = state if isinstance(state, pyspiel.State) else load_position(state)
+    state = state if isinstance(state, pyspiel.State) else read_situation(state)
     if state.current_player() < 0:
         reason = "chance is next" if state.is_chance_node() else "the game is over"
         raise InputError(f"no seat has a move here, as {reason}")

@@ -41,11 +41,13 @@ REASONS = [
     ({"calibrate"}, ANY, {"bot", "optimal"}, "takes no number of simulations"),
     ({"self-play"}, GAMES.keys() - COMPILED, ANY, "has no compiled rules"),
     (JUDGING, HIDING, ANY, "hides information"),
-    (JUDGING, ANY, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
-    (JUDGING, GAMES.keys() - COMPILED, {"mcts"}, "does not judge positions"),
+    (JUDGING - {"advise"}, ANY, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
+    (JUDGING - {"advise"}, GAMES.keys() - COMPILED, {"mcts"}, "does not judge positions"),
+    ({"advise"}, COMPILED, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
+    ({"advise"}, ANY, {"bot"}, "plays no rollouts"),
     ({"worth"}, ANY, {"ismcts", "bot"}, "runs in Python"),
     ({"self-play"}, ANY, {"mcts", "ismcts", "bot", "optimal", "model"}, "needs a net or a model that searches"),
-    ({"advise"}, OTHERS, ANY, "has no position files"),
+    ({"advise"}, {"compiled"}, ANY, "has no position files"),
     ({"worth"}, OTHERS, ANY, "lists no gifts or bans|has no compiled rules"),
     ({"tune", "agents"}, OTHERS, ANY, "there is no heuristic|has no compiled rules"),
     ({"components"}, OTHERS, ANY, "has no component file"),
@@ -89,8 +91,17 @@ def prepare(line, spec):
         durbar(f"train --game '{spec}' --minutes 0.01 --workers 0 --out trained")
     if "position.toml" in line:
         seats = "[{score = 10, suns_up = [2, 5, 6, 9]}, {score = 10, suns_up = [3, 4, 7, 8]}]"
-        table = f"epoch = 3\nturn = 0\nseats = {seats}" if spec.startswith("ra") else ""
+        table = f"epoch = 3\nturn = 0\nseats = {seats}" if spec.startswith("ra(") else f"then = {opening(spec)}"
         Path("position.toml").write_text(f'game = "{spec}"\n{table}\n')
+
+
+def opening(spec):
+    """Chance's actions before the first decision."""
+    state, said = games.playable(spec).after([]), []
+    while state.is_chance_node():
+        said.append(state.action_to_string(state.current_player(), action := state.legal_actions()[0]))
+        state.apply_action(action)
+    return said
 
 
 def printed_commands(text, spec):
