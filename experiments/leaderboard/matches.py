@@ -28,6 +28,10 @@ from durbar.experiments.tournament.runner import play
 from durbar.experiments.wording import words
 
 
+def _module(identity: Identity) -> str:
+    return identity.sources[0].module
+
+
 class Matches:
     def __init__(self, study: Study, book: Book, base: Experiment, consent: trust.Consent, say: Say) -> None:
         """`base` is a tournament of the league's game, in which each match seats its own agents."""
@@ -139,19 +143,34 @@ class Matches:
 
     def play(self, match: Match) -> None:
         entries, folder = list(map(self.book.entry, match.names)), self.root / match.folder
-        experiment = self._experiment(match, entries)
+        founders = self._founders(entries[1:])
+        experiment = self._experiment(match, entries, founders.values())
         self.played += play(experiment, folder, self.study.workers, self.study.address).played
         run = Run(folder)
         match.conclude(run.results(tables.COLUMNS), run.times())
         if entries[0].name in self._added:
             combine(entries[0].data, run.data.get(entries[0].entrant.spec, {}))
+        for name, identity in founders.items():
+            # Reading is noted by module, so leave out what a tablemate from that module names in a parameter.
+            kin = [one for one in experiment.identities if one.sources and _module(one) == _module(identity)]
+            shared = set.intersection(*(set(run.data.get(one.spec, {})) for one in kin))
+            combine(self.book.entry(name).data, {key: run.data[identity.spec][key] for key in shared})
         for path in (path for entry in entries for path in entry.checksums):
             with suppress(OSError):  # a network is stored once, however many matches it plays
                 os.link(self.root / path, link := temporary_beside(folder / MANIFEST))
                 link.replace(folder / path)
                 link.unlink(missing_ok=True)
 
-    def _experiment(self, match: Match, entries: list[Entry]) -> Experiment:
+    def _founders(self, opponents: list[Entry]) -> dict[str, Identity]:
+        """The users' bots that had nobody to play when they were added, so that what they read is not yet known."""
+        newcomers, found = {match.names[0] for match in self.book.finished}, {}
+        for entrant in (entry.entrant for entry in opponents if entry.name not in newcomers):
+            if entrant.source_hash and len(entrant.folders(self.root)) != 1:  # it does not run from its copy
+                identity = agent_identity(load_entrant(entrant, game_of(self.base).game, self.root))
+                found[entrant.name] = replace(identity, named={})  # which its entry has already
+        return found
+
+    def _experiment(self, match: Match, entries: list[Entry], founders: Iterable[Identity]) -> Experiment:
         entrants = [entry.entrant for entry in entries]
         settings = {
             "agents": [AgentEntry(spec=one.spec, name=one.name[-200:]) for one in entrants],
@@ -161,7 +180,7 @@ class Matches:
         }
         variant = replace(self.base.variants[0], agents=entrants, listed=list(range(len(entrants))))
         files = self.base.files | {path: data for entry in entries for path, data in self._files(entry).items()}
-        identities = [*self.base.identities, *filter(None, [self._added.get(match.names[0])])]
+        identities = [*self.base.identities, *founders, *filter(None, [self._added.get(match.names[0])])]
         return Experiment(self.base.config.model_copy(update=settings), [variant], files, identities)
 
     def mend(self) -> None:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from durbar.agents.networks.checkpoint import Description, read_checkpoint, read_tensors, tensor_file
 from durbar.engine.inputs import InputError, format_spec
+from durbar.engine.loading.opened import Hashes
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY, Folder
 from durbar.experiments.storage.identity import agent_identity, game_identity
@@ -39,6 +40,7 @@ class Progress:
     cpu_seconds: float = 0.0  # of the learner and the tasks
     curve: list[dict[str, Any]] = field(default_factory=list)
     evaluation: dict[str, Any] | None = None  # the settings of the last one; format 1 does not say
+    opponents_data: list[Hashes] = field(default_factory=list)  # the files that each had read by then
     minutes: float = 0.0  # that `pace` was set for
     pace: dict[str, Any] = field(default_factory=dict)  # the counts that those came to, as changes to the config
 

@@ -11,11 +11,12 @@ import pandas as pd
 
 from durbar.agents.networks.checkpoint import Checkpoint, read_checkpoint
 from durbar.engine.inputs import InputError, fold
+from durbar.engine.loading.opened import changed_files
 from durbar.experiments.cluster.workers import RayWorkers, Workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY
-from durbar.experiments.storage.identity import agent_identity
+from durbar.experiments.storage.identity import Identity, agent_identity
 from durbar.experiments.training import evaluation, pacing, tasks
 from durbar.experiments.training.config import PAST, TrainingConfig
 from durbar.experiments.training.curve import Examiner
@@ -144,6 +145,7 @@ class Trainer:
         before = [row for row in progress.curve if row["round"] < progress.round]
         totals = self.totals()
         progress.curve, progress.evaluation = before + [totals | losses | row for row in rows], self.examination()
+        progress.opponents_data = [identity.data() for identity in self.opponents()]
         shown = rows if self.is_over else self.examiner.telling(rows)
         results = ", ".join(evaluation.in_words(row, self.config.objective) for row in shown)
         clock = timedelta(seconds=round(progress.seconds))
@@ -155,10 +157,19 @@ class Trainer:
             self.folder.save_plot(self.curve(), self.plan)
             self._plotted = time.monotonic()
 
+    def opponents(self) -> list[Identity]:
+        return [agent_identity(agent, [self.plan.folder]) for agent in self.plan.opponents.values()]
+
+    def is_evaluated(self) -> bool:
+        """Whether the last evaluation is of this network, with these settings and the opponents as they are now."""
+        if not self.last_evaluation() or self.progress.evaluation != self.examination():
+            return False
+        read = zip(self.progress.opponents_data, self.opponents(), strict=False)  # older states do not say
+        return not any(changed_files(data, identity.home) for data, identity in read)
+
     def examination(self) -> dict[str, Any]:
         """All that an evaluation depends on, but for the network."""
-        identities = [agent_identity(agent, [self.plan.folder]) for agent in self.plan.opponents.values()]
-        known = digest([[one.describe(), one.named] for one in identities])
+        known = digest([[one.describe(), one.named] for one in self.opponents()])
         return self.plan.config.evaluation.model_dump() | {"identity": known}
 
     def mean_losses(self) -> dict[str, float | None]:
@@ -179,7 +190,7 @@ class Trainer:
 
     def finish(self, pool: Workers) -> None:
         """Also mends a run that was killed between saving its last state and the files that follow from it."""
-        if not self.last_evaluation() or self.progress.evaluation != self.examination():
+        if not self.is_evaluated():
             self.evaluate(pool)
         network = self.network()
         self.folder.write(NETWORK, network.to_bytes())

@@ -98,14 +98,24 @@ def test_weights_that_a_parameter_names_are_kept_even_if_the_file_only_grows():
     assert set(hits("bot:Bot(table=w.txt) #2")) == {0}
 
 
-def test_an_entry_whose_other_data_has_changed_keeps_its_games_and_plays_no_more():
+@pytest.mark.parametrize("commands", [[("random", "bot:Bot")], [("bot:Bot", "random")], [("bot:Bot",), ("random",)]])
+def test_an_entry_whose_other_data_has_changed_keeps_its_games_and_plays_no_more(commands):
     Path("bot.py").write_text(BOT.replace("SKILL", "0").replace("else skill", "else float(open('w' + '.x').read())"))
     Path("w.x").write_text("1")
-    add("random", "bot:Bot")
+    for agents in commands:
+        add(*agents)
     Path("w.x").write_text("0")
     found = add("bot:Bot")
     assert hits("bot:Bot") == [1] and set(hits("bot:Bot #2")) == {0}
     assert any(notice.startswith("bot:Bot keeps its games") and "w.x" in notice for notice in found.notices)
+
+
+def test_the_first_entry_does_not_depend_on_a_newcomers_file():
+    Path("bot.py").write_text(BOT.replace("SKILL", "0"))
+    Path("w.txt").write_text("1")
+    add("bot:Bot", "bot:Bot(table=w.txt)")
+    Path("w.txt").write_text("0")
+    assert add("bot:Bot").played == 0
 
 
 def test_a_faulty_newcomer_stops_the_command_and_not_the_league():

@@ -14,6 +14,7 @@ from durbar.engine import InputError
 from durbar.engine.games import playable
 from durbar.experiments import adapt, train
 from durbar.experiments.cli.main import app
+from tests.guess import OPEN, write_game
 from tests.solved import pig
 
 SOLVED = Path(pig.__file__).parent
@@ -95,3 +96,19 @@ def test_an_evaluation_that_time_cuts_short_is_stored_but_not_printed(tmp_path, 
     assert curve["games"][curve["round"] == 2].tolist() == [2]
     lines = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Round")]
     assert ["against past" in line for line in lines] == [False, False, True]
+
+
+def test_an_opponent_whose_data_has_changed_is_played_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("keeper.py").write_text(
+        "class Bot:\n"
+        "    def __init__(self, game, seat, seed):\n        self.miss = int(open('mi' + 'ss').read())\n"
+        "    def step(self, state):\n        return (state.past[0] + self.miss) % 4\n"
+    )
+    evaluation = {"opponents": ["keeper:Bot"], "games": 20, "simulations": 0}
+    config = {"game": write_game(*OPEN), "rounds": 1, "self_play": {"positions": 64}, "evaluation": evaluation}
+    rates = []
+    for miss in "01":
+        Path("miss").write_text(miss)
+        rates.append(train(config, "out", workers=0)["win_rate"].iloc[-1])
+    assert rates[1] - rates[0] == pytest.approx(0.5)  # it has lost every game in which it guesses
