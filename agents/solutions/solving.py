@@ -144,7 +144,7 @@ def _but_for_head_starts(game: AnyGame) -> str:
 
 def _by_cfr(game: AnyGame, objective: str) -> Solution:
     rules = rules_of(game, views_of(game)[0])
-    histories = len(build_graph(rules, _limit(game)).keys)
+    histories = len(_with_policy(rules, lambda state: [])[1])  # which also names a mistake in what seats see
     tree = game.game if game.is_native else as_tree(game)
     solver, span = pyspiel.CFRPlusSolver(tree), game.game.max_utility() - game.game.min_utility()
     most = min(CFR_VISITS // histories, CFR_ITERATIONS)
@@ -220,6 +220,7 @@ def _with_policy(
     """The graph, the keys by which its nodes are looked up, and the odds of its moves under `policy`."""
     hides, keys, odds = rules.game.hidden_information, list[int](), list[float]()
     known: dict[int, list[float]] = {}
+    choices: dict[int, list[int]] = {}
     asked = count()
 
     def odds_at(state: pyspiel.State) -> list[float]:
@@ -236,6 +237,12 @@ def _with_policy(
             state = rules.state(states, index)
             if hides:
                 keys.append(key := decision_key(rules, state))
+                if choices.setdefault(key, legal := state.legal_actions()) != legal:
+                    seen = state.information_state_string(state.current_player())
+                    raise InputError(
+                        f"{rules.game.name}: two positions in which the mover sees {seen!r} have different legal "
+                        "actions; put all that decides them into its information_state_string"
+                    )
                 known[key] = known.get(key) or odds_at(state)
             odds.extend(known[key] if hides else odds_at(state))
 

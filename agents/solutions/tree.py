@@ -10,15 +10,19 @@ from itertools import count
 import pyspiel
 
 from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError
+
+SUM_TOLERANCE = 1e-6
 
 
 def as_tree(game: AnyGame) -> pyspiel.Game:
     """By way of Gambit's text format. An action's name in the tree is its number in the game."""
     known: list[dict[str, int]] = [{}, {}]  # each seat's information states, numbered from 1
-    numbers = count(1)
+    numbers, totals = count(1), set[float]()
 
     def lines(state: pyspiel.State) -> Iterator[str]:
         if state.is_terminal():
+            totals.add(sum(state.returns()))
             yield f't "" {next(numbers)} "" {{ {" ".join(f"{own:.17f}" for own in state.returns())} }}'
             return
         if state.is_chance_node():
@@ -34,7 +38,13 @@ def as_tree(game: AnyGame) -> pyspiel.Game:
         for action in actions:
             yield from lines(state.child(action))
 
-    return pyspiel.load_efg_game("\n".join(['EFG 2 R "" { "0" "1" } ""', *lines(game.game.new_initial_state())]))
+    text = "\n".join(['EFG 2 R "" { "0" "1" } ""', *lines(game.game.new_initial_state())])
+    if max(totals) - min(totals) > SUM_TOLERANCE:
+        raise InputError(
+            f"{game.name} is declared zero-sum or constant-sum, but its returns add up to {min(totals):g} in one game "
+            f"and {max(totals):g} in another; mend them, or declare GENERAL_SUM"
+        )
+    return pyspiel.load_efg_game(text)
 
 
 def policy_at(tree: pyspiel.Game, policy: pyspiel.Policy, state: pyspiel.State) -> list[tuple[int, float]]:

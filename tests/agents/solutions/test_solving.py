@@ -139,3 +139,16 @@ def test_an_edit_to_a_rare_payoff_in_a_data_file_is_solved_anew(tmp_path, monkey
         facts = load_agent("optimal(objective=returns)", playable(name).game).solution.facts
         assert facts.returns[0] == pytest.approx(0.9999 + 0.0001 * prize, abs=1e-9)
     assert capsys.readouterr().err.count("Solving") == 2
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (("[won, -won]", "[won, 0.0]"), "add up to -1 in one game and 1 in another"),
+        (("list(range(self.cards))", "list(range(self.past[0], self.cards))"), "have different legal actions"),
+    ],
+)
+def test_a_mistake_that_cfr_cannot_take_is_named(edit, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        solving.solve(playable(write_game(edit)), "wins")
