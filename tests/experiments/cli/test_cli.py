@@ -78,7 +78,7 @@ def test_after_a_kill_and_two_interruptions_the_run_equals_an_unbroken_one(tmp_p
         assert not survivors(family)
     assert durbar(*arguments, cwd=tmp_path).returncode == 0
     expected = run(config | {"agents": ["tests.experiments.bots:Steady", "random"]}, tmp_path / "unbroken", workers=0)
-    same = expected.columns.difference(["run_id", "agent", "lineup"])
+    same = expected.columns.difference(["run_id", "agent", "agent_id", "lineup"])
     pd.testing.assert_frame_equal(load_results(out)[same], expected[same])
 
 
