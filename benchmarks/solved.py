@@ -103,18 +103,19 @@ def main() -> None:
     asked = parser.parse_args()
     sys.path += [str(ROOT / "examples/hog"), str(ROOT / "tests/solved")]
     options = {"games": QUICK_GAMES, "workers": 0} if asked.quick else {}
-    print("| Game | Truth | Durbar | Right | Longest |\n|---|---|---|---|---|")
+    print("| Game | Truth | Durbar | Right | Wall time | The driver's CPU |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["DURBAR_CACHE"] = f"{scratch}/cache"  # so that the times include solving and compiling
         for name in asked.rows or [name for name, row in ROWS.items() if row.is_quick or not asked.quick]:
             row, found, seconds = ROWS[name], [], []
             for seed in range(asked.seeds):
-                started = time.monotonic()
+                started, spent = time.monotonic(), time.process_time()
                 found.append(study(name, (asked.out or Path(scratch)) / f"{name}-{seed}", seed, **options))
-                seconds.append(time.monotonic() - started)
+                seconds.append((time.monotonic() - started, time.process_time() - spent))
+            longest = " | ".join(f"{max(own):.0f} s" for own in zip(*seconds, strict=True))
             answers, right = "; ".join(dict.fromkeys(map(row.answer, found))), sum(map(row.is_right, found))
             print(
-                f"| `{row.game}` | {row.truth} | {answers} | {right} of {len(found)} | {max(seconds):.0f} s |",
+                f"| `{row.game}` | {row.truth} | {answers} | {right} of {len(found)} | {longest} |",
                 flush=True,
             )
 

@@ -1,8 +1,10 @@
 """Every position of a small game, and the moves between them."""
 
+import gc
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +81,17 @@ def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
     )
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Looking for cycles among so many live states would take a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def build_graph(rules: Rules, limit: int, visit: Visit | None = None, other: Graph | None = None) -> Graph:
     """Breadth first, so that each position is met with its shortest history, far from any limit on turns.
 
@@ -114,6 +127,7 @@ def build_graph(rules: Rules, limit: int, visit: Visit | None = None, other: Gra
             if visit:
                 visit(layer.states, layer.movers)
         waiting = _Layer(*map(np.concatenate, zip(*found, strict=True)))
+        gc.collect(1)  # once a layer, in case a game's states do have cycles
     first = np.concatenate([[0], np.concatenate(counts).cumsum()])
     graph = Graph(
         keys=np.concatenate(keys),

@@ -13,6 +13,7 @@ import numpy as np
 import pyspiel
 from filelock import FileLock
 
+from durbar.agents.solutions.bare import quickest
 from durbar.agents.solutions.graph import (
     LONGEST_GAME,
     Graph,
@@ -129,11 +130,11 @@ def _graphs(game: AnyGame) -> Iterator[tuple[Rules, Graph]]:
     if known := _last.get(_but_for_head_starts(game)):
         with suppress(TooLargeError):
             rules = rules_of(game, known[0])
-            yield rules, build_graph(rules, _limit(game), other=known[1])
+            yield rules, build_graph(quickest(rules), _limit(game), other=known[1])
     for view in views_of(game):
         rules = rules_of(game, view)
         check_size(rules, _limit(game))
-        yield rules, build_graph(rules, _limit(game))
+        yield rules, build_graph(quickest(rules), _limit(game))
 
 
 def _but_for_head_starts(game: AnyGame) -> str:

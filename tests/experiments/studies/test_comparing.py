@@ -3,6 +3,7 @@
 import json
 import shlex
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -77,6 +78,14 @@ def test_solved_variants_have_exact_gaps(tmp_path):
     gaps = found.measures.xs("seat_gap", level="measure")
     assert gaps["value"].tolist() == pytest.approx(truths, abs=1e-4)
     assert gaps[["change_low", "change_high"]].iloc[1].tolist() == pytest.approx([truths[1] - truths[0]] * 2, abs=1e-4)
+
+
+@pytest.mark.long
+def test_the_baselines_networks_are_trained_on_as_long_as_the_variants(tmp_path):
+    found = compare("ra(players=2)", tmp_path, "components.scoring.gold=3,4", games=20, members=2, workers=0)
+    rounds = [pd.read_csv(path)["round"].max() for path in tmp_path.glob("network/*/curve.csv")]
+    assert len(rounds) == 4 and len(set(rounds)) == 1 and "2 networks" in " ".join(found.findings)
+    assert found.measures.loc[("scoring.gold = 4", "points_gold"), "change"] > 0
 
 
 def test_one_game_repeated_shows_no_change(tmp_path):
