@@ -6,7 +6,7 @@ import time
 import pandas as pd
 
 from durbar.agents.playing.stopwatch import Time
-from durbar.engine.inputs import InputError, naming, parse_spec, require
+from durbar.engine.inputs import InputError, parse_spec, require
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.shards import Span
 from durbar.experiments.tournament.batch import play_batch, unpack
@@ -29,8 +29,11 @@ def calibrate(game: str, agents: str | list[str], seconds: float) -> pd.DataFram
     agents = [agents] if isinstance(agents, str) else list(agents)
     for agent in agents:
         plan({"game": game, "agents": [agent], "games": 1})
-        with naming(f"{agent} takes no number of simulations"):
+        try:
             plan({"game": game, "agents": [_with(agent, FIRST_SIMULATIONS)], "games": 1})
+        except InputError as error:
+            cause = str(error).removeprefix("agents: ").partition("; ")[0]  # its advice is for a run
+            raise InputError(f"{agent} takes no number of simulations here ({cause}); name one that searches") from None
     rows: list[tuple[str, str, int, float]] = []
     with show_progress("agents") as show:
         for agent in agents:

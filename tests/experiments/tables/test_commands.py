@@ -39,6 +39,7 @@ REASONS = [
     (ANY, OTHERS, {"net"}, "no net|no shipped network"),
     (ANY, OURS, {"optimal"}, "too large|cannot be solved"),
     ({"calibrate"}, ANY, {"bot", "optimal"}, "takes no number of simulations"),
+    ({"calibrate"}, GAMES.keys() - COMPILED, {"model"}, "takes no number of simulations"),
     ({"self-play"}, GAMES.keys() - COMPILED, ANY, "has no compiled rules"),
     (JUDGING, HIDING, ANY, "hides information"),
     (JUDGING - {"advise"}, ANY, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
