@@ -40,6 +40,7 @@ REASONS = [
     (ANY, OURS, {"optimal"}, "too large|cannot be solved"),
     ({"calibrate"}, ANY, {"bot", "optimal"}, "takes no number of simulations"),
     ({"calibrate"}, GAMES.keys() - COMPILED, {"model"}, "takes no number of simulations"),
+    ({"calibrate"}, HIDING, {"trained"}, "takes no number of simulations"),
     ({"self-play"}, GAMES.keys() - COMPILED, ANY, "has no compiled rules"),
     (JUDGING, HIDING, ANY, "hides information"),
     (JUDGING - {"advise"}, ANY, {"ismcts", "bot"}, "does not judge positions|runs in Python"),
