@@ -1,4 +1,4 @@
-"""What the trainer asks of a learner: to `play`, to `learn`, and for a `checkpoint`."""
+"""What the trainer asks of a learner: an `actor` that plays, to `learn`, and for a `checkpoint`."""
 
 import math
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""Self-play in compiled code: one loop, and an actor for each kind of network."""
+"""Self-play: a compiled loop with an actor for each kind of network, and `batched` for any other game."""
 
 from typing import Any
 
