@@ -20,6 +20,7 @@ from durbar.agents.kinds.ismcts import InformationSetSearcher
 from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.kinds.net import NetAgent
 from durbar.agents.kinds.optimal import OptimalAgent
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, find, parse_spec
 from durbar.engine.loading.usercode import search_folders
 
@@ -60,6 +61,20 @@ def load_agent(spec: str, game: pyspiel.Game, folders: Sequence[Path] = ()) -> A
     if name in AGENTS:
         return AGENTS[name](game, parameters)
     return CustomAgent(installed_agents()[name], game, parameters, ())
+
+
+def loads(spec: str, game: AnyGame) -> Agent | None:
+    """The agent, unless it refuses this game."""
+    try:
+        return load_agent(spec, game.game)
+    except InputError:
+        return None
+
+
+def searcher(game: AnyGame) -> str:
+    """The best search that needs no training and accepts this game; empty if there is none."""
+    kinds = ("ismcts",) if game.hidden_information else ("mcts", "flat_mc")
+    return next((kind for kind in kinds if loads(kind, game)), "")
 
 
 def make_agent(spec: str, game: pyspiel.Game, seat: int = 0, seed: int = 0) -> pyspiel.Bot:

@@ -6,10 +6,11 @@ from functools import cache
 from itertools import cycle, islice
 
 from durbar.agents.playbook import playbook_for
+from durbar.agents.registry import searcher
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, parse_spec
 from durbar.experiments.storage.shards import Span
-from durbar.experiments.studies.players import SOLVED, Players, searcher
+from durbar.experiments.studies.players import SOLVED, Players
 from durbar.experiments.tournament.batch import play_batch, unpack
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.wording.words import round_up

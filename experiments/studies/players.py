@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from durbar.agents.agent import Agent
 from durbar.agents.kinds.optimal import OptimalAgent
-from durbar.agents.registry import load_agent
+from durbar.agents.registry import loads, searcher
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Spec, fold, format_spec, parse_spec
 from durbar.experiments.storage.folder import SUMMARY
@@ -190,20 +189,6 @@ def solution_of(agent: str, game: AnyGame, objective: str) -> Solution | None:
         return None
     # Exploitability is the mean of what the two seats could gain.
     return Solution(np.array(facts.wins if objective == "wins" else facts.returns), 2 * max(facts.exploitability, 0))
-
-
-def loads(spec: str, game: AnyGame) -> Agent | None:
-    """The agent, unless it refuses this game."""
-    try:
-        return load_agent(spec, game.game)
-    except InputError:
-        return None
-
-
-def searcher(game: AnyGame) -> str:
-    """The best search that needs no training and accepts this game; empty if there is none."""
-    kinds = ("ismcts",) if game.hidden_information else ("mcts", "flat_mc")
-    return next((kind for kind in kinds if loads(kind, game)), "")
 
 
 def _adapting_rounds(game: AnyGame, seconds: float) -> int:

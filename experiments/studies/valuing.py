@@ -14,7 +14,7 @@ from pydantic import Field
 
 from durbar.agents.agent import Agent, compiled
 from durbar.agents.playing.rollouts import Ends, Seat, copied, copies, roll_out
-from durbar.agents.registry import load_agent
+from durbar.agents.registry import load_agent, loads
 from durbar.engine.compiled import at
 from durbar.engine.games import AnyGame, playable
 from durbar.engine.inputs import InputError, Schema, fold, naming, parse_spec, validate
@@ -73,7 +73,7 @@ def worth(
     name = _unhurried(request.agent)
     is_open = request.agent == players.SHIPPED  # to the best that the game allows
     with naming("agent"):
-        player = players.loads(name, about) if is_open else load_agent(name, about.game, search_folders())
+        player = loads(name, about) if is_open else load_agent(name, about.game, search_folders())
     if player and not player.runs_compiled:
         compiled(player)
     identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}

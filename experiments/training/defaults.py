@@ -4,9 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from durbar.agents.registry import load_agent
+from durbar.agents.registry import loads, searcher
 from durbar.engine.games import AnyGame
-from durbar.engine.inputs import InputError
 from durbar.experiments.training.config import PAST
 from durbar.experiments.training.survey import Survey
 
@@ -28,7 +27,7 @@ _WITH_FEATURES = {
 
 def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
     """A compiled game that is given its `rounds` has the config's plain defaults."""
-    opponents = [PAST, *filter(None, (search_for(game, survey), _playing("heuristic", game)))]
+    opponents = [PAST, *filter(None, (search_for(game, survey), "heuristic" if loads("heuristic", game) else ""))]
     found: dict[str, Any] = {"objective": game.objective, "evaluation": {"opponents": opponents}}
     if "rounds" not in given:
         found["minutes"] = MINUTES
@@ -78,13 +77,4 @@ def search_for(game: AnyGame, survey: Survey) -> str:
         budget = min(budget, ISMCTS_BUDGET)
     affordable = 2 ** round(math.log2(budget / survey.actions**2))
     simulations = max(FEWEST_SIMULATIONS, min(affordable, MOST_SIMULATIONS))
-    kinds = ("ismcts",) if game.hidden_information else ("mcts", "flat_mc")
-    return next(filter(None, (_playing(f"{kind}(simulations={simulations})", game) for kind in kinds)), "")
-
-
-def _playing(spec: str, game: AnyGame) -> str:
-    try:
-        load_agent(spec, game.game)
-    except InputError:
-        return ""
-    return spec
+    return f"{kind}(simulations={simulations})" if (kind := searcher(game)) else ""
