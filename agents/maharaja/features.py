@@ -309,12 +309,8 @@ def choice(
     seen: Context,
     options: Array[Option],
 ) -> None:
-    ratings, prospects, board, stance = floats(ACTIONS), floats(SEATS), Survey(), Stance()
-    for index in range(count):
-        ratings[actions[index]] = NEVER
-    rate(state, rules, knowledge, actions, count, ratings)
-    survey(state, rules, board)
-    take_stance(state, rules, knowledge, board, state.asked, stance)
+    ratings, prospects, stance = floats(ACTIONS), floats(SEATS), Stance()
+    rate(state, rules, knowledge, actions, count, stance, ratings)
     find_prospects(state, rules, knowledge, prospects)
     read_context(state, rules, knowledge, stance, prospects, seen)
     favourite = best_action(actions, count, ratings)

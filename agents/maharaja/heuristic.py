@@ -32,7 +32,7 @@ CANDIDATES = 3  # the most actions that search tries in one position
 @entry
 def heuristic(state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, random: Random) -> int:
     ratings = floats(ACTIONS)
-    rate(state, rules, knowledge, actions, count, ratings)
+    rate(state, rules, knowledge, actions, count, Stance(), ratings)
     return best_action(actions, count, ratings)
 
 
@@ -42,7 +42,7 @@ def priors(
 ) -> None:
     """Search chooses among the few actions that the heuristic rates nearly best."""
     ratings, margin = floats(ACTIONS), max(knowledge.weights.search_margin, 1e-9)
-    rate(state, rules, knowledge, actions, count, ratings)
+    rate(state, rules, knowledge, actions, count, Stance(), ratings)
     favourite = best_action(actions, count, ratings)
     best = ratings[favourite]
     for index in range(count):
@@ -58,18 +58,23 @@ def priors(
 
 @rule
 def rate(
-    state: State, rules: Rules, knowledge: Knowledge, actions: Array[int], count: int, ratings: Array[float]
+    state: State,
+    rules: Rules,
+    knowledge: Knowledge,
+    actions: Array[int],
+    count: int,
+    stance: Stance,
+    ratings: Array[float],
 ) -> None:
-    """Fill in `ratings`, by action."""
-    if state.stage == stages.BATTLE:
-        ratings[actions[0]] = CLEARLY
-        return
-    board, stance = Survey(), Stance()
+    """Fill in the stance of the nation that is asked, and `ratings`, by action."""
+    board = Survey()
     survey(state, rules, board)
     take_stance(state, rules, knowledge, board, state.asked, stance)
     for index in range(count):
         ratings[actions[index]] = NEVER
-    if state.stage <= stages.STEP:
+    if state.stage == stages.BATTLE:
+        ratings[actions[0]] = CLEARLY
+    elif state.stage <= stages.STEP:
         rate_movement(state, rules, knowledge, stance, actions, count, ratings)
     elif state.stage in (stages.DEFENDER_RETREAT, stages.ATTACKER_RETREAT):
         rate_retreats(state, rules, knowledge, stance, ratings)

@@ -230,7 +230,7 @@ def play_games(
 ) -> tuple[Positions, int]:
     """Play whole games until `positions` are kept, or else `games` games. Returns them and the number of games."""
     longest = min(2 * ruleset.max_decisions, MAX_KEPT_PER_GAME)
-    kept = Positions.zeros(ruleset, positions + longest * max(games, 1))
+    kept = Positions.blank(ruleset, positions + longest * max(games, 1))
     state, players = ruleset.state_type(), [one.agent.player or Player() for one in opponents]
     has_guests = not all(player.effort for player in players)
     history = np.zeros(ruleset.kernel.longest if has_guests else 1, np.int64)

@@ -47,11 +47,11 @@ class Positions(NamedTuple):
     policies: np.ndarray
 
     @classmethod
-    def zeros(cls, ruleset: Ruleset[Any, Any], count: int) -> "Positions":
+    def blank(cls, ruleset: Ruleset[Any, Any], count: int) -> "Positions":
         width = min(ruleset.action_count, MAX_CHOICES)
         return cls(
             np.zeros(count, dtype_of(Sample)),
-            np.zeros((count, size_of(ruleset.state_type)), np.uint8),
+            np.empty((count, size_of(ruleset.state_type)), np.uint8),  # each is written whole
             np.zeros((count, width), np.float32),
         )
 

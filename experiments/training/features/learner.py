@@ -35,7 +35,7 @@ class FeatureLearner(Learner):
 
     @property
     def row_bytes(self) -> int:
-        return sum(column.nbytes for column in Positions.zeros(self.game.compiled(), 1))
+        return sum(column.nbytes for column in Positions.blank(self.game.compiled(), 1))
 
     def describe(self, **details: Any) -> Description:
         scale = self.earlier.description.lead_scale if self.earlier else self.plan.survey.lead_scale
