@@ -12,6 +12,7 @@ _HOMES = {
     "load_results": "storage.runs",
     "load_table": "storage.runs",
     "train": "training",
+    "load_trainings": "report.trainings",
     "adapt": "training.adapting",
     "export_self_play": "training.export",
     "tune": "studies.tuning",
@@ -58,6 +59,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from durbar.experiments.leaderboard.standings import league as league
     from durbar.experiments.report import write_report as write_report
     from durbar.experiments.report.overview import status as status
+    from durbar.experiments.report.trainings import load_trainings as load_trainings
     from durbar.experiments.storage.runs import load_results as load_results
     from durbar.experiments.storage.runs import load_table as load_table
     from durbar.experiments.strategy.advising import advise as advise

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib import import_module, metadata
@@ -83,7 +84,10 @@ def _start(stack: ExitStack, workers: int) -> Any:
     _private.append(folder)
     stack.callback(_private.clear)
     stack.callback(_shut_down, ray)
-    with _signals_held(), private_home(folder) as real_home:
+    with _signals_held(), private_home(folder) as real_home, warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", r"os\.fork\(\) was called"
+        )  # by JAX; Ray's children run a new program at once
         try:
             ray.init(
                 address="local",

@@ -19,6 +19,8 @@ from durbar.agents.player import Player
 from durbar.agents.searches.best_first import BestFirstBot, BestFirstSearch
 from durbar.agents.searches.branches import Node
 from durbar.agents.searches.search import Search
+from durbar.engine.adapter.position import Position
+from durbar.engine.compiled import at
 from durbar.engine.inputs import InputError, Spec, validate
 from durbar.engine.ruleset import Ruleset
 
@@ -44,6 +46,10 @@ class NetAgent(Agent):
         """A `network` that is in memory stands for the file that `given` names, if it names one."""
         self._stored = network
         super().__init__(game, given)
+        if self.network.description.model and self.ruleset:
+            if "ban" in self.parameters:
+                raise InputError("net: ban needs a network that runs compiled, and a model does not; leave it out")
+            self.chooser = self._choose
 
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         asked = validate(NetParameters, given, self.name).model_dump(exclude_unset=True, exclude_none=True)
@@ -99,14 +105,16 @@ class NetAgent(Agent):
 
     @cached_property
     def search(self) -> Search | None:
-        return None if self.ruleset is None else make_search(self.ruleset, self.network, self.keep)
+        if self.ruleset is None or self.network.description.model:
+            return None
+        return make_search(self.ruleset, self.network, self.keep)
 
     def compile(self, ruleset: Ruleset[Any, Any]) -> Player | None:
         return self.search.player(EFFORT * (self.simulations + 1)) if self.search else None
 
     @cached_property
     def best_first(self) -> BestFirstSearch | None:
-        if self.ruleset:
+        if not self.network.description.reading:
             return None
         settings = {name: self.parameters[name] for name in ("simulations", "exploration", "sharpness", "certainty")}
         return BestFirstSearch(NetworkJudge(self.about, self.network), **settings)
@@ -120,7 +128,8 @@ class NetAgent(Agent):
         nodes, judge = list(map(Node.at, states)), self.best_first.judge
         seats = np.array([node.mover for node in nodes])
         values = judge.values([judge.settled(node) for node in nodes], seats)[0]
-        return values * np.repeat([1, abs(judge.payoffs.lead_scale)], self.about.players)
+        scale = np.nan if self.network.description.model else abs(judge.payoffs.lead_scale)
+        return values * np.repeat([1, scale], self.about.players)
 
     def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:
         if self.best_first is None:
@@ -134,6 +143,20 @@ class NetAgent(Agent):
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         assert self.best_first is not None
         return BestFirstBot(self.best_first, seed, self.network.description.draws_moves)
+
+    def _choose(self, states: np.ndarray, seeds: np.ndarray, *, allowed: np.ndarray | None = None) -> np.ndarray:
+        """As a `Chooser`. One game at a time, so that no game depends on which others are played with it."""
+        assert self.best_first is not None
+        ruleset, state, chosen = self.about.compiled(), self.game.new_initial_state(), []
+        for row, (address, seed) in enumerate(zip(states.tolist(), seeds.tolist(), strict=True)):
+            state.position = Position(ruleset, at(ruleset.state_type, address))
+            actions, generator = state.legal_actions(), random.Random(seed)
+            odds = self.best_first.policy(state, generator) + np.finfo(float).tiny
+            if allowed is not None:
+                odds *= allowed[row, actions]
+            draws = self.network.description.draws_moves
+            chosen.append(generator.choices(actions, odds)[0] if draws else actions[odds.argmax()])
+        return np.array(chosen)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels with its network, so that workers need no shared disk."""

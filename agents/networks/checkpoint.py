@@ -15,6 +15,7 @@ import safetensors.numpy
 from pydantic import Field
 
 from durbar.agents.networks.carrying import names_of, with_actions, with_inputs
+from durbar.agents.networks.code import ModelCode
 from durbar.agents.networks.lookahead import VALUE_OUTPUTS
 from durbar.agents.networks.reading import SLOTS, Reading, size_now
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
@@ -31,6 +32,8 @@ FORMAT_VERSION = 3
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
 PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
 PREFIXES = {"layers": "", "policy": "policy.", "critic": "critic."}  # of each tower's tensors
+MODEL = "model."  # and of a user's model's
+Named = dict[str, np.ndarray]  # such a model's weights
 Shapes = list[tuple[int, int]]  # of a tower's weights
 
 
@@ -74,7 +77,8 @@ class Description(Schema):
     objective: Literal["wins", "returns"] = "wins"
     lowest_wins: bool = False
     draws_moves: bool = False  # from its policy: to keep a secret, or else every game would be the same
-    reading: Reading | None = None  # for a game with no compiled rules
+    reading: Reading | None = None  # for a game with no compiled rules, or a model
+    model: ModelCode | None = None  # a user's, in place of the first tower
     input_names: list[str] = Field(default_factory=list)  # of a script, whose variants may lay them out differently
     action_names: list[str] = Field(default_factory=list)
     search: SearchSettings = SearchSettings()
@@ -92,6 +96,7 @@ class Checkpoint:
     layers: Layers
     policy: Layers = field(default_factory=list)  # the second tower, of a network that reads features
     critic: Layers = field(default_factory=list)  # or of one for hidden hands
+    weights: list[Named] = field(default_factory=list)  # of a model: one set, or one for each seat
 
     @property
     def towers(self) -> list[Layers]:
@@ -110,6 +115,10 @@ class Checkpoint:
             for index, layer in enumerate(getattr(self, tower))
             for name, values in zip(("weights", "biases"), layer, strict=True)
         }
+        for owner, weights in enumerate(self.weights):
+            tensors |= {
+                f"{MODEL}{owner}.{path}": np.array(values, np.float32, order="C") for path, values in weights.items()
+            }
         return tensor_file(
             self.description.model_dump(mode="json", exclude={"format_version", "durbar_version"}), tensors
         )
@@ -202,11 +211,23 @@ def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 
 def read_checkpoint(path: Path) -> Checkpoint:
     metadata, tensors = read_tensors(path)
-    if "0.weights" not in tensors:
+    if "0.weights" not in tensors and not metadata.get("model"):
         raise InputError(f"{path}: holds no network; give the network.safetensors of a training run")
     description = validate(Description, metadata, str(path))
-    towers = {"layers": True, "policy": description.features, "critic": "critic.0.weights" in tensors}
-    return Checkpoint(description, **{name: _layers(path, tensors, PREFIXES[name]) for name in towers if towers[name]})
+    towers = {"layers": not description.model, "policy": description.features, "critic": "critic.0.weights" in tensors}
+    found = {name: _layers(path, tensors, PREFIXES[name]) if towers[name] else [] for name in towers}
+    return Checkpoint(description, **found, weights=_model_weights(tensors))
+
+
+def model_in(file: bytes, name: str) -> ModelCode | None:
+    """The code that a network's file carries."""
+    try:
+        header = json.loads(file[8 : 8 + int.from_bytes(file[:8], "little")])
+        metadata = json.loads(header["__metadata__"]["durbar"])
+        metadata.pop("checksum", None)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{name}: is damaged, or was not written by Durbar; copy it again") from None
+    return validate(Description, metadata, name).model
 
 
 def load_checkpoint(path: Path, game: AnyGame) -> Checkpoint:
@@ -214,9 +235,12 @@ def load_checkpoint(path: Path, game: AnyGame) -> Checkpoint:
     checkpoint = carried(read_checkpoint(path), game)
     description = checkpoint.description
     players = description.parameters.get("players")
-    if (description.game, players, bool(description.reading)) != (game.name, game.players, not game.ruleset):
+    is_of_its_kind = description.model or bool(description.reading) != bool(game.ruleset)
+    if (description.game, players) != (game.name, game.players) or not is_of_its_kind:
         raise InputError(f"{path}: is a network for {description.game} with {players} players; {_train_one(game)}")
     check_fit(checkpoint, game, path)
+    if description.model:
+        description.model.require_trust(path)
     return checkpoint
 
 
@@ -227,6 +251,8 @@ def carried(checkpoint: Checkpoint, game: AnyGame) -> Checkpoint:
         original = GAMES[ruleset.copy_of].ruleset_type({"players": description.parameters.get("players")})
         return _for_copy(checkpoint, original, ruleset).described(game=ruleset.name)
     is_alike = (description.game, description.parameters.get("players")) == (game.name, game.players)
+    if description.model:
+        return checkpoint
     if isinstance(game, ScriptGame) and is_alike and description.reading and description.input_names:
         return _for_variant(checkpoint, description.reading, game)
     return checkpoint
@@ -261,6 +287,9 @@ def check_fit(checkpoint: Checkpoint, game: AnyGame, path: Path | None) -> None:
     description, widths = checkpoint.description, list(map(hidden_widths, checkpoint.towers))
     if game.ruleset:
         _check_versions(description, game, path)
+    if description.model:
+        _check_tensor(description, game, path)
+        return
     if description.features:
         wanted = feature_shapes(game.compiled(), *widths)
     else:
@@ -277,6 +306,14 @@ def check_fit(checkpoint: Checkpoint, game: AnyGame, path: Path | None) -> None:
         for index, shape in enumerate(shapes):
             if layers[index][0].shape != shape:
                 raise _misshapen(path, index)
+
+
+def _check_tensor(description: Description, game: AnyGame, path: Path | None) -> None:
+    """Nothing is known of a model's insides, so its weights cannot be carried over to other inputs or actions."""
+    now, reading = describe(game), description.reading
+    is_alike = (description.input_names, description.action_names) == (now.input_names, now.action_names)
+    if not (reading and is_alike and size_now(game, reading) == reading.size):
+        raise InputError(f"{path}: its model has other inputs or actions than this variant; {_train_one(game)}")
 
 
 def _check_versions(description: Description, game: AnyGame, path: Path | None) -> None:
@@ -300,6 +337,13 @@ def _train_one(game: AnyGame) -> str:
 
 def _misshapen(path: Path | None, index: int) -> InputError:
     return InputError(f"{path}: layer {index} is missing or has the wrong shape; copy the file again")
+
+
+def _model_weights(tensors: Mapping[str, np.ndarray]) -> list[Named]:
+    found: list[Named] = []
+    while names := [name for name in sorted(tensors) if name.startswith(prefix := f"{MODEL}{len(found)}.")]:
+        found.append({name.removeprefix(prefix): tensors[name] for name in names})
+    return found
 
 
 def _layers(path: Path, tensors: Mapping[str, np.ndarray], prefix: str) -> Layers:

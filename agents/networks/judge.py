@@ -5,6 +5,7 @@ Where something is hidden, a second tower, the *critic*, reads all the seats' in
 """
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 import pyspiel
@@ -46,6 +47,11 @@ def run_rows(
             found[cell] = head.values[wanted[cell] % LANES]
 
 
+class Head(Protocol):
+    def outputs(self, inputs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """For each row of inputs, the outputs that its row of `wanted` lists."""
+
+
 class Dense:
     def __init__(self, layers: Layers) -> None:
         self._tower = make_tower(layers, len(layers[0][0]), 1)
@@ -56,13 +62,25 @@ class Dense:
         return found
 
 
+def _first_tower(game: AnyGame, network: Checkpoint) -> Head:
+    if not network.description.model:
+        return Dense(network.layers)
+    from durbar.agents.networks.model import ModelTower, model_for  # JAX is slow to import
+
+    return ModelTower(model_for(game, network.description), network.weights)
+
+
 class NetworkJudge(Judge):
     def __init__(self, game: AnyGame, network: Checkpoint) -> None:
         description = network.description
         assert description.reading is not None
         self.reading, self.players = description.reading, game.players
-        self.payoffs = Payoffs(game, description.objective, description.signed_scale, description.search.lead_weight)
-        self.reader, self.tower = Reader(game, self.reading), Dense(network.layers)
+        self.has_model = bool(
+            description.model
+        )  # which knows only the mover's view, and no leads unless it is after them
+        lead_weight = 0 if self.has_model and not network.critic else description.search.lead_weight
+        self.payoffs = Payoffs(game, description.objective, description.signed_scale, lead_weight)
+        self.reader, self.tower = Reader(game, self.reading), _first_tower(game, network)
         self.takes_wins = self.reading.takes_wins
         self.values_apart = bool(self.reading.hinted or network.critic)
 
@@ -80,11 +98,11 @@ class NetworkJudge(Judge):
 
     def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
         leads, movers = self._known_leads(nodes), np.array([node.mover for node in nodes])
-        return self._views(
-            self.tower, self.reader.read([node.state for node in nodes], seats, movers, leads), leads, seats
-        )
+        seats = movers if self.has_model else seats
+        inputs = self.reader.read([node.state for node in nodes], seats, movers, leads)
+        return self._views(self.tower, inputs, leads, seats)
 
-    def _views(self, tower: Dense, inputs: np.ndarray, leads: np.ndarray, seats: np.ndarray) -> Views:
+    def _views(self, tower: Head, inputs: np.ndarray, leads: np.ndarray, seats: np.ndarray) -> Views:
         players, firsts = self.players, self.reader.firsts(seats)
         head = tower.outputs(inputs, np.arange(2 * players)[None].repeat(len(inputs), axis=0))
         values = rotated(head.astype(float), -firsts, players)

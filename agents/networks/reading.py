@@ -42,6 +42,10 @@ class Reading(Schema):
     def width(self, players: int) -> int:
         return self.size + len(self.runs) + self.hinted + SLOTS * players
 
+    def plain(self) -> "Reading":
+        """The tensor as it is, with seats counted from the observer's."""
+        return Reading(source=self.source, size=self.size, shows_leads=self.shows_leads, takes_wins=self.takes_wins)
+
 
 def source_of(game: AnyGame) -> Source:
     """Where something is hidden, what a seat recalls may matter. Elsewhere the position is all."""

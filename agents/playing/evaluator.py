@@ -51,8 +51,8 @@ def search(
     seeds = np.array([scramble(check_seed(seed), index) for index in range(len(roots))])
     if isinstance(evaluator, str):
         game = positions.game if isinstance(positions, BatchedEnvironment) else positions[0].get_game()
-        if (agent := load_agent(evaluator, game)).network is None:
-            raise InputError(f"search takes a function or a net as its evaluator, not {evaluator}")
+        if (agent := load_agent(evaluator, game)).network is None or agent.search is None:
+            raise InputError(f"search takes a function, or a net without a model, as its evaluator, not {evaluator}")
         return _search_with(agent.changed(certainty=1, **settings.model_dump(exclude_unset=True)), roots, seeds)
     searches = BatchedSearch(ruleset, len(roots), **settings.model_dump(include=set(given)))
     return searches.run(addresses(roots), seeds, partial(ask, evaluator, seats=ruleset.players))

@@ -10,7 +10,11 @@ from durbar.experiments.cli.viewing import Trust, consent
 
 Folders = Annotated[
     list[Path],
-    typer.Argument(metavar="DIR...", help="A run's folder, or several; for report, also a study's", show_default=False),
+    typer.Argument(
+        metavar="DIR...",
+        help="A run's folder, or several; for report, also a study's or a training's",
+        show_default=False,
+    ),
 ]
 NAMES = (
     "seats, fairness, wins, ratings, head-to-head, alpha-rank, ladder, variants, games, points, measures, actions, "

@@ -47,6 +47,7 @@ for command in (
     viewing.play,
     tournament.calibrate,
     training.train,
+    training.trust,
     training.adapt,
     training.exploit,
     training.self_play,

@@ -1,5 +1,6 @@
 """`durbar train`, `durbar adapt`, `durbar exploit`, `durbar self-play` and `durbar tune`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -25,14 +26,29 @@ def train(
     """Train a player for a game, by self-play."""
     from durbar.engine.inputs import InputError, printable
     from durbar.experiments import training
+    from durbar.experiments.storage.trainings import CURVE, NETWORK
     from durbar.experiments.training import folder
 
     if config is None and game is None:
         raise InputError("say what to train: give --game, or a config file")
     curve = training.train(config or {}, out, workers, address, game=game, minutes=minutes, seed=seed)
-    for line in *curve.attrs["findings"], f"The learning curve is in {out / folder.CURVE} and {out / folder.PLOT}.":
+    report = shlex.join(["durbar", "report", str(out)])
+    for line in *curve.attrs["findings"], f"The learning curve is in {out / CURVE}. For its charts: {report}":
         print(printable(line))
-    print(f"Play the network as {folder.agent_in(out)}")
+    if "variant" in curve:
+        print(f"Each network is a {NETWORK} in a subfolder of {out}, and plays as net(path=FILE).")
+    else:
+        print(f"Play the network as {folder.agent_in(out)}")
+
+
+def trust(network: Annotated[Path, Argument(help="A network that someone trained with a model of their own.")]) -> None:
+    """Agree that the code within a network's file may run. Read it first: it can do all that you can."""
+    from durbar.agents.networks.checkpoint import read_checkpoint
+    from durbar.engine.inputs import printable
+
+    if code := read_checkpoint(network).description.model:
+        code.trust()
+    print(printable(f"Networks with this code of {code.spec} may now play." if code else f"{network} holds no code."))
 
 
 def adapt(

@@ -87,7 +87,8 @@ class _Task:
 
 
 class RayWorkers(Workers):
-    def __init__(self, ray: Any, limit: int | None, patience: float, gpus: float = 0) -> None:
+    def __init__(self, ray: Any, limit: int | None, patience: float, gpus: float | None = 0) -> None:
+        gpus = _even_share(ray.cluster_resources()) if gpus is None else gpus
         self._ray, self._limit, self._patience, self._gpus = ray, limit, patience, gpus
         self._waiting: deque[_Task] = deque()  # held back by the limit
         self._running: dict[Any, _Task] = {}
@@ -209,6 +210,13 @@ class RayWorkers(Workers):
             raise InterruptedRunError(f"the cluster has {lack}")
 
 
+def _even_share(resources: dict[str, float]) -> float:
+    """Of this machine's GPUs. On a cluster, asking for any would leave the nodes that have none idle."""
+    if not (is_private() and resources.get("GPU")):
+        return 0
+    return math.floor(1e4 / math.ceil(resources["CPU"] / resources["GPU"])) / 1e4
+
+
 def _perform(function: Callable[..., Any], *args: Any) -> tuple[Any, dict[str, opened.Hashes]]:
     """A task's result, and the files that users' code opened for it."""
     return function(*args), opened.take_news()
@@ -248,10 +256,10 @@ def check_workers(workers: int | None, address: str | None) -> None:
 
 @contextmanager
 def start_workers(
-    workers: int | None = None, address: str | None = None, patience: float = 300, gpus: float = 0
+    workers: int | None = None, address: str | None = None, patience: float = 300, gpus: float | None = 0
 ) -> Iterator[Workers]:
     """With `workers=0`, this process. Otherwise Ray, using at most `workers` CPUs; if a cluster is left with none for
-    `patience` seconds, `collect` gives up. `gpus` is each worker's share of a GPU."""
+    `patience` seconds, `collect` gives up. `gpus` is each worker's share of a GPU; None shares out this machine's."""
     check_workers(workers, address)
     if workers == 0:
         yield Workers()

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from durbar.agents.agent import Agent
 from durbar.agents.kinds.custom import UsersAgent
+from durbar.agents.networks.code import vouched_for
 from durbar.agents.registry import load_agent
 from durbar.engine.compiled.cache import cache_root
 from durbar.engine.inputs import InputError
@@ -83,9 +84,10 @@ def unpack(name: str, files: Mapping[str, bytes]) -> Path:
 
 
 def load_entrant(entrant: Entrant, game: pyspiel.Game, root: Path) -> Agent:
-    """`root` holds the copies."""
+    """`root` holds the copies. Those of someone else's folder must have passed `trust.vouch`."""
     spec = entrant.spec if entrant.source_hash else under(root, entrant.spec, "path")
-    agent = load_agent(spec, game, entrant.folders(root))
+    with vouched_for():
+        agent = load_agent(spec, game, entrant.folders(root))
     if isinstance(agent, UsersAgent):
         agent.moved = partial(entrant.moved, root)
     return agent

@@ -10,9 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from durbar.engine.inputs import InputError
+from durbar.agents.networks.checkpoint import model_in
+from durbar.engine.inputs import InputError, folded, parse_spec
 from durbar.engine.loading.sources import top
 from durbar.engine.loading.trusting import Consent, ask, is_installed, is_known, is_within, remember, token
+from durbar.experiments.storage.files import read_inside
 from durbar.experiments.storage.manifest import BOTS, FILES, Entrant, Variant
 from durbar.experiments.storage.references import check_paths, modules, outside_paths, text_parameters
 
@@ -46,6 +48,7 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
     agents = variant.agents if with_agents else []
     for spec in (spec for spec in (variant.game, *(agent.spec for agent in agents)) if not modules(spec)):
         check_paths(spec, files, folder)
+    ask([name for name in (_strange_model(agent, files, folder) for agent in agents) if name], folder, consent)
     entrants = [*variant.code, *(agent for agent in agents if modules(agent.spec))]
     if not (needed := [module for spec in (variant.game, *(e.spec for e in entrants)) for module in modules(spec)]):
         return variant
@@ -80,6 +83,13 @@ def vouch(variant: Variant, with_agents: bool, files: Mapping[str, bytes], folde
         return replace(entrant, origin=origin, files=named)
 
     return replace(variant, agents=list(map(cut_off, variant.agents)), code=list(map(cut_off, variant.code)))
+
+
+def _strange_model(agent: Entrant, files: Mapping[str, bytes], folder: Path) -> str:
+    """The code that its network carries, if this user has not run that before."""
+    path = "" if modules(agent.spec) else str(folded(parse_spec(agent.spec).parameters).get("path") or "")
+    code = path and model_in(files[path] if path in files else read_inside(folder, path), path)
+    return f"{code.spec} in {path}" if code and not code.is_trusted else ""
 
 
 def _is_ours(origin: str, folder: Path) -> bool:

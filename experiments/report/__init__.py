@@ -13,6 +13,7 @@ from durbar.experiments.report.page import Page
 from durbar.experiments.report.result import Result, read_result
 from durbar.experiments.report.sections import run_page
 from durbar.experiments.report.several import joined_page
+from durbar.experiments.report.trainings import holds_training, training_page
 from durbar.experiments.storage.files import write_for_user
 from durbar.experiments.storage.folder import MANIFEST, read_json
 from durbar.experiments.storage.runs import Run
@@ -22,7 +23,7 @@ REPORT, JOINED_REPORT = "report.html", "joined-report.html"
 
 
 def write_report(folder: Folders, out: Path | str | None = None) -> Path:
-    """Write the report on a study, or on a run that may still be going, to `out` or else to `folder/report.html`.
+    """Write the report on a study, or on a run or a training that may still be going, to `out` or else in `folder`.
 
     Given a list of runs, it joins them, in `joined-report.html` in the folder that holds them all.
     """
@@ -44,6 +45,8 @@ def write_report(folder: Folders, out: Path | str | None = None) -> Path:
 def _page(folder: Path) -> Page:
     if found := read_result(folder):
         return _study_page(found)
+    if holds_training(folder):
+        return training_page(folder)
     kind = (read_json(folder / MANIFEST, sys.maxsize) or {}).get("kind")
     if kind in LAYOUTS:
         raise InputError(f"the {kind} in {folder} has not finished; run the same command again to go on")

@@ -29,11 +29,12 @@ from durbar.experiments.storage.files import DamageError, read_inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, is_in_use, read_json
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.storage.shards import spans_in
+from durbar.experiments.storage.trainings import TRAINING
 from durbar.experiments.tournament.config import is_plain
 from durbar.experiments.wording import words
 
 RUN = "run"
-_UNMARKED = {"state.safetensors": "training run", FILES[BALANCE]: BALANCE}  # the first release gave these no manifest
+_UNMARKED = {"state.safetensors": TRAINING, FILES[BALANCE]: BALANCE}  # the first release gave these no manifest
 
 
 @dataclass(frozen=True)

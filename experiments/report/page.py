@@ -58,3 +58,4 @@ class Page:
     command: str = ""  # that repeats a study
     config: str = ""  # that repeats a run
     run_id: str = ""
+    is_training: bool = False

@@ -21,6 +21,7 @@ from durbar.experiments.report.result import ASSESSMENT, Result
 from durbar.experiments.storage.folder import MANIFEST
 from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.storage.runs import Run
+from durbar.experiments.storage.trainings import NETWORK
 from durbar.experiments.studies import ladder as ladders
 from durbar.experiments.studies import measuring, players
 from durbar.experiments.studies.judging import Played, judge
@@ -30,7 +31,6 @@ from durbar.experiments.studies.study import PLAN, Say, Study, later_seed, open_
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
 from durbar.experiments.tournament.experiment import Experiment
 from durbar.experiments.tournament.planning import plan
-from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
 RUNGS, DUELS = "rungs", "duels"  # subfolders

@@ -13,11 +13,11 @@ from durbar.agents.registry import loads, searcher
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Spec, fold, format_spec, parse_spec
 from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.storage.trainings import NETWORK
 from durbar.experiments.studies.rungs import Solution
 from durbar.experiments.studies.study import Say, Study, later_seed
 from durbar.experiments.training import train
 from durbar.experiments.training.adapting import ROUNDS, adapt
-from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
 SOLVED, SHIPPED, ADAPTED, TRAINED = "optimal", "net", "adapted net", "trained net"

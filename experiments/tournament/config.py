@@ -104,7 +104,7 @@ class Config(Schema):
     def _sweep(cls, sweep: Any) -> Any:
         if not isinstance(sweep, Mapping):
             return sweep
-        for key, values in (flat := _flattened(sweep)).items():
+        for key, values in (flat := flattened(sweep)).items():
             if not isinstance(values, list) or not values or "." not in key:
                 raise InputError(f'{key}: write "game.PARAMETER" or "AGENT.PARAMETER" = [baseline, other, ...]')
             for value in values:
@@ -116,7 +116,7 @@ class Config(Schema):
     def _variants(cls, variants: Any) -> Any:
         if not isinstance(variants, Mapping) or not all(isinstance(table, Mapping) for table in variants.values()):
             raise InputError('write a table for each, such as [variants.short] with "game.PARAMETER" = VALUE')
-        flat = {name: _flattened(table) for name, table in variants.items()}
+        flat = {name: flattened(table) for name, table in variants.items()}
         for name, settings in flat.items():
             for key, value in settings.items():
                 with naming(name):
@@ -124,11 +124,11 @@ class Config(Schema):
         return flat
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """TOML reads an unquoted `game.players` as a nested table."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        more = _flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+        more = flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
         if twice := flat.keys() & more.keys():
             raise InputError(f"{twice.pop()} is given twice; keep one")
         flat |= more

@@ -63,10 +63,11 @@ def _further_training(
     game: AnyGame, start: Spec | None, opponent: str, seed: int, rounds: int | None, minutes: float | None
 ) -> dict[str, Any]:
     """A training config. With no `start`, it starts from nothing."""
+    is_compiled = bool(start and load_agent(str(start), game.game).search)
     length = {key: value for key, value in {"rounds": rounds, "minutes": minutes}.items() if value is not None}
-    length = length or ({"rounds": ROUNDS} if start and game.ruleset else {"minutes": MINUTES})
+    length = length or ({"rounds": ROUNDS} if is_compiled else {"minutes": MINUTES})
     config = {"game": game.spec, "seed": seed, **length, "evaluation": {"opponents": [opponent], "simulations": 0}}
     if start:
         config["network"] = {"start_from": start.parameters.get("path") or str(start)}
-        config |= {"learner": LEARNER, "self_play": SELF_PLAY} if game.ruleset else {}
+        config |= {"learner": LEARNER, "self_play": SELF_PLAY} if is_compiled else {}
     return config

@@ -27,6 +27,10 @@ class Ring:
         """Places, with replacement; none while the ring is empty."""
         return random.integers(min(self.added, self.capacity), size=count if self.added else 0)
 
+    def sample(self, count: int, random: np.random.Generator) -> list[np.ndarray]:
+        places = self.draw(count, random)
+        return [column.take(places, axis=0) for column in self.columns]
+
     def _room_for(self, column: np.ndarray) -> np.ndarray:
         try:
             return np.zeros((self.capacity, *column.shape[1:]), column.dtype)

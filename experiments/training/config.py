@@ -21,11 +21,14 @@ class NetworkConfig(Schema):
     policy: Widths = Field(default=[64, 64])
     advice: bool = False
     start_from: str = ""
+    model: str = ""
 
     @model_validator(mode="after")
     def _refuse_advice(self) -> Self:
         if self.advice:
             raise InputError("advice: such networks still play, but are no longer trained; use features = true")
+        if self.model and self.features:
+            raise InputError("a model reads the observation, and not features; leave one of them out")
         return self
 
 
@@ -74,6 +77,7 @@ class TrainingConfig(Schema):
     rounds: int = Field(default=0, ge=1, le=10_000_000)
     minutes: float = Field(default=0, gt=0, le=1_000_000)
     warm_start: int = Field(default=0, ge=0)
+    gpus: float | None = Field(default=None, ge=0, le=1)
     network: NetworkConfig = NetworkConfig()
     self_play: SelfPlayConfig = SelfPlayConfig()
     search: SearchSettings = SearchSettings()

@@ -20,8 +20,9 @@ CHEAP = 0.3  # the share of the time for `past`, beside another opponent's 1
 
 
 class Examiner:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.settings = plan, plan.config.evaluation
+    def __init__(self, plan: Plan, is_regular: bool = False) -> None:
+        """With `is_regular` every opponent plays at every point, so that several seeds' curves can be averaged."""
+        self.plan, self.settings, self._is_regular = plan, plan.config.evaluation, is_regular
         self._parcels = {name: Parcel(plan.game.game, [one], [plan.folder]) for name, one in plan.opponents.items()}
         self._spent = Counter[str]()
         self._game_seconds: dict[str, float] = {}  # as last measured
@@ -40,7 +41,8 @@ class Examiner:
         for name in names:
             allowed = seconds * EVALUATING / 2 * shares[name] / sum(shares.values())
             left = max(allowed, LEAST_SECONDS) if is_last else allowed - self._spent[name]
-            if self._is_timed and rows and not is_last and left <= TELLING_GAMES * self._game_seconds.get(name, 0):
+            may_sit_out = self._is_timed and rows and not (is_last or self._is_regular)
+            if may_sit_out and left <= TELLING_GAMES * self._game_seconds.get(name, 0):
                 continue
             started = time.monotonic()
             match = self._match(name, network, past)

@@ -17,6 +17,7 @@ ISMCTS_BUDGET = 5e4  # which runs in Python
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 
+_SHARPENING = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}
 _LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98, "policy_weight": 1.5}
 _WITH_FEATURES = {
     "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
@@ -25,24 +26,26 @@ _WITH_FEATURES = {
 }
 
 
-def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any], has_model: bool = False) -> dict[str, Any]:
     """A compiled game that is given its `rounds` has the config's plain defaults."""
     opponents = [PAST, *filter(None, (search_for(game, survey), "heuristic" if loads("heuristic", game) else ""))]
     found: dict[str, Any] = {"objective": game.objective, "evaluation": {"opponents": opponents}}
     if "rounds" not in given:
         found["minutes"] = MINUTES
-    elif game.ruleset:
+    elif game.ruleset and not has_model:
         return found
     if given.get("network", {}).get("features"):
         return found | _WITH_FEATURES
     if game.hidden_information or game.draws_for_itself:
         found["evaluation"]["simulations"] = 0
-    return found | (_for_hidden_hands(survey) if game.hidden_information else _for_open_play(game, survey))
+    if game.hidden_information:
+        return found | _for_hidden_hands(survey)
+    return found | (_for_model(game, survey) if has_model else _for_open_play(game, survey))
 
 
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
-    play, search = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}, {"sharpness": 30.0}
+    play, search = dict(_SHARPENING), {"sharpness": 30.0}
     if game.ruleset and game.ruleset.observation_size < FEW_INPUTS:
         play |= {"simulations": 24, "trace": 0.5}
     elif not game.ruleset:
@@ -52,6 +55,13 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     # A game without luck is all tactics, and those take many patterns.
     network = {} if survey.has_chance else {"hidden": [256, 64, 64]}
     return {"self_play": play, "search": search, "learner": _LEARNER, "network": network}
+
+
+def _for_model(game: AnyGame, survey: Survey) -> dict[str, Any]:
+    """As for a game in Python, since here too each position is dear."""
+    play = _SHARPENING | _batched(survey) | {"simulations": 2}
+    search = {"sharpness": 100.0 if survey.has_chance else 30.0, "simulations": 0 if game.draws_for_itself else 16}
+    return {"self_play": play, "search": search, "learner": _LEARNER}
 
 
 def _for_hidden_hands(survey: Survey) -> dict[str, Any]:

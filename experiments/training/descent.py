@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from durbar.agents.networks.checkpoint import Shapes
+from durbar.agents.networks.checkpoint import Named, Shapes
 from durbar.agents.networks.tower import Layers
 from durbar.experiments.training.config import LearnerConfig
 
@@ -24,7 +24,10 @@ Losses = Callable[[Any, Any], Any]  # (towers, batch) -> the losses of the polic
 
 
 class Weights(NamedTuple):
-    """All that learning carries from step to step. Each field but the optimiser's state is a list, by tower."""
+    """All that learning carries from step to step. Each field but the optimiser's state is a list, by tower.
+
+    The sets of weights of a user's model follow the towers, and have no centres or spreads.
+    """
 
     towers: Any  # over standardised inputs
     average: Any  # of `towers` over the last steps: less noisy, so this is what plays
@@ -59,7 +62,12 @@ class Descent:
         self._averaging = config.averaging
 
     def start(
-        self, shapes: list[Shapes], inputs: Sequence[Sequence[np.ndarray]], seed: int, earlier: Sequence[Layers]
+        self,
+        shapes: list[Shapes],
+        inputs: Sequence[Sequence[np.ndarray]],
+        seed: int,
+        earlier: Sequence[Layers],
+        model: Sequence[Named] = (),
     ) -> None:
         """Each tower's inputs are standardised like its parts in `inputs`. A new tower's head is zero."""
         random = np.random.default_rng(seed)
@@ -77,6 +85,7 @@ class Descent:
             towers.append(jax.tree.map(lambda values: values.astype(np.float32), layers))
             centres.append(centre)
             spreads.append(spread)
+        towers += model
         self.weights = Weights(towers, towers, self._begin(towers), centres, spreads)
 
     def step(self, batch: Any, number: int, rate: float) -> Any:
@@ -84,7 +93,7 @@ class Descent:
         self.weights, losses = self._step(self.weights, batch, rate, min(self._averaging, number / (number + SPANS)))
         return losses
 
-    def playing_towers(self, averaged: bool = True) -> list[Layers]:
+    def playing_towers(self, averaged: bool = True) -> list[Any]:
         towers = self.weights.average if averaged else self.weights.towers
         known = jax.tree.map(np.asarray, self.weights._replace(towers=towers, average=None, optimiser=None))
         return _over_raw_inputs(known.towers, known)
@@ -122,16 +131,29 @@ def _stepped(
 
 
 def _optimiser(config: LearnerConfig) -> Any:
-    """Muon for the weights of hidden layers, and Adam for the rest."""
+    """Muon for the weights of hidden layers, and Adam for the rest. Which of a model's are hidden is not known."""
 
     def rate(step: Any) -> Any:
         return config.learning_rate * jnp.minimum((step + 1) / WARM_UP_STEPS, 1)
 
-    def labels(towers: Any) -> Any:
-        return [[("hidden", "rest")] * (len(layers) - 1) + [("rest", "rest")] for layers in towers]
+    def label(tower: Any) -> Any:
+        if isinstance(tower, dict):
+            return {path: "model" if values.ndim > 1 else "rest" for path, values in tower.items()}
+        return [("hidden", "rest")] * (len(tower) - 1) + [("rest", "rest")]
 
-    muon = optax.contrib.muon(rate, beta=0.9, weight_decay=config.weight_decay, consistent_rms=0.2)
-    return optax.multi_transform({"hidden": muon, "rest": optax.adam(rate, b2=0.99)}, labels)
+    def suited_to(towers: Any) -> Any:
+        labels = list(map(label, towers))
+        rules = {
+            "hidden": optax.contrib.muon(rate, beta=0.9, weight_decay=config.weight_decay, consistent_rms=0.2),
+            "model": optax.adamw(rate, b2=0.99, weight_decay=config.weight_decay),
+            "rest": optax.adam(rate, b2=0.99),
+        }
+        return optax.multi_transform({name: rules[name] for name in set(jax.tree.leaves(labels))}, labels)
+
+    return optax.GradientTransformation(
+        lambda towers: suited_to(towers).init(towers),
+        lambda gradients, state, towers: suited_to(towers).update(gradients, state, towers),
+    )
 
 
 def widen(earlier: Layers, layers: Layers) -> None:
@@ -149,7 +171,9 @@ def widen(earlier: Layers, layers: Layers) -> None:
 def _over_raw_inputs(towers: Any, known: Weights) -> Any:
     """The same towers for inputs as they come, most of which are zero and cost nothing."""
     raw = []
-    for ((weights, biases), *rest), centre, spread in zip(towers, known.centres, known.spreads, strict=True):
+    for ((weights, biases), *rest), centre, spread in zip(
+        towers[: len(known.centres)], known.centres, known.spreads, strict=True
+    ):
         weights = weights / spread[:, None]
         raw.append([(weights, biases - (centre[:, None] * weights).sum(axis=0)), *rest])
-    return raw
+    return [*raw, *towers[len(raw) :]]

@@ -60,6 +60,8 @@ def export_self_play(
     net = load_agent(agent, loaded, search_folders())
     if not net.simulations or not (net.network or isinstance(net, ModelAgent)):
         raise InputError(f"self-play needs a net or a model that searches, unlike {agent}; use net(simulations=32)")
+    if net.network and not net.search:
+        raise InputError(f"self-play needs a compiled search, which {agent} lacks; give its model as a `model` agent")
     if games < 1:
         raise InputError(f"games must be at least 1, not {games}")
     each = min(net.settings.batch_rows, MOST_SIDE_BY_SIDE) if isinstance(net, ModelAgent) else GAMES_PER_TASK

@@ -18,15 +18,21 @@ from durbar.engine.loading.opened import Hashes
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY, Folder
 from durbar.experiments.storage.identity import agent_identity, game_identity
+from durbar.experiments.storage.manifest import BOTS
+from durbar.experiments.storage.trainings import CROSS_PLAY, CURVE, NETWORK, TRAINING
 from durbar.experiments.training.config import TrainingConfig
 from durbar.experiments.training.plan import Plan
 
-STATE, NETWORK, CURVE, PLOT = "state.safetensors", "network.safetensors", "curve.csv", "curve.png"
+STATE, PLOT = "state.safetensors", "curve.png"
 SPARE, SNAPSHOTS, EVENTS = "state-before.safetensors", "networks", "tensorboard"
 
 
 def agent_in(folder: Path) -> str:
     return format_spec("net", {"path": str(folder / NETWORK)})
+
+
+def save_curve(folder: Folder, curve: pd.DataFrame) -> None:
+    folder.write(CURVE, curve.to_csv(index=False, float_format="%.6g").encode())
 
 
 @dataclass
@@ -51,18 +57,27 @@ class Progress:
 
 class TrainingFolder(Folder):
     def __init__(self, path: Path, plan: Plan, description: Description) -> None:
-        settings = plan.config.model_dump(exclude={"rounds", "minutes", "evaluation"})
-        start = plan.start_from and read_checkpoint(plan.start_from).towers
+        settings = plan.config.model_dump(exclude={"rounds", "minutes", "evaluation", "gpus"})
+        start = plan.start_from and read_checkpoint(plan.start_from)
+        parts = start and chain(*chain(*start.towers), *map(dict.values, start.weights))
         identity = {
             "the game": game_identity(plan.game.game, [plan.folder]),
             "the league": [agent_identity(agent, [plan.folder]) for agent in plan.league],
-            "the starting network": start and digest(b"".join(part.tobytes() for part in chain(*chain(*start)))),
+            "the starting network": parts and digest(b"".join(part.tobytes() for part in parts)),
+            "the model": plan.model and plan.model.hash,
             **{key: value for key, value in settings.items() if key != "game"},
         }
         released = settings | {"rules": (description.rules_version, description.variant)}
-        owns = STATE, SPARE, NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS
-        super().__init__(path, "training run", identity, owns, released)
+        owns = STATE, SPARE, NETWORK, CURVE, PLOT, SUMMARY, SNAPSHOTS, EVENTS, BOTS, CROSS_PLAY
+        super().__init__(path, TRAINING, identity, owns, released)
+        self._model_files = plan.model.files if plan.model else {}
         self._whole_state = b""  # the last that was read or written
+
+    def open(self) -> None:
+        """A model's code is copied here to be read. What runs is the copy within each network."""
+        super().open()
+        for name, data in self._model_files.items():
+            self.write(f"{BOTS}/{name}", data)
 
     def stored_manifest(self) -> Mapping[str, Any] | None:
         """The first release kept a folder's identity in its state. Keys that came later have their defaults."""
@@ -106,9 +121,6 @@ class TrainingFolder(Folder):
         """Up to that round."""
         paths = (self.path / SNAPSHOTS).glob("round-[0-9][0-9][0-9][0-9][0-9][0-9].safetensors")
         return sorted(path for path in paths if int(path.stem[-6:]) <= last)
-
-    def save_curve(self, curve: pd.DataFrame) -> None:
-        self.write(CURVE, curve.to_csv(index=False, float_format="%.6g").encode())
 
     def save_events(self, rows: list[dict[str, Any]]) -> None:
         """One evaluation, for TensorBoard. Each has a file of its own, which can then be written whole."""

@@ -2,19 +2,27 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, carried, hidden_widths, read_checkpoint
+from durbar.agents.networks.checkpoint import (
+    Checkpoint,
+    Description,
+    Named,
+    Shapes,
+    carried,
+    hidden_widths,
+    read_checkpoint,
+)
 from durbar.agents.playing.selfplay import Style
 from durbar.engine.inputs import InputError
 from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.training.buffer import Ring
 from durbar.experiments.training.config import TrainingConfig
-from durbar.experiments.training.descent import Descent
+from durbar.experiments.training.descent import Descent, Losses
 from durbar.experiments.training.plan import Plan
 from durbar.experiments.training.tasks import Actor, Job, Played
 
@@ -23,7 +31,8 @@ TRUST_RATE = 0.1  # how fast returns come to rely on a new network's own values,
 
 
 class Learner(ABC):
-    losses: ClassVar[Callable[[Any, Any], Any]]
+    losses: Losses
+    model: Sequence[Named] = ()  # the weights that a user's model starts with
 
     def __init__(self, plan: Plan) -> None:
         """Check all that the user gave, and start nothing of JAX."""
@@ -85,6 +94,8 @@ class Learner(ABC):
             raise InputError(f"{path}: is for {description.parameters['players']} players; give another")
         if description.advice:
             raise InputError(f"{path}: takes the heuristic's advice, so it plays but cannot be trained; give another")
+        if bool(description.model) != bool(self.plan.model):
+            raise InputError(f"{path}: has no model of yours to start from; leave one of the two out")
         if network.features != bool(description.features):
             raise InputError(f"{path}: needs network.features = {str(not network.features).lower()}; set that")
         for key, widths in zip(
@@ -99,11 +110,11 @@ class Learner(ABC):
         """`config` is the plan's, with the counts that its minutes come to."""
         self.config, network = config, config.network
         self.rings = [Ring(math.ceil(config.learner.buffer / 2)) for _ in range(2)]  # for each half of a batch
-        self.descent = Descent(config.learner, type(self).losses)
+        self.descent = Descent(config.learner, self.losses)
         blank = [[(np.zeros(shape), np.zeros(shape[1])) for shape in tower] for tower in self.shapes([1], [1])]
-        inputs = self.probe(self._job(blank, 0, 0))
+        inputs = self.probe(self._job([*blank, *self.model], 0, 0))
         earlier = self.earlier.towers if self.earlier else []
-        self.descent.start(self.shapes(network.hidden, network.policy), inputs, self.config.seed, earlier)
+        self.descent.start(self.shapes(network.hidden, network.policy), inputs, self.config.seed, earlier, self.model)
 
     def job(self, number: int, done: float) -> Job:
         """What the tasks of a round are to play, when that share of the run is done.
@@ -120,6 +131,10 @@ class Learner(ABC):
         self._length = max(kept / self.config.self_play.keep, 1)
         batch = self.config.learner.batch
         return np.array([self.descent.step(self.sample(batch, random), *step) for step in rates.items()])
+
+    def forget(self) -> None:
+        """Free the replay buffer."""
+        self.rings = []
 
     def checkpoint(self, done: float) -> Checkpoint:
         return self.network_of(self.descent.playing_towers()).searching(lead_weight=self.lead_weight(done))

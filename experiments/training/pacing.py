@@ -23,9 +23,9 @@ Pace = dict[str, Any]  # changes to a config
 def sizes(plan: Plan, workers: int, row_bytes: int) -> Pace:
     """Of a round, a batch and the replay buffer, where the config leaves them to be chosen."""
     config = plan.config
-    if config.rounds and plan.game.ruleset:
+    if config.rounds and plan.is_compiled:
         return {}
-    least, most = POSITIONS[speed_of(plan.game)]
+    least, most = POSITIONS["python" if plan.model else speed_of(plan.game)]
     positions = min(max(GAMES_AT_ONCE * plan.survey.decisions, least), most)
     positions = max(round(positions * min(config.minutes or 1, 1)), FEWEST_POSITIONS)  # a short run needs rounds too
     wanted = {"tasks": workers if config.minutes else config.self_play.tasks, "positions": positions}

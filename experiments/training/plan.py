@@ -11,12 +11,14 @@ import pyspiel
 
 from durbar.agents.agent import Agent
 from durbar.agents.networks.checkpoint import features_of, read_checkpoint
+from durbar.agents.networks.code import ModelCode, pack
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.playbook import playbook_for
 from durbar.agents.registry import load_agent
 from durbar.engine.conformance.screening import require_honest
 from durbar.engine.games import AnyGame, any_game, playable
 from durbar.engine.inputs import InputError, Spec, fold, naming, parse_spec, read_toml, validate
+from durbar.engine.loading.usercode import UserCode, search_folders
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.storage.files import locate
 from durbar.experiments.training import defaults
@@ -38,6 +40,18 @@ class Plan(NamedTuple):
     start_from: Path | None
     folder: Path  # in which its files are looked for
     clocks: tuple[float, float] = 0, 0  # the wall's and the CPU's, when the work began
+    model: ModelCode | None = None
+    model_source: UserCode | None = None  # unless the model comes with the starting network
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether its self-play is."""
+        return bool(self.game.ruleset) and not self.model
+
+    @property
+    def gpus(self) -> float | None:
+        """For `start_workers`. Only a model has a use for them in self-play."""
+        return self.config.gpus if self.model else 0
 
     def sets(self, section: str, key: str) -> bool:
         return key in self.given.get(section, ())
@@ -63,14 +77,16 @@ def make_plan(table: Mapping[str, Any], place: str, folder: Path, game: pyspiel.
     with naming(f"{place}: network, start_from"):
         earlier = _earlier(asked.network.start_from, about, folder)
         inherited = _recipe_of(earlier) if earlier else {}
+    with naming(f"{place}: network, model"):
+        model, source = _model(asked.network.model, earlier, folder)
     given = asked.model_dump(exclude_unset=True)
     chosen = merged(inherited, given)
     is_skilled = (asked.warm_start or earlier) and playbook_for(about.ruleset)
     player = load_agent("heuristic" if is_skilled else "random", about.game)
     survey = make_survey(about, player, chosen.get("objective") or about.objective)
-    config = validate(TrainingConfig, merged(defaults.for_game(about, survey, chosen), chosen), place)
+    config = validate(TrainingConfig, merged(defaults.for_game(about, survey, chosen, bool(model)), chosen), place)
     with naming(place):
-        _check_against(about, config)
+        _check_against(about, config, bool(model))
         require_honest(about, reads_tensor=bool(about.code), searches=config.search.simulations > 0)
 
     def load(specs: list[str]) -> dict[str, Agent]:
@@ -81,7 +97,7 @@ def make_plan(table: Mapping[str, Any], place: str, folder: Path, game: pyspiel.
         league = [loaded[spec] for spec in config.self_play.opponents if spec in loaded]
     with naming(f"{place}: evaluation, opponents"):
         opponents = load(config.evaluation.opponents)
-    return Plan(config, chosen, about, survey, opponents, league, earlier, folder, clocks)
+    return Plan(config, chosen, about, survey, opponents, league, earlier, folder, clocks, model, source)
 
 
 def merged(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,7 +122,18 @@ def _earlier(given: str, game: AnyGame, folder: Path) -> Path | None:
     return locate(given, [folder]) if given else None
 
 
-def _check_against(game: AnyGame, config: TrainingConfig) -> None:
+def _model(given: str, earlier: Path | None, folder: Path) -> tuple[ModelCode | None, UserCode | None]:
+    if given:
+        return pack(given, search_folders([folder]))
+    if earlier and (code := read_checkpoint(earlier).description.model):
+        code.require_trust(earlier)
+        return code, None
+    return None, None
+
+
+def _check_against(game: AnyGame, config: TrainingConfig, has_model: bool) -> None:
+    if config.warm_start and has_model:
+        raise InputError("warm_start: a model learns from its own games only; leave it out")
     if config.warm_start:
         with naming("warm_start"):
             load_agent("heuristic", game.game)
@@ -129,6 +156,8 @@ def _recipe_of(path: Path) -> dict[str, Any]:
     recipe = earlier.training.get("config", {}) | {"search": earlier.search.model_dump()}
     sections = ("network", "self_play", "learner", "search") if earlier.features else ("network",)
     return {"objective": earlier.objective} | {
-        section: {key: value for key, value in recipe.get(section, {}).items() if not key.startswith("opponent")}
+        section: {
+            key: value for key, value in recipe.get(section, {}).items() if not key.startswith(("opponent", "model"))
+        }
         for section in sections
     }

@@ -4,17 +4,17 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from durbar.experiments.analysis.plots import COLOURS, FAINT, GREY, _figure, _label
+from durbar.experiments.analysis.plots.canvas import COLOURS, FAINT, GREY, label_for, new_figure
 from durbar.experiments.training.evaluation import TELLING_GAMES
 
 
 def learning_curve(curve: pd.DataFrame, players: int, warm_start: int, objective: str) -> Figure:
-    figure, (wins, losses) = _figure(3.2, columns=2)
+    figure, (wins, losses) = new_figure(3.2, columns=2)
     value, low, high = ("win_rate", "ci_low", "ci_high") if objective == "wins" else ("lead", "lead_low", "lead_high")
     for index, (opponent, points) in enumerate(curve.groupby("opponent", sort=False)):
         rows = points[points["games"] >= min(TELLING_GAMES, points["games"].iloc[-1])]
         colour = COLOURS[index % len(COLOURS)]
-        wins.plot(rows["round"], rows[value], ".-", color=colour, label=f"against {_label(opponent, 30)}")
+        wins.plot(rows["round"], rows[value], ".-", color=colour, label=f"against {label_for(opponent, 30)}")
         wins.fill_between(
             rows["round"], rows[low].astype(float), rows[high].astype(float), color=colour, alpha=0.15, linewidth=0
         )

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, Schema, find, fold, match_keys, naming, require, validate
+from durbar.experiments.storage.trainings import NETWORK, STAGES
 from durbar.experiments.training.config import TrainingConfig
-from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.training.plan import Plan, make_plan, merged
 
-STAGE, STAGES = "stage", "stages"  # the key, and the folder
+STAGE = "stage"
 NOTHING = "nothing"
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,21 @@ import numpy as np
 import pandas as pd
 
 from durbar.agents.networks.checkpoint import Checkpoint, read_checkpoint
-from durbar.engine.inputs import InputError, fold
+from durbar.engine.inputs import InputError, fold, printable
 from durbar.engine.loading.opened import changed_files
 from durbar.experiments.cluster.workers import RayWorkers, Workers
 from durbar.experiments.progress import show_progress
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.folder import SUMMARY
 from durbar.experiments.storage.identity import Identity, agent_identity
-from durbar.experiments.training import evaluation, pacing, tasks
+from durbar.experiments.storage.trainings import NETWORK
+from durbar.experiments.training import cross_play, evaluation, pacing, tasks
 from durbar.experiments.training.config import PAST, TrainingConfig
 from durbar.experiments.training.curve import Examiner
 from durbar.experiments.training.features.learner import FeatureLearner
-from durbar.experiments.training.folder import NETWORK, STATE, Progress, TrainingFolder, agent_in
+from durbar.experiments.training.folder import STATE, Progress, TrainingFolder, agent_in, save_curve
 from durbar.experiments.training.general.learner import GeneralLearner
+from durbar.experiments.training.general.model import ModelLearner
 from durbar.experiments.training.learner import LOSSES, Learner
 from durbar.experiments.training.plan import Plan, merged
 
@@ -32,13 +35,18 @@ PLAY, LEARN = range(2)  # streams of randomness
 
 
 class Trainer:
-    def __init__(self, plan: Plan, out: Path) -> None:
-        """Check all that the user gave, and write nothing."""
-        self.plan, self.progress = plan, Progress()
+    def __init__(self, plan: Plan, out: Path, name: str = "") -> None:
+        """Check all that the user gave, and write nothing. One of a sweep has a `name`."""
+        self.plan, self.progress, self._heading = plan, Progress(), f"{name}: " if name else ""
         self._clocks = plan.clocks
         self._saved = self._plotted = time.monotonic()
-        self.learner: Learner = FeatureLearner(plan) if plan.config.network.features else GeneralLearner(plan)
-        self.folder, self.examiner = TrainingFolder(out, plan, self.learner.description), Examiner(plan)
+        self.learner: Learner = (
+            ModelLearner if plan.model else FeatureLearner if plan.config.network.features else GeneralLearner
+        )(plan)
+        self.folder, self.examiner = (
+            TrainingFolder(out, plan, self.learner.description),
+            Examiner(plan, is_regular=bool(name)),
+        )
         self._losses: list[np.ndarray] = []
         self._round_seconds: list[float] = []
 
@@ -58,9 +66,10 @@ class Trainer:
             progress.pace["rounds"] = max(round(rounds * minutes / progress.minutes), 1)
         progress.minutes = minutes
 
-    def prepare(self, pool: Workers) -> None:
+    def prepare(self, pool: Workers, pace: pacing.Pace | None = None) -> None:
+        """A new run takes the `pace` of another, if it is to be like that in all but its seed."""
         if not self._arrays:
-            self.progress.pace = pacing.sizes(self.plan, pool.count, self.learner.row_bytes)
+            self.progress.pace = dict(pace or ()) or pacing.sizes(self.plan, pool.count, self.learner.row_bytes)
         self.learner.start(self.config)
         if not self._arrays:
             return
@@ -69,27 +78,33 @@ class Trainer:
                 f"{self.folder.path / STATE}: does not fit this version of optax or of the game; start a new run "
                 f"with network.start_from set to {self.folder.path / NETWORK}"
             )
-        print(f"Resuming after round {self.progress.round:,}.", file=sys.stderr)
+        print(f"{self._heading}Resuming after round {self.progress.round:,}.", file=sys.stderr)
 
     def run(self, pool: Workers) -> None:
-        progress, results = self.progress, list[tasks.Played]()
-        self.submit(pool, progress.round)
         with show_progress("rounds") as show:
-            while not self.is_over:
-                started = time.monotonic()
-                results = sorted(results or pool.collect_all(), key=lambda played: played.seed)  # whichever came first
-                if progress.round + 1 != self.config.rounds:
-                    self.submit(pool, progress.round + 1)
-                self.learn(results, is_remote=isinstance(pool, RayWorkers))
-                self.keep_time(time.monotonic() - started)
-                results = []
-                if self.is_milestone():
-                    results = pool.collect_all()  # to free the workers
-                    self.evaluate(pool)
-                elif time.monotonic() > self._saved + SECONDS_BETWEEN_SAVES:
-                    self.save()
+            for _ in self.rounds(pool):
                 if self.config.rounds:
-                    show(progress.round, self.config.rounds)
+                    show(self.progress.round, self.config.rounds)
+
+    def rounds(self, pool: Workers) -> Iterator[None]:
+        """It pauses after each, while the workers play the next."""
+        progress, results = self.progress, list[tasks.Played]()
+        if not self.is_over:
+            self.submit(pool, progress.round)
+        while not self.is_over:
+            started = time.monotonic()
+            results = sorted(results or pool.collect_all(), key=lambda played: played.seed)  # whichever came first
+            if progress.round + 1 != self.config.rounds:
+                self.submit(pool, progress.round + 1)
+            self.learn(results, is_remote=isinstance(pool, RayWorkers))
+            self.keep_time(time.monotonic() - started)
+            results = []
+            if self.is_milestone():
+                results = pool.collect_all()  # to free the workers
+                self.evaluate(pool)
+            elif time.monotonic() > self._saved + SECONDS_BETWEEN_SAVES:
+                self.save()
+            yield
 
     def keep_time(self, seconds: float) -> None:
         self._round_seconds.append(seconds)
@@ -149,10 +164,11 @@ class Trainer:
         shown = rows if self.is_over else self.examiner.telling(rows)
         results = ", ".join(evaluation.in_words(row, self.config.objective) for row in shown)
         clock = timedelta(seconds=round(progress.seconds))
-        print(f"Round {progress.round:,}, {clock}, {progress.games:,} games{results and ': '}{results}", flush=True)
+        point = f"Round {progress.round:,}, {clock}, {progress.games:,} games"
+        print(printable(f"{self._heading}{point}{results and ': '}{results}"), flush=True)
         self.folder.save_snapshot(progress.round, self.save())
         self.folder.save_events(self.last_evaluation())
-        self.folder.save_curve(self.curve())
+        save_curve(self.folder, self.curve())
         if time.monotonic() > self._plotted + SECONDS_BETWEEN_PLOTS:
             self.folder.save_plot(self.curve(), self.plan)
             self._plotted = time.monotonic()
@@ -194,10 +210,13 @@ class Trainer:
             self.evaluate(pool)
         network = self.network()
         self.folder.write(NETWORK, network.to_bytes())
-        self.folder.save_curve(self.curve())
+        save_curve(self.folder, self.curve())
         self.folder.save_plot(self.curve(), self.plan)
         summary = {"agent": agent_in(self.folder.path), **network.description.training}
         self.folder.write_json(SUMMARY, summary | {"evaluation": self.last_evaluation(), "findings": self.findings()})
+
+    def cross_play(self, pool: Workers) -> None:
+        cross_play.of_checkpoints(pool, self.folder, self.plan, self.progress.round, self.progress.games)
 
     def last_evaluation(self) -> list[dict[str, Any]]:
         return [row for row in self.progress.curve if row["round"] == self.progress.round]
@@ -207,6 +226,10 @@ class Trainer:
 
     def curve(self) -> pd.DataFrame:
         return pd.DataFrame(self.progress.curve)
+
+    def start_clocks(self) -> None:
+        """The time since `totals` was another training's."""
+        self._clocks = time.monotonic(), time.process_time()
 
     def totals(self) -> dict[str, Any]:
         """Bring the clocks up to date, and give the curve's running totals."""
@@ -221,7 +244,7 @@ class Trainer:
         network = self.learner.checkpoint(
             pacing.decay(self.progress.round, config["rounds"] if self.config.rounds else 0)
         )
-        return network.described(training={"config": config, **self.progress.totals()})
+        return network.described(training={"config": config, **self.progress.totals(), "caveat": self.plan.game.caveat})
 
     def random(self, stream: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self.plan.config.seed, stream, number])

@@ -27,7 +27,7 @@ PROBE_POSITIONS = 4096
 
 
 class FeatureLearner(Learner):
-    losses = losses
+    losses = staticmethod(losses)
 
     @property
     def actor(self) -> tasks.Actor:

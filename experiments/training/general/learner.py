@@ -12,6 +12,7 @@ from durbar.agents.networks.checkpoint import Checkpoint, Description, Shapes, c
 from durbar.agents.networks.reading import fit_reading
 from durbar.agents.playing.selfplay.lessons import Lessons
 from durbar.engine.ruleset import Ruleset
+from durbar.experiments.training.descent import Losses
 from durbar.experiments.training.general import actors
 from durbar.experiments.training.general.losses import losses
 from durbar.experiments.training.learner import Learner
@@ -21,11 +22,11 @@ PROBE_POSITIONS = 2048
 
 
 class GeneralLearner(Learner):
-    losses = losses
+    losses: Losses = staticmethod(losses)
 
     @property
     def actor(self) -> Actor:
-        return actors.compiled_lessons if self.game.ruleset else actors.batched_lessons
+        return actors.compiled_lessons if self.description.reading is None else actors.batched_lessons
 
     @property
     def row_bytes(self) -> int:
@@ -63,9 +64,8 @@ class GeneralLearner(Learner):
         for ring, columns in zip(self.rings, (played.rows[:4], played.rows[4:]), strict=True):
             ring.add(columns, np.arange(len(columns[0])))
 
-    def sample(self, count: int, random: np.random.Generator) -> Lessons:
-        drawn = [(ring, ring.draw(math.ceil(count / 2), random)) for ring in self.rings]
-        return Lessons(*(column.take(places, axis=0) for ring, places in drawn for column in ring.columns))
+    def sample(self, count: int, random: np.random.Generator) -> Any:
+        return Lessons(*(column for ring in self.rings for column in ring.sample(math.ceil(count / 2), random)))
 
 
 def _reseated(earlier: Checkpoint, ruleset: Ruleset[Any, Any]) -> Checkpoint:

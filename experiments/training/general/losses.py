@@ -11,9 +11,12 @@ from durbar.experiments.training.descent import climb, value_losses
 ILLEGAL = -1e9  # a logit
 
 
-def forward(layers: Any, inputs: Any, legal: Any, hints: Any) -> tuple[Any, Any, Any]:
+def head_of(layers: Any, inputs: Any) -> Any:
+    return climb(layers, None, inputs.astype(jnp.float32)[:, None])[:, 0]
+
+
+def read_head(head: Any, legal: Any, hints: Any) -> tuple[Any, Any, Any]:
     """The log of the policy (examples, actions), and the log of the chances to win and the leads (examples, seats)."""
-    head = climb(layers, None, inputs[:, None])[:, 0]
     seats = (head.shape[1] - 1 - legal.shape[1]) // 2
     wins, leads, trust, logits = jnp.split(head, [seats, 2 * seats, 2 * seats + 1], axis=1)
     return jax.nn.log_softmax(jnp.where(legal, logits + trust * hints, ILLEGAL)), jax.nn.log_softmax(wins), leads
@@ -22,18 +25,25 @@ def forward(layers: Any, inputs: Any, legal: Any, hints: Any) -> tuple[Any, Any,
 def evaluate(layers: Any, inputs: Any, seats: int) -> tuple[Any, Any]:
     """The values alone."""
     *hidden, (weights, biases) = layers
-    head = climb([*hidden, (weights[:, : 2 * seats], biases[: 2 * seats])], None, inputs[:, None])[:, 0]
+    head = head_of([*hidden, (weights[:, : 2 * seats], biases[: 2 * seats])], inputs)
     return jax.nn.log_softmax(head[:, :seats]), head[:, seats:]
 
 
 def losses(towers: Any, batch: Lessons) -> tuple[Any, ...]:
     """The views are for the last tower, which is the critic if there is one."""
-    inputs, hints, targets, values, views, view_values = (column.astype(jnp.float32) for column in batch)
+    return head_losses(head_of(towers[0], batch.inputs), towers[-1], batch)
+
+
+def head_losses(head: Any, viewer: Any, batch: Any) -> tuple[Any, ...]:
+    """`head` is for the decisions of the `Lessons`. Without a tower to be the `viewer`, the views are left out."""
+    hints, targets, values, views, view_values = (column.astype(jnp.float32) for column in batch[1:])
     legal = jnp.isfinite(targets)
-    log_policy, *judged = forward(towers[0], inputs, legal, hints)
-    viewed = evaluate(towers[-1], views, values.shape[1] // 2)
-    log_wins, leads = map(jnp.concatenate, zip(judged, viewed, strict=True))
-    return divergence(log_policy, targets, legal), *value_losses(log_wins, leads, jnp.vstack([values, view_values]))
+    log_policy, log_wins, leads = read_head(head, legal, hints)
+    if viewer:
+        viewed = evaluate(viewer, views, values.shape[1] // 2)
+        log_wins, leads = map(jnp.concatenate, zip((log_wins, leads), viewed, strict=True))
+        values = jnp.vstack([values, view_values])
+    return divergence(log_policy, targets, legal), *value_losses(log_wins, leads, values)
 
 
 def divergence(log_policy: Any, targets: Any, legal: Any) -> Any:

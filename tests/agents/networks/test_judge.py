@@ -13,7 +13,7 @@ from durbar.agents.playing.selfplay.batched import BatchedSelfPlay
 from durbar.agents.searches.branches import Node
 from durbar.engine import InputError
 from durbar.engine.games import playable
-from durbar.experiments.training.general.losses import forward
+from durbar.experiments.training.general.losses import head_of, read_head
 from tests.playing import decision_near
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -37,7 +37,7 @@ def test_it_plays_by_the_network_that_is_trained(spec):
     hints = np.zeros(legal.shape)
     hints[0, node.legal] = found.hints[0]
     assert found.logs[0] == pytest.approx(
-        np.asarray(forward(checkpoint.layers, found.inputs, legal, hints)[0])[legal], abs=1e-4
+        np.asarray(read_head(head_of(checkpoint.layers, found.inputs), legal, hints)[0])[legal], abs=1e-4
     )
 
 

@@ -21,7 +21,7 @@ from durbar.engine import InputError, load_game
 from durbar.engine.compiled import address_of
 from durbar.engine.games import any_game
 from durbar.experiments.tournament.duels import duel
-from durbar.experiments.training.general.losses import forward
+from durbar.experiments.training.general.losses import head_of, read_head
 from tests.playing import decision_near
 from tests.vault import GAMBLE, dealt
 
@@ -34,7 +34,7 @@ def test_compiled_inference_equals_the_jax_forward_pass(network_for, spec, hidde
     rows = np.arange(len(positions.samples))
     offsets = rows % 3 // 2
     batch = make_examples(game.ruleset, positions, rows, offsets)
-    log_policy, log_wins, leads = map(np.asarray, forward(checkpoint.layers, *batch[:3]))
+    log_policy, log_wins, leads = map(np.asarray, read_head(head_of(checkpoint.layers, batch[0]), *batch[1:3]))
     assert batch.hints.any() and (batch.inputs[rows, -seats + (-offsets % seats)] == 1).all()
     network = dense_network(game.ruleset, checkpoint, memory.keep)
     for row in rows:

@@ -61,7 +61,7 @@ COMMANDS = {
     "agents": "agents {game}",
     "components": "components {game}",
 }
-TAKE_NO_GAME = {"games", "new", "serve"}  # the games that `serve` offers are tried in tests/experiments/web
+TAKE_NO_GAME = {"games", "new", "serve", "trust"}  # the games that `serve` offers are tried in tests/experiments/web
 TRAIN = {"train", "adapt", "exploit"}
 
 BRAIN = """
