@@ -16,8 +16,9 @@ from durbar.experiments.storage.folder import SUMMARY
 from durbar.experiments.storage.trainings import NETWORK
 from durbar.experiments.studies.rungs import Solution
 from durbar.experiments.studies.study import Say, Study, later_seed
-from durbar.experiments.training import train
+from durbar.experiments.training import carry_out
 from durbar.experiments.training.adapting import ROUNDS, adapt
+from durbar.experiments.training.plan import read_plan
 from durbar.experiments.wording import words
 
 SOLVED, SHIPPED, ADAPTED, TRAINED = "optimal", "net", "adapted net", "trained net"
@@ -141,7 +142,7 @@ class _Maker:
                 self.say(f"Training network {member + 1} of {wanted} from nothing: about {words.duration(seconds)}.")
                 config = {"game": game.spec, "minutes": seconds / 60, "objective": self.effort.objective}
                 try:
-                    train(config | {"seed": self._seed(member)}, folder, **self._cluster)
+                    carry_out(read_plan(config | {"seed": self._seed(member)}), folder, **self._cluster)
                 except InputError as error:
                     if folder.exists():  # so it is not the game that was refused
                         raise

@@ -37,8 +37,7 @@ def test_a_contrast_covers_the_true_edge_and_the_true_chance(seeds, spreads, edg
     chance = special.ndtr(edge / np.hypot(*spreads))
     assert np.mean([holds(one.edge, edge) for one in found]) >= LEAST_COVERAGE
     assert np.mean([holds(one.chance, chance) for one in found]) >= LEAST_COVERAGE
-    alarms = np.mean([one.p_value < 0.05 for one in found])
-    assert alarms <= 1 - LEAST_COVERAGE if edge == 0 else alarms > 0.02
+    assert all((one.p_value < 0.05) != holds(one.edge, 0) for one in found)
 
 
 def test_settings_far_apart_are_told_apart_even_if_every_game_ends_alike():

@@ -51,7 +51,7 @@ def test_a_game_that_can_be_neither_solved_nor_learned_gets_plain_search(tmp_pat
     def refuse(*given, **options):
         raise InputError("its tensor shows too much")
 
-    monkeypatch.setattr(players, "train", refuse)
+    monkeypatch.setattr(players, "carry_out", refuse)
     found = assess(too_large, tmp_path, games=2, workers=0)
     assert "mcts(simulations=256)" in found.ratings.index
     assert "mnk could be neither solved nor learned: its tensor shows too much." in found.notices
