@@ -15,8 +15,8 @@ ROOT = Path(__file__).parents[1]
 RUNS = Path(os.environ.get("DURBAR_STUDY_RUNS", ROOT / "runs")) / f"studies-{SCALE:g}"
 
 
-def config(name: str) -> dict:
-    return tomllib.loads((ROOT / "configs" / "tournaments" / f"{name}.toml").read_text(encoding="utf-8"))
+def config(name: str, kind: str = "tournaments") -> dict:
+    return tomllib.loads((ROOT / "configs" / kind / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def play(name: str, out: str, **changes: object) -> pd.DataFrame:

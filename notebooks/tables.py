@@ -14,8 +14,9 @@ from pathlib import Path
 import pandas as pd
 from study import ROOT, RUNS
 
-from durbar.experiments import fairness, load_results, ratings, seat_advantage, win_rates
+from durbar.experiments import fairness, load_results, load_trainings, ratings, seat_advantage, win_rates
 from durbar.experiments.report.result import Result, read_result
+from durbar.experiments.storage.trainings import CROSS_PLAY
 from durbar.experiments.wording import words
 
 PAGES = "README.md", "docs/studies.md"
@@ -160,9 +161,17 @@ def stand_ins(game: str, runs: Path) -> str:
     return markdown([game.title(), "`heuristic`", "`net(simulations=0)`"], rows)
 
 
-def bots(runs: Path) -> str:
-    rated = ratings(games(runs / "bots"), anchor="heuristic")
-    return markdown(["Agent", "Elo"], ([agent, elo(line)] for agent, line in rated.iterrows()))
+def widths(runs: Path) -> str:
+    if not (runs / "widths" / CROSS_PLAY).is_file():
+        raise NotStoredError(runs / "widths")
+    found, figure = load_trainings(runs / "widths"), ["value", *INTERVAL]
+    ((first, second), met), *_ = found.comparisons().iterrows()
+    head_to_head = {first: met[figure], second: 1 - met[["value", "ci_high", "ci_low"]]}
+    rows = [
+        [f"`{setting}`", round(line["cpu_time"]), words.percent(*line[figure]), words.percent(*head_to_head[setting])]
+        for setting, line in found.strength().loc["heuristic"].iterrows()
+    ]
+    return markdown(["Setting", "CPU-seconds", "Against `heuristic`", "Against the other setting"], rows)
 
 
 TABLES: dict[str, Callable[[Path], str]] = {
@@ -170,7 +179,7 @@ TABLES: dict[str, Callable[[Path], str]] = {
     **{f"stand-ins-{game}": partial(stand_ins, game) for game in ("rajas", "maharaja")},
     **{
         table.__name__.replace("_", "-"): table
-        for table in (demo, strength, head_starts, suns, money, strategies, bots)
+        for table in (demo, strength, head_starts, suns, money, strategies, widths)
     },
 }
 

@@ -17,7 +17,7 @@ from pydantic import Field
 from durbar.agents.networks.carrying import names_of, with_actions, with_inputs
 from durbar.agents.networks.code import ModelCode
 from durbar.agents.networks.lookahead import VALUE_OUTPUTS
-from durbar.agents.networks.reading import SLOTS, Reading, size_now
+from durbar.agents.networks.reading import Reading, size_now
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
 from durbar.agents.playbook import Features, playbook_for
 from durbar.engine.adapter.openspiel import GAMES
@@ -268,18 +268,15 @@ def _for_copy(checkpoint: Checkpoint, original: Ruleset[Any, Any], copy: Ruleset
 
 
 def _for_variant(checkpoint: Checkpoint, reading: Reading, game: ScriptGame) -> Checkpoint:
-    old, new = checkpoint.description.input_names, game.input_names
-    if (old, checkpoint.description.action_names) == (new, game.action_names):
+    old, old_actions, new = checkpoint.description.input_names, checkpoint.description.action_names, game.input_names
+    if (old, old_actions) == (new, game.action_names):
         return checkpoint
-    runs = [(start, size) for start, size in reading.runs if old[start : start + size] == new[start : start + size]]
-    slots = [f"slot {slot}" for slot in range(SLOTS * game.players)]
-    rows = [[*names, *map(str, own), *slots] for names, own in ((old, reading.runs), (new, runs))]
+    moved = reading.moved(old, new, len(game.action_names))
+    rows = reading.names(old, old_actions, game.players), moved.names(new, game.action_names, game.players)
     all_seats = ([f"{seat} {name}" for seat in range(game.players) for name in names] for names in rows)
-    layers = with_actions(with_inputs(checkpoint.layers, *rows), checkpoint.description.action_names, game.action_names)
+    layers = with_actions(with_inputs(checkpoint.layers, *rows), old_actions, game.action_names)
     return replace(checkpoint, layers=layers, critic=with_inputs(checkpoint.critic, *all_seats)).described(
-        reading=reading.model_copy(update={"size": len(new), "runs": runs}),
-        input_names=new,
-        action_names=game.action_names,
+        reading=moved, input_names=new, action_names=game.action_names
     )
 
 

@@ -75,9 +75,8 @@ class NetworkJudge(Judge):
         description = network.description
         assert description.reading is not None
         self.reading, self.players = description.reading, game.players
-        self.has_model = bool(
-            description.model
-        )  # which knows only the mover's view, and no leads unless it is after them
+        # A model knows only the mover's view, and no leads unless it is after them.
+        self.has_model = bool(description.model)
         lead_weight = 0 if self.has_model and not network.critic else description.search.lead_weight
         self.payoffs = Payoffs(game, description.objective, description.signed_scale, lead_weight)
         self.reader, self.tower = Reader(game, self.reading), _first_tower(game, network)
@@ -89,17 +88,22 @@ class NetworkJudge(Judge):
         inputs = self.reader.read([node.state for node in nodes], seats, seats, leads)
         actions, is_legal = padded_actions(nodes)
         hints = self._effects(nodes, is_legal, leads)
-        self.reader.add_hints(inputs, actions, hints)
+        self.reader.add_effects(inputs, effects := self.reader.effects(actions, hints), are_past=False)
         wanted = np.full((len(nodes), 1 + actions.shape[1]), 2 * self.players)
         wanted[:, 1:] += 1 + actions
         head = self.tower.outputs(inputs, wanted)
         logits = np.where(is_legal, head[:, 1:] + head[:, :1] * hints, -np.inf)
-        return Policies(log_softmax(logits), actions, hints, inputs, leads, self.reader.firsts(seats))
+        return Policies(log_softmax(logits), actions, hints, inputs, leads, self.reader.firsts(seats), effects)
 
-    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None) -> Views:
+        if effects is None and self.reading.hinted:
+            own = self.policies(nodes)
+            return self._views(self.tower, own.inputs, own.leads, seats)
         leads, movers = self._known_leads(nodes), np.array([node.mover for node in nodes])
         seats = movers if self.has_model else seats
         inputs = self.reader.read([node.state for node in nodes], seats, movers, leads)
+        if effects is not None:
+            self.reader.add_effects(inputs, effects, are_past=True)
         return self._views(self.tower, inputs, leads, seats)
 
     def _views(self, tower: Head, inputs: np.ndarray, leads: np.ndarray, seats: np.ndarray) -> Views:
@@ -141,7 +145,7 @@ class CriticJudge(NetworkJudge):
         super().__init__(game, network)
         self.critic = Dense(network.critic)
 
-    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None) -> Views:
         players, states = self.players, [node.state for node in nodes]
         leads, movers = self.payoffs.leads_now(states), np.array([node.mover for node in nodes])
         inputs = np.hstack(

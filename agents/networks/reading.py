@@ -2,6 +2,9 @@
 
 Its inputs are what the seat sees, the number that each one-hot run in that stands for, what each of a few moves would
 do, and three slots for each seat: whether it moves, its lead so far, and whether it is the observer.
+
+Effects are known only at a decision. A position that a move leads to is given those of that decision, in inputs of
+their own, since an offer that was passed up may come round again.
 """
 
 import random
@@ -40,11 +43,38 @@ class Reading(Schema):
     quiet: list[int] = []  # many flags, turned down so as not to drown the points  # noqa: RUF012
 
     def width(self, players: int) -> int:
-        return self.size + len(self.runs) + self.hinted + SLOTS * players
+        return self.size + len(self.runs) + 2 * self.hinted + SLOTS * players
 
     def plain(self) -> "Reading":
         """The tensor as it is, with seats counted from the observer's."""
         return Reading(source=self.source, size=self.size, shows_leads=self.shows_leads, takes_wins=self.takes_wins)
+
+    def names(self, seen: Sequence[str], actions: Sequence[str], players: int) -> list[str]:
+        """Of all its inputs, given those of what a seat sees and of the actions."""
+        runs = [f"place among {seen[start]}" for start, _ in self.runs]
+        effects = [f"{when} effect of {action}" for when in ("own", "past") for action in actions[: self.hinted]]
+        return [*seen, *runs, *effects, *(f"slot {slot}" for slot in range(SLOTS * players))]
+
+    def moved(self, old: Sequence[str], new: Sequence[str], actions: int) -> "Reading":
+        """For a variant in which what a seat sees has the `new` names. Each input stays as loud as it was."""
+        quiet = {name for name, volume in zip(old, self.volumes(), strict=True) if volume < 1}
+        places = {name: place for place, name in enumerate(new)}
+        starts = ((places.get(old[start], 0), old[start : start + length]) for start, length in self.runs)
+        changes = {
+            "size": len(new),
+            "runs": [(start, len(run)) for start, run in starts if new[start : start + len(run)] == run],
+            "quiet": [place for place, name in enumerate(new) if name in quiet],
+            "hinted": self.hinted and min(actions, MOST_HINTED),
+        }
+        return self.model_copy(update=changes)
+
+    def volumes(self) -> np.ndarray:
+        """What each input that the seat sees is multiplied by."""
+        found = np.ones(self.size, np.float32)
+        for start, length in self.runs:
+            found[start : start + length] = QUIET if length >= MANY_VALUES else 1
+        found[self.quiet] = QUIET
+        return found
 
 
 def source_of(game: AnyGame) -> Source:
@@ -179,19 +209,21 @@ class Reader:
         self.reading, self.players, self.width = reading, game.players, reading.width(game.players)
         self._look = _looker(game, reading.source)
         self._text = TextReader(reading.vocabulary) if reading.vocabulary else None
-        self._volumes = np.ones(reading.size, np.float32)
+        self._volumes = reading.volumes()
         self._places = np.zeros((reading.size, len(reading.runs)), np.float32)
         for index, (start, length) in enumerate(reading.runs):
             self._places[start : start + length, index] = np.arange(length)
-            self._volumes[start : start + length] = QUIET if length >= MANY_VALUES else 1
-        self._volumes[reading.quiet] = QUIET
 
-    def add_hints(self, rows: np.ndarray, actions: np.ndarray, hints: np.ndarray) -> None:
-        if count := self.reading.hinted:
-            index, moves = np.nonzero((hints != 0) & (actions < count))
-            rows[index, self.reading.size + len(self.reading.runs) + actions[index, moves]] = (
-                HINT_VOLUME * hints[index, moves]
-            )
+    def effects(self, actions: np.ndarray, hints: np.ndarray) -> np.ndarray:
+        """As inputs, with a column for each action."""
+        found = np.zeros((len(hints), self.reading.hinted), np.float32)
+        index, moves = np.nonzero((hints != 0) & (actions < self.reading.hinted))
+        found[index, actions[index, moves]] = HINT_VOLUME * hints[index, moves]
+        return found
+
+    def add_effects(self, rows: np.ndarray, effects: np.ndarray, *, are_past: bool) -> None:
+        start = self.reading.size + len(self.reading.runs) + are_past * self.reading.hinted
+        rows[:, start : start + self.reading.hinted] = effects
 
     def firsts(self, seats: np.ndarray) -> np.ndarray:
         """The seat from which each observer's inputs and values count."""

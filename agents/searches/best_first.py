@@ -78,25 +78,25 @@ class BestFirstSearch:
     def policy(self, state: pyspiel.State, generator: random.Random) -> np.ndarray:
         """By legal action: the improved policy, or the prior if there is to be no search or it is sure."""
         node = Node.at(state)
-        logs = self._prior(node)
+        logs, effects = self._prior(node)
         if not self.simulations or len(logs) == 1 or math.exp(logs.max()) > self.certainty:
             return np.exp(logs)
-        return self._grow(node, logs, generator).policy
+        return self._grow(node, logs, effects, generator).policy
 
     def run(self, state: pyspiel.State, generator: random.Random) -> Found:
         """Search, however sure the prior is."""
         node = Node.at(state)
-        return self._grow(node, self._prior(node), generator)
+        return self._grow(node, *self._prior(node), generator)
 
-    def _prior(self, root: Node) -> np.ndarray:
-        if (action := self.judge.winning_move(root)) is not None:
-            return np.where(np.equal(root.legal, action), 0.0, NEVER)
-        return self.judge.policies([root]).logs[0]
+    def _prior(self, root: Node) -> tuple[np.ndarray, np.ndarray]:
+        """Its logs, and its `Policies.effects`."""
+        action, found = self.judge.winning_move(root), self.judge.policies([root])
+        return found.logs[0] if action is None else np.where(np.equal(root.legal, action), 0.0, NEVER), found.effects
 
-    def _grow(self, node: Node, logs: np.ndarray, generator: random.Random) -> Found:
-        root = self._expand(node, logs, node.mover, generator)
+    def _grow(self, node: Node, logs: np.ndarray, effects: np.ndarray, generator: random.Random) -> Found:
+        root = self._expand(node, logs, effects, generator)
         for _ in range(self.simulations - 1):
-            self._simulate(root, node.mover, generator)
+            self._simulate(root, generator)
         count = len(logs)
         found = Found(
             np.exp(logs), np.zeros(count), np.zeros(count, int), np.full((count, root.values.shape[1]), np.nan)
@@ -106,15 +106,15 @@ class BestFirstSearch:
         found.values[root.places] = root.values
         return found
 
-    def _expand(self, node: Node, logs: np.ndarray, seat: int, generator: random.Random) -> _Fork:
+    def _expand(self, node: Node, logs: np.ndarray, effects: np.ndarray, generator: random.Random) -> _Fork:
         places, luck = np.argsort(-logs, kind="stable")[:CANDIDATES], Luck(generator)
         branches = self.judge.branch_out(node, [node.legal[place] for place in places.tolist()], WIDTH, luck)
         nodes = [one for ends in branches for one in ends]
-        values = iter(self.judge.values(nodes, np.full(len(nodes), seat))[0])
+        values = iter(self.judge.values(nodes, np.full(len(nodes), node.mover), effects.repeat(len(nodes), axis=0))[0])
         leaves = [[_Leaf(one, next(values)) for one in ends] for ends in branches]
         return _Fork(places, logs[places], leaves, self.weights[:, node.mover])
 
-    def _simulate(self, root: _Fork, seat: int, generator: random.Random) -> None:
+    def _simulate(self, root: _Fork, generator: random.Random) -> None:
         path, fork = list[tuple[_Fork, int, _Leaf]](), root
         while True:
             index = fork.select(self.exploration)
@@ -124,7 +124,8 @@ class BestFirstSearch:
                 break
             fork = leaf.fork
         if leaf.node.mover != TERMINAL:
-            leaf.fork = self._expand(leaf.node, self.judge.policies([leaf.node]).logs[0], seat, generator)
+            found = self.judge.policies([leaf.node])
+            leaf.fork = self._expand(leaf.node, found.logs[0], found.effects, generator)
         for fork, index, leaf in reversed(path):
             leaf.visits += 1
             if leaf.fork:

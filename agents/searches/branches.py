@@ -134,6 +134,7 @@ class Policies(NamedTuple):
     inputs: np.ndarray  # as the judge read the decision
     leads: np.ndarray  # that it was shown, by seat
     firsts: np.ndarray  # the seat from which it counts
+    effects: np.ndarray  # what it is to be told of the decision when it judges where that leads
 
 
 class Views(NamedTuple):
@@ -177,16 +178,19 @@ class Judge(ABC):
         """Each from its mover's seat."""
 
     @abstractmethod
-    def estimate(self, nodes: Sequence[Node], seats: np.ndarray) -> Views:
+    def estimate(self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None) -> Views:
         """Of decisions. A network's errors depend on the seat that it looks from, and cancel between moves only if that
-        is the same, so a judge that can looks from `seats`."""
+        is the same, so a judge that can looks from `seats`. Those, and `effects`, are of the decisions before.
+        With no `effects`, `seats` are the nodes' own movers."""
 
-    def values(self, nodes: Sequence[Node], seats: np.ndarray) -> tuple[np.ndarray, np.ndarray, Views | None]:
+    def values(
+        self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, Views | None]:
         """Of any nodes. Also which of them are decisions, and the estimates of those."""
         is_open = np.array([node.mover != TERMINAL for node in nodes])
         values, views = np.empty((len(nodes), 2 * self.payoffs.game.players)), None
         if decisions := [node for node in nodes if node.mover != TERMINAL]:
-            views = self.estimate(decisions, seats[is_open])
+            views = self.estimate(decisions, seats[is_open], None if effects is None else effects[is_open])
             values[is_open] = views.values
         if len(decisions) < len(nodes):
             values[~is_open] = self.payoffs.final([node.state for node in nodes if node.mover == TERMINAL])

@@ -12,7 +12,7 @@ TABLES = {  # of docs/studies.md, with their rows
     "fair_seats": {"seats-ra": 1, "seats-rajas": 1, "head-starts": 2},
     "ra_seats_and_suns": {"suns": 1},
     "rajas_money_and_strategies": {"money": 3, "strategies": 4},
-    "bot_network_rating": {"bots": 4},
+    "bot_network_rating": {"widths": 2},
 }
 
 

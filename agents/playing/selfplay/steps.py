@@ -75,7 +75,7 @@ def take_step(
     is_kept = random.random(len(nodes)) < style.keep
     is_tried = _candidates(policies.logs, np.where(is_kept, style.candidates, 1), random)
     leaves = _branch_out(judge, nodes, is_tried, style.simulations, generator)
-    values, is_open, views = judge.values(leaves.nodes, movers[leaves.rows])
+    values, is_open, views = judge.values(leaves.nodes, movers[leaves.rows], policies.effects[leaves.rows])
     by_move = np.zeros((*is_tried.shape, values.shape[1]))
     np.add.at(by_move, (leaves.rows, leaves.moves), leaves.odds[:, None] * values)
 

@@ -30,6 +30,7 @@ from tests.experiments.tables.kinds import (
 
 HIDING, COMPILED = {"python", "hidden hands", "simultaneous"}, {"built-in", "compiled"}
 OURS, OTHERS = {"built-in"}, GAMES.keys() - {"built-in"}
+RESHAPED = HIDING | {"rewards"}  # their variants have other tensors, whose inputs have no names
 JUDGING = {"advise", "review", "analyse"}
 STUDIES = {"assess", "compare", "balance", "league"}
 ANY = None
@@ -38,6 +39,8 @@ REASONS = [
     (ANY, HIDING, {"mcts"}, "would see the hidden information"),
     (ANY, OTHERS, {"net"}, "no net|no shipped network"),
     (ANY, OURS, {"optimal"}, "too large|cannot be solved"),
+    ({"compare", "balance"}, RESHAPED, {"trained"}, "this variant needs|is a network for"),
+    ({"compare", "balance"}, {"hidden hands"}, {"optimal"}, "cannot be solved"),
     ({"calibrate"}, ANY, {"bot", "optimal"}, "takes no number of simulations"),
     ({"calibrate"}, GAMES.keys() - COMPILED, {"model"}, "takes no number of simulations"),
     ({"calibrate"}, HIDING, {"trained"}, "takes no number of simulations"),

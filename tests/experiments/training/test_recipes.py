@@ -32,7 +32,7 @@ STAGES = [
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.name)
 def test_each_games_recipe_is_valid(path):
     stages = read_stages(*read_source(path), Path("out"))
-    assert {stage.plan.game.name for stage in stages} == {path.stem}
+    assert {stage.plan.game.name for stage in stages} == {path.stem.removesuffix("-members")}
 
 
 def test_a_stage_goes_on_from_another_and_takes_none_of_its_settings(vault, tmp_path):
