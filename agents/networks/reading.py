@@ -147,23 +147,15 @@ class _Probe(NamedTuple):
 
 
 def _probe(game: AnyGame, source: Source) -> _Probe:
-    generator, deal, look = random.Random(0), game.dealer(0), _looker(game, source)
-    seen, is_shared, has_leads = [], not game.hidden_information, False
-    steps = games = highest = 0
-    while steps < PROBE_STEPS or games < FEWEST_PROBES:
-        state = game.seeded(games := games + 1).new_initial_state()
-        while not state.is_terminal():
-            steps += 1
-            if state.is_chance_node():
-                state.apply_action(deal(state))
-                continue
-            seat = generator.choice([state.current_player(), generator.randrange(game.players)])
-            found = look(state, seat)
-            seen.append(found if isinstance(found, str) else found.astype(np.float16))
-            is_shared = is_shared and np.array_equal(np.array(found), look(state, (seat + 1) % game.players))
-            has_leads = has_leads or any(game.scores(state))
-            highest = max(highest, *(legal := state.legal_actions()))
-            state.apply_action(generator.choice(legal))
+    generator, look = random.Random(0), _looker(game, source)
+    seen, is_shared, has_leads, highest = [], not game.hidden_information, False, 0
+    for state in (one for one in game.random_play(PROBE_STEPS, FEWEST_PROBES) if one.current_player() >= 0):
+        seat = generator.choice([state.current_player(), generator.randrange(game.players)])
+        found = look(state, seat)
+        seen.append(found if isinstance(found, str) else found.astype(np.float16))
+        is_shared = is_shared and np.array_equal(np.array(found), look(state, (seat + 1) % game.players))
+        has_leads = has_leads or any(game.scores(state))
+        highest = max(highest, *state.legal_actions())
     if not seen:
         raise InputError(f"no seat ever has a move in {game.name}, so there is nothing to learn")
     return _Probe(seen, is_shared, has_leads, highest + 1)

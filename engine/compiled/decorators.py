@@ -15,7 +15,7 @@ from numba.extending import typeof_impl
 
 from durbar.engine.compiled.builtins import address_of, entry_points
 from durbar.engine.compiled.cache import cached
-from durbar.engine.compiled.fingerprint import fingerprint, is_built_in
+from durbar.engine.compiled.fingerprint import fingerprint
 from durbar.engine.compiled.lowering import loaded_type, stored_type
 from durbar.engine.compiled.pipeline import CompileError, dispatcher
 from durbar.engine.compiled.records import ctype_of, view_of
@@ -55,7 +55,7 @@ class Entry(_Rule, Generic[P, T]):
 
     def __init__(self, function: Callable[P, T]) -> None:
         super().__init__(function)
-        self.uncompiled, self.is_built_in = function, is_built_in(function)
+        self.uncompiled = function
         self._built: dict[str, Any] = {}  # by fingerprint; old code is kept, since kernels may hold its address
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> T:

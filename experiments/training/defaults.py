@@ -48,6 +48,8 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
     play, search = dict(_SHARPENING), {"sharpness": 30.0}
     if game.ruleset and game.ruleset.observation_size < FEW_INPUTS:
         play |= {"simulations": 24, "trace": 0.5}
+    elif game.ruleset and survey.has_chance:  # moves differ by little there, so loose play would be near random
+        play |= {"sharpness": 30.0, "sharpening": 1.0, "blunders": 0.01}
     elif not game.ruleset:
         play |= _batched(survey) | {"simulations": 12 if game.is_native else 2}
         play |= _for_many_seats(survey) if game.players > 2 else {}

@@ -1,6 +1,5 @@
 """What a few seeded games say of a game, before any training."""
 
-import random
 from typing import NamedTuple
 
 import numpy as np
@@ -37,16 +36,10 @@ def make_survey(game: AnyGame, player: Agent, objective: str) -> Survey:
 
 def _counts(game: AnyGame) -> list[float]:
     """The actions, decisions and chance events of a mean game."""
-    generator, deal = random.Random(0), game.dealer(0)
     games = actions = decisions = chances = 0
-    while games < FEWEST_GAMES or (actions < STEPS and games < MOST_GAMES):
-        state = game.seeded(games := games + 1).new_initial_state()
-        while not state.is_terminal():
-            actions += 1
-            if state.is_chance_node():
-                chances += 1
-                state.apply_action(deal(state))
-            else:
-                decisions += len(legal := state.legal_actions()) > 1
-                state.apply_action(generator.choice(legal))
-    return [max(actions, 1) / games, decisions / games, chances / games]
+    for state in game.random_play(STEPS, FEWEST_GAMES, MOST_GAMES):
+        games += state.is_terminal()
+        actions += not state.is_terminal()
+        chances += state.is_chance_node()
+        decisions += state.current_player() >= 0 and len(state.legal_actions()) > 1
+    return [count / max(games, 1) for count in (max(actions, 1), decisions, chances)]

@@ -84,14 +84,8 @@ class ModelLearner(GeneralLearner):
 
     def _first_positions(self) -> np.ndarray:
         """Of random games, as the model is to read them."""
-        reader, states = Reader(self.game, self._reading.plain()), list[Any]()
-        deal, random = self.game.dealer(0), np.random.default_rng(0)
-        while len(states) < TRIAL_ROWS:
-            state = self.game.seeded(len(states)).new_initial_state()
-            while not state.is_terminal():
-                if not state.is_chance_node():
-                    states.append(state.clone())
-                state.apply_action(deal(state) if state.is_chance_node() else random.choice(state.legal_actions()))
+        reader = Reader(self.game, self._reading.plain())
+        states = [one.clone() for one in self.game.random_play(4 * TRIAL_ROWS, 1) if one.current_player() >= 0]
         states = [states[index] for index in np.linspace(0, len(states) - 1, TRIAL_ROWS, dtype=int)]
         movers = np.array([state.current_player() for state in states])
         return reader.read(states, movers, movers, np.zeros((TRIAL_ROWS, self.game.players)))

@@ -96,7 +96,7 @@ def test_the_code_in_a_strangers_network_runs_only_with_consent(monkeypatch, tmp
     for line in "replay played 0", "play tic_tac_toe --agent 'net(path=out/network.safetensors)'":
         with pytest.raises(InputError, match=r"code that you have not run before \(mine:make"):
             durbar(line)
-    with pytest.raises(InputError, match="durbar trust .*out/network"):
+    with pytest.raises(InputError, match=r"durbar trust .*out/network"):
         train(config("tic_tac_toe", network={"start_from": "out/network.safetensors"}), "more", workers=0)
     assert not Path("ran").exists()
     assert durbar("replay played 0 --trust")

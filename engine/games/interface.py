@@ -1,35 +1,27 @@
-"""One interface for any game, so that nothing else has to ask whether it holds one of ours or one of OpenSpiel's."""
+"""What can be asked of any game, with the answers that OpenSpiel's interface gives."""
 
 import hashlib
 import random
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import pyspiel
 from open_spiel.python.observation import make_observation
 
 from durbar.engine import kernel
-from durbar.engine.adapter.openspiel import Game, State, position_of
-from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
-from durbar.engine.compiled import address_of, entry
-from durbar.engine.events import Whisper, listed
 from durbar.engine.inputs import InputError, format_spec
 from durbar.engine.loading.registry import describe, load_game, running
 from durbar.engine.loading.sources import top
 from durbar.engine.loading.usercode import UserCode
-from durbar.engine.randomness import Random
 from durbar.engine.ruleset import HEAD_START, Ruleset
-from durbar.engine.script import quick, showing, survey
-from durbar.engine.script.openspiel import ScriptedGame, ScriptedState
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
-TURN_BASED = "turn_based_simultaneous_game"
 _FEWEST_TRIALS, _MOST_TRIALS, _TRIAL_STEPS = 5, 100, 5000
 _FACTS = "name", "title", "players", "seat_names", "period_name", "caveat", "has_points", "hidden_information"
 
@@ -93,28 +85,30 @@ class AnyGame:
         """What its players are after: `wins` if in some random games the returns say only who won, else `returns`."""
         paid: dict[tuple[bool, int], float] = {}  # by whether a seat won, and how many did
         with running(self.name):
-            for returns in self._random_returns():
+            played = self.random_play(_TRIAL_STEPS, _FEWEST_TRIALS, _MOST_TRIALS)
+            for returns in (list(state.returns()) for state in played if state.is_terminal()):
                 best = max(returns)
                 for own in returns:
                     if abs(paid.setdefault((own == best, returns.count(best)), own) - own) > 1e-9:
                         return "returns"
         return "wins"
 
-    def _random_returns(self) -> Iterator[list[float]]:
-        """Of at least a few games, and of many if they are short. One that outlasts its stated length is left out."""
-        generator, deal = random.Random(0), self.dealer(1)
-        steps = 0
-        for number in range(_MOST_TRIALS):
-            if steps > _TRIAL_STEPS and number >= _FEWEST_TRIALS:
+    def random_play(self, steps: int, fewest: int, most: int = sys.maxsize) -> Iterator[pyspiel.State]:
+        """Every position, ends too, of seeded random games: the `fewest`, and more while there are `steps` left.
+
+        A state moves on once it has been looked at. A game that outlasts its stated length is broken off.
+        """
+        generator, deal, longest = random.Random(0), self.dealer(1), self.game.max_game_length()
+        for number in range(most):
+            if steps < 0 and number >= fewest:
                 return
-            state = self.seeded(number).new_initial_state()
-            decisions = 0
-            while not state.is_terminal() and decisions <= self.game.max_game_length():
-                steps += 1
+            state, decisions = self.seeded(number).new_initial_state(), 0
+            yield state
+            while not state.is_terminal() and decisions <= longest:
+                steps -= 1
                 decisions += not state.is_chance_node()
                 state.apply_action(deal(state) if state.is_chance_node() else generator.choice(state.legal_actions()))
-            if state.is_terminal():
-                yield list(state.returns())
+                yield state
 
     @property
     def head_starts(self) -> list[int]:
@@ -272,158 +266,6 @@ class AnyGame:
         return b""
 
 
-class CompiledGame(AnyGame):
-    """A game with a `Ruleset`: ours, a plugin's or a user's."""
-
-    ruleset: Ruleset[Any, Any]
-    has_points = True
-
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
-        self.ruleset = ruleset = game.ruleset
-        self.seat_names, self.caveat = ruleset.seat_names, ruleset.caveat
-        self.period_name, self.table_names = ruleset.period_name, ruleset.table_names
-
-    @property
-    def spec(self) -> str:
-        """With the player count, and whatever differs from the defaults."""
-        return self.reference + self.ruleset.spec.removeprefix(self.name)
-
-    @cached_property
-    def objective(self) -> str:
-        return self.ruleset.objective
-
-    @property
-    def head_starts(self) -> list[int]:
-        return self.ruleset.head_starts
-
-    @property
-    def rules_version(self) -> int:
-        return self.ruleset.version
-
-    def dealer(self, seed: int) -> Dealer:
-        """It draws as the compiled match loop does."""
-        rules, stream = self.ruleset.kernel, Random(seed=seed)
-        return lambda state: _sample_chance.native(*map(address_of, (rules, state.position.state, stream)))
-
-    def scores(self, state: State) -> list[float]:
-        return state.scores()
-
-    def standings(self, state: State) -> tuple[list[float], list[int]]:
-        return state.position.standings()
-
-    def period(self, state: State) -> int:
-        return state.position.period()
-
-    def play_aloud(self, state: State, action: int) -> tuple[str, list[str]]:
-        before = Position(self.ruleset, state.position.state)
-        said = f"{self.ruleset.mover_name(before.state, before.mover)}: {self.label(state, action)}"
-        state.apply_action(action)
-        return said, self.ruleset.tell(before.state, action, state.position.state)
-
-    def picture(self, state: State) -> str | None:
-        return self.ruleset.draw(state.position.state)
-
-    def prompt(self, state: State) -> str:
-        return self.ruleset.prompt(state.position.state) or super().prompt(state)
-
-    def view(self, state: State, seat: int | None) -> dict[str, Any]:
-        return state.view()
-
-    def label(self, state: State, action: int) -> str:
-        return self.ruleset.label(state.position.state, action) or state.position.string(action).replace("_", " ")
-
-    def explain(self, state: State, action: int) -> str:
-        return "" if state.is_chance_node() else self.ruleset.explain(state.position.state, action)
-
-    def aids(self, state: State) -> list[Aid]:
-        return self.ruleset.aids(state.position.state)
-
-    def turn_mark(self, state: State) -> int:
-        return state.position.turn_mark()
-
-    def record(self, state: State) -> bytes:
-        return bytes(state.position.state)
-
-
-class ScriptGame(AnyGame):
-    """A game that is written as a `Script`. Its periods are its turns."""
-
-    game: ScriptedGame
-    has_points = has_private_views = True
-
-    def __init__(self, game: ScriptedGame) -> None:
-        super().__init__(game)
-        self.lowest_wins = game.variant.lowest_wins
-
-    @cached_property
-    def objective(self) -> str:
-        return self.game.variant.objective
-
-    @property
-    def head_starts(self) -> list[int]:
-        return self.game.variant.head_starts
-
-    @property
-    def points_are_public(self) -> bool:  # type: ignore[override]
-        return not self.game.leaks.points
-
-    @property
-    def input_names(self) -> list[str]:
-        """Of the observation tensor. Variants give the same name to an input that means the same."""
-        return self.game.inputs.names
-
-    @property
-    def action_names(self) -> list[str]:
-        return self.game.survey.choices.names
-
-    def dealer(self, seed: int) -> Dealer:
-        luck = quick.stream(seed)
-
-        def deal(state: ScriptedState) -> int:
-            _, options, weights, _ = state.play.request
-            self.game.menu(state.play)  # refuses unsound options
-            return self.game.survey.outcomes.number(options, survey.draw(options, weights, next(luck) / quick.SPAN))
-
-        return deal
-
-    def scores(self, state: ScriptedState) -> list[float]:
-        return state.scores()
-
-    def standings(self, state: ScriptedState) -> tuple[list[float], list[int]]:
-        return state.play.standings()
-
-    def trace(self, actions: Sequence[int]) -> tuple[list[tuple[list[float], list[int]]], list[dict[str, int]]]:
-        return quick.trace(self.game, actions)
-
-    def period(self, state: ScriptedState) -> int:
-        return max(state.play.turn, 1)
-
-    def play_aloud(self, state: ScriptedState, action: int) -> tuple[str, list[str]]:
-        known, points = len(state.play.steps) if state.play.length else 0, state.scores()
-        mover, _, _, seen_by = state.play.request
-        said, _ = super().play_aloud(state, action)
-        if mover == kernel.CHANCE and seen_by and len(seen_by) < self.players:  # or it would read like a public draw
-            said = said.replace(":", f", for {listed(self.seat_names[seat] for seat in sorted(seen_by))} alone:", 1)
-        scored = showing.points_told(points, state.scores(), self.seat_names)
-        is_public = self.points_are_public or state.is_terminal()
-        shown = showing.facts_shown(state.play.steps[known:], self.seat_names)
-        return said, [*shown, *(scored if is_public else map(Whisper, scored))]
-
-    def witnesses(self, before: ScriptedState) -> frozenset[int]:
-        seen_by = before.play.request[3]
-        return frozenset(range(self.players)) if seen_by is None else seen_by
-
-    def view(self, state: ScriptedState, seat: int | None) -> dict[str, Any]:
-        if seat is None:
-            return showing.merged({name: self.view(state, one) for one, name in enumerate(self.seat_names)})
-        return showing.labelled(state, seat, self.seat_names)
-
-    def turn_mark(self, state: ScriptedState) -> int:
-        """A person's turn ends when the script's does, or when another seat is asked."""
-        return state.play.turn * self.players + max(state.current_player(), 0) + 1
-
-
 class DescribedGame(AnyGame):
     """A game of which a stored run gives the facts, so that reading the run needs none of its code."""
 
@@ -449,28 +291,3 @@ def _observed(state: pyspiel.State, seat: int) -> dict[str, Any]:
         elif len(values) <= kernel.MAX_SEATS:
             parts[name] = values.tolist()
     return parts
-
-
-def any_game(game: pyspiel.Game) -> AnyGame:
-    if isinstance(game, ScriptedGame):
-        return ScriptGame(game)
-    return CompiledGame(game) if isinstance(game, Game) else AnyGame(game)
-
-
-def playable(spec: str, overrides: Mapping[str, Any] | None = None, folders: Sequence[Path] = ()) -> AnyGame:
-    """A competitive game in turns. Seats that would move at once take turns, and do not see each other's moves."""
-    game = any_game(load_game(spec, overrides, folders=folders))
-    if game.kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
-        game = any_game(load_game(TURN_BASED, {"game": game.spec}, folders=folders))
-    game.check_playable()
-    return game
-
-
-def is_state_of(state: object, ruleset: Ruleset[Any, Any]) -> bool:
-    position = position_of(state)
-    return position is not None and (position.ruleset is ruleset or position.ruleset.variant == ruleset.variant)
-
-
-@entry
-def _sample_chance(game: kernel.Kernel, state: int, random: Random) -> int:
-    return kernel.sample_chance(game, state, random)
