@@ -52,18 +52,16 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
         play |= {"sharpness": 30.0, "sharpening": 1.0, "blunders": 0.01}
     elif not game.ruleset:
         play |= _batched(survey) | {"simulations": 12 if game.is_native else 2}
-        play |= _for_many_seats(survey) if game.players > 2 else {}
         search = {"sharpness": 100.0 if survey.has_chance else 30.0, "lead_weight": 1.0 if game.has_points else 0.1}
         search["simulations"] = 0 if game.draws_for_itself else 200 if game.is_native else 16
+        if game.players > 2:
+            # A seat's move is a small part of what happens, so values err by more than moves differ, and a player that
+            # trusts them puts off whatever costs at once. These learn from how games end, and keep to their policy.
+            play |= {"trace": round(max(1 - 0.15 / survey.decisions, 0.7), 4), "blunders": 0.1}
+            search["sharpness"] = 15.0
     # A game without luck is all tactics, and those take many patterns.
     network = {} if survey.has_chance else {"hidden": [256, 64, 64]}
     return {"self_play": play, "search": search, "learner": _LEARNER, "network": network}
-
-
-def _for_many_seats(survey: Survey) -> dict[str, Any]:
-    """A seat's move is a small part of what happens, so values err by more than moves differ, and a policy that trusts
-    them learns to put off whatever costs at once. These learn from how games end, among rivals that make mistakes."""
-    return {"trace": round(max(1 - 0.15 / survey.decisions, 0.7), 4), "blunders": 0.1}
 
 
 def _for_model(game: AnyGame, survey: Survey) -> dict[str, Any]:
