@@ -27,7 +27,7 @@ class Model:
 
     def __init__(self, code: UserCode, spec: str, game: AnyGame, description: Description) -> None:
         assert description.reading is not None
-        self.name, self.size, self.players = code.reference, description.reading.size, game.players
+        self.name, self.size, self.players = spec, description.reading.size, game.players
         self.actions, self.gives_returns = game.game.num_distinct_actions(), description.objective == "returns"
         with self._running("making it"):
             made = code.value(game.game, **parse_spec(spec).parameters)

@@ -24,6 +24,7 @@ class Training:
     curve: pd.DataFrame
     is_finished: bool
     cross_play: pd.DataFrame  # of its checkpoints, with a row for each `agent` that played `against` another
+    simulations: int = 0  # its own, against the curve's fixed opponents
 
     @property
     def name(self) -> str:
@@ -32,6 +33,11 @@ class Training:
 
 def name_of(variant: str, seed: int) -> str:
     return f"{variant}, seed {seed}"
+
+
+def _names(played: pd.DataFrame) -> list[str]:
+    """Of a cross-play's networks, the oldest first."""
+    return list(dict.fromkeys(played[["against", "agent"]].to_numpy().flat))
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Trainings:
         return self._over_seeds(last, ["opponent", "variant"], by_games_if_alone=len(self.runs) == 1)
 
     def comparisons(self) -> pd.DataFrame:
-        """By pair of variants, head to head. The p-values allow for the number of pairs."""
+        """By pair of variants, head to head, in the order of the sweep. The p-values allow for the number of pairs."""
         rows, met = {}, set(self.finals.get("agent", ())) | set(self.finals.get("against", ()))
         for (first, ours), (second, theirs) in combinations(self.variants.items(), 2):
             own, other = ([run.name for run in runs if run.name in met] for runs in (ours, theirs))
@@ -72,6 +78,20 @@ class Trainings:
         table = self._table(rows, ["variant", "against"], columns)
         return table.assign(p_value=holm(table["p_value"].to_numpy(float)))
 
+    def growth(self) -> pd.DataFrame:
+        """By variant: its last networks against their first checkpoints, neither searching, over games."""
+        rows = {}
+        for variant, runs in self.variants.items():
+            if found := [self._last_against_first(run) for run in runs if len(run.cross_play)]:
+                values, lows, highs = np.array(found).T
+                below, above = (np.linalg.norm(ends - values) / len(values) for ends in (lows, highs))
+                rows[(variant,)] = *(values.mean() + np.array([0, -below, above])), self.even(runs[0].players)
+        return self._table(rows, ["variant"], [*INTERVAL, "even"])
+
+    def _last_against_first(self, run: Training) -> np.ndarray:
+        first, *_, last = _names(run.cross_play)
+        return self.matrix(run.cross_play, run.players)[INTERVAL].loc[[(last, first)]].to_numpy(float)[0]
+
     def matrix(self, played: pd.DataFrame, players: int) -> pd.DataFrame:
         """A cross-play by agent and opponent. With two seats, one match gives both rows of a pair."""
         rows = played[["agent", "against", "games"]].join(self._values(played))
@@ -79,7 +99,7 @@ class Trainings:
             mirrored = 2 * self.even(2) - rows[["value", "ci_high", "ci_low"]].set_axis(INTERVAL, axis=1)
             swapped = rows[["against", "agent", "games"]].set_axis(["agent", "against", "games"], axis=1)
             rows = pd.concat([rows, swapped.join(mirrored)])
-        order = {name: place for place, name in enumerate(dict.fromkeys(played[["against", "agent"]].to_numpy().flat))}
+        order = {name: place for place, name in enumerate(_names(played))}
         table = rows.sort_values(["agent", "against"], key=lambda names: names.map(order)).set_index(
             ["agent", "against"]
         )
@@ -89,7 +109,7 @@ class Trainings:
     def cycles(self, played: pd.DataFrame, players: int) -> list[list[str]]:
         if played.empty:
             return []
-        names = list(dict.fromkeys([*played["against"], *played["agent"]]))
+        names = _names(played)
         rings = statistics.cycles(*self._edges(played, names, names, players))
         return [[names[place] for place in ring] for ring in rings]
 

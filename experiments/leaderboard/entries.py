@@ -15,11 +15,13 @@ from durbar.engine.inputs import InputError, format_spec, naming
 from durbar.engine.inputs.checksums import checksum
 from durbar.engine.loading.opened import ABSENT, WRITTEN, Hashes, changed_files, hash_of
 from durbar.engine.loading.usercode import search_folders
+from durbar.experiments.analysis.trainings import name_of
 from durbar.experiments.hosting.shipping import Shipment
 from durbar.experiments.storage.files import digest
 from durbar.experiments.storage.identity import Identity, agent_identity
 from durbar.experiments.storage.manifest import BOTS, Entrant
 from durbar.experiments.storage.source import files_within
+from durbar.experiments.storage.trainings import NETWORK, members_of
 
 _FINDS_MODULES_LATE = re.compile(rb"import_module|__import__|pickle|joblib|torch\.load")
 
@@ -93,20 +95,35 @@ def _agents_in(given: str) -> dict[str, str]:
     """By name. A folder that has an agent's name, such as `net`, is given as `./net`."""
     path = Path(given)
     if given.endswith(".safetensors"):
-        return {given: format_spec("net", {"path": given})}
+        return {given: _net(given)}
     if "(" in given and not path.is_dir():
         return {given: given}
-    snapshots = {
-        f"{file.parents[1].as_posix()}@{int(file.stem.removeprefix('round-'))}": file
-        for file in sorted(path.glob(f"**/networks/round-{'[0-9]' * 6}.safetensors"))
-    }
-    last = {file.parent.as_posix(): file for file in sorted(path.glob("**/network.safetensors"))}
+    if members := members_of(path):
+        files = {f"{path.as_posix()}: {name_of(variant, seed)}": own / NETWORK for variant, seed, own in members}
+        if begun := {name: _net(file) for name, file in files.items() if file.is_file()}:
+            return begun
+    if (one := re.fullmatch(r"(.+)@(\d+)", given)) and not path.exists():
+        rounds = {int(name.rpartition("@")[2]): file for name, file in _snapshots(Path(one[1]), "").items()}
+        if int(one[2]) not in rounds:
+            known = ", ".join(map(str, rounds)) or "none"
+            raise InputError(f"{one[1]} has no network of round {one[2]}; its rounds are {known}")
+        return {f"{Path(one[1]).as_posix()}@{int(one[2])}": _net(rounds[int(one[2])])}
+    last = {file.parent.as_posix(): file for file in sorted(path.glob(f"**/{NETWORK}"))}
     distinct: dict[str, tuple[str, Path]] = {}
-    for name, file in (snapshots | last).items():
+    for name, file in (_snapshots(path, "**/") | last).items():
         distinct.setdefault(_weights(file), (name, file))
     if not distinct and ("/" in given or "\\" in given):
         raise InputError(f"{given} holds no training's networks; check the path")
-    return {name: format_spec("net", {"path": str(file)}) for name, file in distinct.values()} or {given: given}
+    return {name: _net(file) for name, file in distinct.values()} or {given: given}
+
+
+def _snapshots(folder: Path, depth: str) -> dict[str, Path]:
+    files = sorted(folder.glob(f"{depth}networks/round-{'[0-9]' * 6}.safetensors"))
+    return {f"{file.parents[1].as_posix()}@{int(file.stem.removeprefix('round-'))}": file for file in files}
+
+
+def _net(file: Path | str) -> str:
+    return format_spec("net", {"path": str(file)})
 
 
 def _weights(file: Path) -> str:

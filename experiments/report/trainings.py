@@ -12,13 +12,23 @@ import pandas as pd
 from durbar.agents.networks.checkpoint import Description, read_checkpoint
 from durbar.engine.adapter.openspiel import GAMES
 from durbar.engine.games import playable
-from durbar.engine.inputs import InputError
+from durbar.engine.inputs import InputError, fold
 from durbar.experiments.analysis import plots
 from durbar.experiments.analysis.trainings import Training, Trainings
 from durbar.experiments.report.page import Exhibit, Page, Section
 from durbar.experiments.storage.files import DamageError, inside, read_inside
 from durbar.experiments.storage.folder import MANIFEST, SUMMARY, read_json
-from durbar.experiments.storage.trainings import CROSS_PLAY, CURVE, MEMBERS, NETWORK, RECIPE, STAGES, SWEEP, TRAINING
+from durbar.experiments.storage.trainings import (
+    CROSS_PLAY,
+    CURVE,
+    MEMBERS,
+    NETWORK,
+    RECIPE,
+    STAGES,
+    SWEEP,
+    TRAINING,
+    members_of,
+)
 from durbar.experiments.wording import words
 from durbar.experiments.wording.trainings import findings
 
@@ -58,8 +68,8 @@ def read_trainings(folder: Path) -> tuple[Trainings, list[str], Description]:
 
 def _listed(folder: Path) -> list[tuple[str, Path]]:
     """The variant and the folder of each training. A lone one has no variant."""
-    if members := read_json(folder / MEMBERS):
-        return [(one["variant"], inside(folder, one["folder"])) for one in members["trainings"]]
+    if members := members_of(folder):
+        return [(variant, path) for variant, _, path in members]
     if (folder / STAGES).is_dir():
         stages = sorted(inside(folder, STAGES).iterdir())
         order = list(_curve(folder)["stage"].astype(str)) if (folder / CURVE).is_file() else []
@@ -71,8 +81,9 @@ def _listed(folder: Path) -> list[tuple[str, Path]]:
 def _training(variant: str, folder: Path, description: Description) -> Training:
     config, curve = description.training.get("config", {}), _curve(folder)
     is_finished = (read_json(folder / SUMMARY, sys.maxsize) or {}).get("round") == description.training.get("round")
-    players = description.parameters["players"]
-    return Training(variant or description.game, config.get("seed", 0), players, curve, is_finished, _matches(folder))
+    players, simulations = description.parameters["players"], config.get("evaluation", {}).get("simulations", 0)
+    name, seed = variant or description.game, config.get("seed", 0)
+    return Training(name, seed, players, curve, is_finished, _matches(folder), simulations)
 
 
 def _curve(folder: Path) -> pd.DataFrame:
@@ -125,12 +136,20 @@ def _strength(found: Trainings) -> Iterator[Exhibit]:
         doubt = (
             "over trainings, so one training has none" if len(found.runs) > 1 else "over the games of this one network"
         )
-        note = f"One seat against a table of each opponent. The intervals are {doubt}. Past is its own earlier self."
-        yield Exhibit("At the end", note, _shown(table, found), plots.strength(table))
+        note = f"{_searches(found)} The intervals are {doubt}."
+        yield Exhibit("At the end", note, _shown(table, found), plots.strength(table), hide=("self_play_games",))
+
+
+def _searches(found: Trainings) -> str:
+    searches = " or ".join(dict.fromkeys(words.searching(run.simulations) for run in found.runs))
+    has_past = any((run.curve["opponent"].map(fold) == "past").any() for run in found.runs)
+    past = " Past is its own earlier self, and there neither side searches." if has_past else ""
+    return f"The network, {searches}, takes one seat against a table of each opponent.{past}"
 
 
 def _curves(found: Trainings) -> Iterator[Exhibit]:
-    note = "The mean over the seeds, with a 95% band over trainings. With one seed, the band is over its games."
+    band = "a 95% band over trainings" if len(found.runs) > len(found.variants) else "a 95% band over its games"
+    note = f"{_searches(found)} Each setting has its mean, and {band}."
     for opponent, part in found.curves().groupby(level="opponent", sort=False):
         table = part.droplevel("opponent")
         yield Exhibit(f"Against {opponent}", note, _shown(table, found), plots.learning_curves(table), folded=True)

@@ -95,7 +95,8 @@ def findings(rows: Sequence[Row], plan: Plan) -> list[str]:
     found, opponents = [], plan.opponents
     for row in rows:
         name, (value, low, high) = row["opponent"], edge(row, plan)
-        figures = f"it {in_words(row, plan.config.objective)} in {words.count(row['games'], 'game')}"
+        games, search = words.count(row["games"], "game"), words.searching(plan.config.evaluation.simulations)
+        figures = f"it {in_words(row, plan.config.objective)} in {games}, {search}"
         if fold(name) == PAST and low > 0:
             found.append("It beats its earlier self, so a longer training may make it stronger still.")
         elif name in opponents and _is_search(opponents[name].parameters, opponents[name].network):

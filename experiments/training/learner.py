@@ -39,7 +39,6 @@ class Learner(ABC):
         self.plan, self.config, self.game = plan, plan.config, plan.game
         self.parcel = Parcel(plan.game.game, plan.league, [plan.folder])
         self.earlier = self.inherit(carried(read_checkpoint(plan.start_from), plan.game)) if plan.start_from else None
-        self._length = plan.survey.decisions
         own = self.config.self_play
         is_best_response = bool(own.opponents) and own.opponent_share == 1
         self.description = self.describe(
@@ -108,7 +107,7 @@ class Learner(ABC):
 
     def start(self, config: TrainingConfig) -> None:
         """`config` is the plan's, with the counts that its minutes come to."""
-        self.config, network = config, config.network
+        self.config, network, self._length = config, config.network, self.plan.survey.decisions
         self.rings = [Ring(math.ceil(config.learner.buffer / 2)) for _ in range(2)]  # for each half of a batch
         self.descent = Descent(config.learner, self.losses)
         blank = [[(np.zeros(shape), np.zeros(shape[1])) for shape in tower] for tower in self.shapes([1], [1])]

@@ -173,6 +173,8 @@ def _has_room(member: Member, others: list[Member], pool: Workers) -> bool:
 def _train(member: Member, crew: tuple[int | None, str | None]) -> Generator[None]:
     trainer = member.trainer
     with trainer.folder.claim(), start_workers(*crew, gpus=trainer.plan.gpus) as pool:
+        if not (member.first or trainer.progress.round):
+            trainer.rehearse(pool)
         trainer.start_clocks()
         trainer.load()
         trainer.prepare(pool, (member.first or member).trainer.progress.pace)

@@ -80,6 +80,13 @@ class Trainer:
             )
         print(f"{self._heading}Resuming after round {self.progress.round:,}.", file=sys.stderr)
 
+    def rehearse(self, pool: Workers) -> None:
+        """Play and learn a round that `load` forgets, so that no clock counts the imports and the compiling."""
+        self.prepare(pool)
+        self.submit(pool, 0)
+        self.learn(pool.collect_all(), is_remote=False)
+        self._losses.clear()
+
     def run(self, pool: Workers) -> None:
         with show_progress("rounds") as show:
             for _ in self.rounds(pool):
@@ -147,7 +154,11 @@ class Trainer:
         rates = {step: 1 - (1 - LAST_RATE) * pacing.decay(step / each, config.rounds) for step in steps}
         losses = self.learner.learn(results, rates, self.random(LEARN, progress.round))
         if not np.isfinite(losses).all():
-            raise InputError(f"learning diverged in round {progress.round + 1}; lower learner.learning_rate")
+            suspect = f", or look in {config.network.model} for a division by 0" if self.plan.model else ""
+            raise InputError(
+                f"learning diverged in round {progress.round + 1}; lower learner.learning_rate{suspect}, and train "
+                "into a new folder"
+            )
         self._losses.append(losses)
         progress.round += 1
 

@@ -14,7 +14,7 @@ MOST_TOLD = 6  # of one kind of sentence
 
 
 def findings(found: Trainings) -> list[str]:
-    return [*_comparisons(found), *_strengths(found), *cycle_findings(found)]
+    return [*_comparisons(found), *_strengths(found), *_standstills(found), *cycle_findings(found)]
 
 
 def _rows(table: pd.DataFrame) -> list[tuple[Any, ...]]:
@@ -43,6 +43,8 @@ def _comparisons(found: Trainings) -> Iterator[str]:
             f"{first} {verdict} {second}: head to head it {_figure(found, row)}. The chance that a new training of it "
             f"beats a new one of the other is {row['chance']:.0%} ({low:.0%} to {high:.0%})."
         )
+    if len(table) and (table["p_value"] >= ALARM).all():
+        yield "More seeds would tell a smaller difference. The same command trains only those that you add."
 
 
 def _strengths(found: Trainings) -> Iterator[str]:
@@ -50,10 +52,20 @@ def _strengths(found: Trainings) -> Iterator[str]:
     rows = [row for row in _rows(found.strength()) if fold(row[0]) != "past"]
     for opponent, variant, row in rows[:MOST_TOLD]:
         games, count = words.count(int(row["games"]), "game"), int(row["trainings"])
+        result = f"{_figure(found, row)} against {opponent}, {words.searching(found.variants[variant][0].simulations)}"
         if len(found.runs) == 1:
-            yield f"The network {_figure(found, row)} against {opponent} in {games}. Another seed may do otherwise."
+            yield f"The network {result} in {games}. Another seed may do otherwise."
         elif count > 1:
-            yield f"{variant} {_figure(found, row)} against {opponent}, over {count} trainings and {games}."
+            yield f"{variant} {result}, over {count} trainings and {games}."
+
+
+def _standstills(found: Trainings) -> Iterator[str]:
+    table = found.growth()
+    for variant, row in list(table[table["ci_low"] <= table["even"]].iterrows())[:MOST_TOLD]:
+        yield (
+            f"{variant} is not shown to have learned since its first checkpoint: against that, neither searching, "
+            f"it {_figure(found, row)}."
+        )
 
 
 def cycle_findings(found: Trainings) -> list[str]:

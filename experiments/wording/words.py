@@ -10,6 +10,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def searching(simulations: int) -> str:
+    return f"with {count(simulations, 'simulation')} a move" if simulations else "without search"
+
+
 def round_up(number: float) -> int:
     """To two figures, for a count that is only an estimate."""
     step = 10 ** max(0, math.floor(math.log10(max(number, 1))) - 1)

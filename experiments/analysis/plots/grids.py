@@ -46,8 +46,8 @@ def _grid(table: pd.DataFrame, names: list[str], even: float, reach: float, form
         x, y = names.index(opponent) + 0.5, names.index(agent) + 0.5
         axes.text(x, y, form.format(value), ha="center", va="center", weight=weight, size=10 if len(names) < 10 else 6)
     middles = np.arange(len(names)) + 0.5
-    axes.set_yticks(middles, [f"{name}  {place}" for place, name in enumerate(labels_for(names, 36), 1)])
-    axes.set_xticks(middles, [str(place) for place in range(1, len(names) + 1)])
+    axes.set_yticks(middles, [f"{name} [{place}]" for place, name in enumerate(labels_for(names, 52), 1)])
+    axes.set_xticks(middles, [f"[{place}]" for place in range(1, len(names) + 1)])
     axes.set(ylim=(len(names), 0), xlabel=f"{caption} (bold: clearly not {form.format(even)})")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -93,7 +93,7 @@ def learning_curves(table: pd.DataFrame) -> Figure:
             )
         axes.axhline(table["even"].iloc[0], color=GREY, linestyle="dashed", linewidth=1)
         axes.set(xlim=(0, None), xlabel=caption)
-        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep="") if table[column].max() > 2000 else "{x:g}")
         axes.grid(color=FAINT)
         if not by_returns(table):
             axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))

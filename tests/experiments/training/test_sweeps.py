@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from durbar.engine import InputError
-from durbar.experiments import load_trainings, status, train, write_report
+from durbar.experiments import league, load_trainings, status, train, write_report
 from durbar.experiments.analysis.trainings import Training, Trainings
 from durbar.experiments.training.trainer import Trainer
 from durbar.experiments.wording.trainings import findings
@@ -121,9 +121,27 @@ def test_a_cycle_among_checkpoints_is_named():
     )
     curve = matches.assign(round=1, self_play_games=1, cpu_seconds=1, opponent="past")[:1]
     found = Trainings([Training("game", 0, 2, curve, True, matches)], pd.DataFrame(), "wins", False)
-    assert findings(found) == [
-        "Among its checkpoints, play goes round in a cycle: rock beats scissors beats paper beats rock."
-    ]
+    assert "play goes round in a cycle: rock beats scissors beats paper beats rock." in findings(found)[-1]
+
+
+@pytest.mark.parametrize(("rate", "stands_still"), [(0.52, True), (0.58, False)])
+def test_findings_say_what_searched_and_when_nothing_was_learned(rate, stands_still):
+    figures = {"games": 400, "win_rate": rate, "ci_low": rate - 0.05, "ci_high": rate + 0.05}
+    matches = pd.DataFrame([{"agent": "round 9", "against": "round 1", **figures}])
+    curve = matches.assign(round=9, self_play_games=1, cpu_seconds=1, opponent="random")
+    told = findings(Trainings([Training("game", 0, 2, curve, True, matches, 8)], pd.DataFrame(), "wins", False))
+    assert "against random, with 8 simulations" in told[0]
+    assert any("not shown to have learned" in one for one in told) == stands_still
+
+
+def test_a_league_takes_the_last_networks_of_a_sweep_or_one_round_of_a_training(swept, tmp_path, monkeypatch):
+    monkeypatch.chdir(swept[0].parent)
+    name, one = swept[0].name, f"{swept[0].name}/self_play.blunders-0.1/seed-1"
+    found = league(tmp_path, "tic_tac_toe", [name, f"{one}@2"], games=2, workers=0)
+    last = [f"{name}: {label}, seed {seed}" for label in LABELS for seed in (1, 2)]
+    assert set(found.ratings.index) == {*last, f"{one}@2"}
+    with pytest.raises(InputError, match="no network of round 3; its rounds are 2, 4"):
+        league(tmp_path, add=f"{one}@3", workers=0)
 
 
 @pytest.mark.parametrize(
