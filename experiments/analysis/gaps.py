@@ -1,34 +1,31 @@
 """Whether a change narrowed the gap between the best and the worst seat."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from durbar.experiments.analysis import tables
 from durbar.experiments.analysis.chunks import Chunk
 from durbar.experiments.statistics import gaps
-from durbar.experiments.statistics.estimates import SHARE, seen_range
+from durbar.experiments.statistics.estimates import SHARE, Estimate, seen_range
+from durbar.experiments.statistics.members import across
 
 
 def fall_in_gap(
-    before: pd.DataFrame, after: pd.DataFrame, extremes: gaps.Pair | None = None, objective: str = "wins"
+    before: Sequence[pd.DataFrame],
+    after: Sequence[pd.DataFrame],
+    extremes: gaps.Pair | None = None,
+    objective: str = "wins",
 ) -> dict[str, float]:
     """How much smaller the gap between best and worst seat is `after`, with a 95% interval, paired by seed.
 
-    `extremes` are the best and worst seats `before`, if other games have shown which they are.
+    Each has the games of every member of a set of players. `extremes` are the best and worst seats `before`, if other
+    games have shown which they are.
     """
-    before, after = _seat_rows(before), _seat_rows(after)
-    both = pd.concat([before, after], ignore_index=True)
-    clusters, seats = tables.clusters(both), both["seat"].to_numpy()
-    values = both[tables.FIGURES[objective]].to_numpy()
-    bounds = SHARE if objective == "wins" else seen_range(values)
-
-    def leads(where: np.ndarray, players: int) -> gaps.Leads:
-        return gaps.leads_of([clusters.mean(values, where & (seats == seat), bounds) for seat in range(players)])
-
-    is_after = np.arange(len(both)) >= len(before)
-    old = leads(~is_after, tables.count_players(before))
-    new = leads(is_after, tables.count_players(after))
-    fall, most = gaps.fall(old, new, extremes), bounds[1] - bounds[0]
+    means = seat_means([before, after], objective)
+    old, new = map(gaps.leads_of, means)
+    fall, most = gaps.fall(old, new, extremes), float(np.ptp(means[0][0].bounds))
     return {
         "before": gaps.gap(old).value,
         "after": gaps.gap(new).value,
@@ -36,6 +33,26 @@ def fall_in_gap(
         "ci_low": max(fall.low, -most),
         "ci_high": min(fall.high, most),
     }
+
+
+def seat_means(settings: Sequence[Sequence[pd.DataFrame]], objective: str) -> list[list[Estimate]]:
+    """By setting and seat, over the members. Each member has played every setting on the same seeds."""
+    members = [_paired(list(map(_seat_rows, own)), objective) for own in zip(*settings, strict=True)]
+    return [[across(seat) for seat in zip(*setting, strict=True)] for setting in zip(*members, strict=True)]
+
+
+def _paired(settings: list[pd.DataFrame], objective: str) -> list[list[Estimate]]:
+    rows = pd.concat(settings, ignore_index=True)
+    clusters, seats, values = tables.clusters(rows), rows["seat"].to_numpy(), rows[tables.FIGURES[objective]].to_numpy()
+    bounds = SHARE if objective == "wins" else seen_range(values)
+    places = np.arange(len(settings)).repeat(list(map(len, settings)))
+    return [
+        [
+            clusters.mean(values, (places == place) & (seats == seat), bounds)
+            for seat in range(tables.count_players(own))
+        ]
+        for place, own in enumerate(settings)
+    ]
 
 
 def _seat_rows(results: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,7 @@ from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import players
 from durbar.experiments.studies.confirming import Confirmation
 from durbar.experiments.studies.head_starts import Fit, Round
+from durbar.experiments.studies.measuring import pooled
 from durbar.experiments.studies.rungs import Rung, Scale, Solution
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
@@ -122,36 +123,46 @@ class _Balancing:
         self.games, self.seed = experiment.config.games, experiment.config.seed
         self.game = game_of(experiment)
         self.objective = experiment.variants[0].objective
-        self._seated: dict[str, Experiment] = {}  # by label, as are the next two
-        self._solutions: dict[str, Solution | None] = {}
+        self._seated: dict[tuple[str, bool], list[Experiment]] = {}
+        self._solutions: dict[str, Solution | None] = {}  # by label, as is the next
         self._notices: dict[str, Sequence[str]] = {}
 
-    def seated(self, setting: Experiment) -> Experiment:
-        """With the best players for it, unless the config names its own."""
-        label = _label(setting)
-        if self.source.has_agents or label in self._seated:
-            return self._seated.get(label, setting)
+    def seated(self, setting: Experiment, is_final: bool) -> list[Experiment]:
+        """With each of the best players for it, unless the config names its own. The search trains only one."""
+        key = label, _ = _label(setting), is_final
+        if self.source.has_agents or key in self._seated:
+            return self._seated.get(key, [setting])
         game, home = game_of(setting), f"{players.HOME}/{digest(label)[:8]}"
         seconds = min(TRAINING_SECONDS, self.games / players.GAMES_FOR_A_SECOND)
         may_solve = not self.is_fitted or all(self._solutions.values())  # head starts make no game much smaller
-        effort = players.Effort(seconds, 1, self.seed, self.objective, may_solve)
+        members = None if is_final else players.ready_members(game)
+        effort = players.Effort(seconds, members, self.seed, self.objective, may_solve)
         (best,) = players.good_players([game], self.study, [home], effort, self.say)
-        (entry,) = best.entries(best.quickest(game), self.study.folder.path)
-        self._seated[label] = self._with_agents(setting, agents=[entry])
-        self._solutions[label] = players.solution_of(str(entry["spec"]), game, self.objective)
-        self._notices[label] = [*best.notices, players.ONE_NETWORK if best.name.endswith(players.SHIPPED) else ""]
-        return self._seated[label]
+        entries = best.entries(best.quickest(game), self.study.folder.path)
+        self._seated[key] = [self._with_agents(setting, agents=[entry]) for entry in entries]
+        self._solutions[label] = players.solution_of(str(entries[0]["spec"]), game, self.objective)
+        self._notices[label] = [*best.notices, players.how_many(len(entries)) if len(entries) > 1 else ""]
+        return self._seated[key]
 
     def _with_agents(self, setting: Experiment, **keys: Any) -> Experiment:
         planned = self.source.alone(setting.variants[0].settings, **keys)
         return replace(planned, variants=[replace(planned.variants[0], label=_label(setting))])
 
-    def play(self, setting: Experiment, stage: str, index: int, **keys: Any) -> pd.DataFrame:
-        """More games may fit other head starts, which then need runs of their own."""
+    def play(self, members: Sequence[Experiment], stage: str, index: int, games: int, seed: int) -> list[pd.DataFrame]:
+        """The members share the games. More games may fit other head starts, which then need runs of their own."""
         home = f"{stage}/{index:03}"
         if self.is_fitted and index > 0:
-            home += f"-{digest(_label(setting))[:8]}"
-        return self.study.play(_with(self.seated(setting), **keys), home)
+            home += f"-{digest(_label(members[0]))[:8]}"
+        each = math.ceil(games / len(members))
+        return [
+            self.study.play(
+                _with(one, games=each, seed=later_seed(seed, place << 32)), players.member_home(home, place)
+            )
+            for place, one in enumerate(members)
+        ]
+
+    def try_out(self, setting: Experiment, stage: str, index: int, games: int, seed: int) -> pd.DataFrame:
+        return pooled(self.play(self.seated(setting, is_final=False), stage, index, games, seed))
 
     def rung(self, setting: Experiment, rows: pd.DataFrame) -> Rung:
         scale = Scale.of([rows], game_of(setting), self.objective)
@@ -171,7 +182,7 @@ class _Balancing:
             games = max(self.games >> halvings, min(self.games, MIN_GAMES))
             self.say(f"Searching: {len(alive)} settings, {words.count(games, 'game')} each.")
             for index in alive:
-                rows = self.play(settings[index], "search", index, games=games)
+                rows = self.try_out(settings[index], "search", index, games, self.seed)
                 lines[index] = fairness(rows)
                 means[index] = self.rung(settings[index], rows).means
             alive = sorted(alive, key=lambda index: np.ptp(means[index]))[: math.ceil(len(alive) / 2)]
@@ -188,7 +199,7 @@ class _Balancing:
             number, games = len(rounds), max(self.games // divisor, min(self.games, MIN_GAMES))
             self.say(f"Fitting: {_label(setting)}, {words.count(games, 'game')}.")
             seed = later_seed(self.seed, number + 1 if number else 0)  # the next seed is the confirmation's
-            rows = self.play(setting, "fit", number, games=games, seed=seed)
+            rows = self.try_out(setting, "fit", number, games, seed)
             lines.append(fairness(rows))
             rung = self.rung(setting, rows)
             rounds.append(Round.of(points, rung))
@@ -223,20 +234,22 @@ class _Balancing:
         pair = {0: choice.baseline, choice.index: choice.best}
         label, seed = _label(choice.best), later_seed(self.seed, 1)
         self.say(f"Confirming {label} on fresh seeds.")
-        fresh = [self.play(one, "confirm", index, games=self.games, seed=seed) for index, one in pair.items()]
-        game, agents = game_of(choice.best), ", ".join(fresh[-1]["agent"].unique())
+        sets = {index: self.seated(one, is_final=True) for index, one in pair.items()}
+        count = max(map(len, sets.values()))  # one setting may be solved, and the other not
+        fresh = [self.play((one * count)[:count], "confirm", index, self.games, seed) for index, one in sets.items()]
+        game, agents = game_of(choice.best), ", ".join(fresh[-1][0]["agent"].unique())
         confirmed = Confirmation(fresh, self.objective, choice.extremes)
         falls = {agents: confirmed.fall}
         conclusions = [f"The search chose {label}. In {confirmed.state()}", confirmed.verdict()]
         if self.is_fitted and choice.index:
             starts = [f"{points} for {name}" for name, points in zip(game.seat_names, game.head_starts, strict=True)]
             conclusions.insert(0, f"The head starts, in points, are {words.listed(starts)}.")
-        conclusions += self._exactly(pair.values(), fresh)
+        conclusions += self._exactly(pair.values(), list(map(pooled, fresh)))
         notices = [*choice.notices, *self._notices.get(label, ()), *self.study.notices[-1:]]
         checked = None
         if check is not None:
             self.say(f"Checking it with {check}.")
-            rerun = [self._check(one, check, games=check_games, seed=seed) for one in pair.values()]
+            rerun = [[self._check(one, check, games=check_games, seed=seed)] for one in pair.values()]
             checked = Confirmation(rerun, self.objective)
             falls[f"{check} (check)"] = checked.fall
             conclusions.append(

@@ -5,24 +5,33 @@ from typing import Any
 
 import pandas as pd
 
-from durbar.experiments.analysis.gaps import fall_in_gap
+from durbar.experiments.analysis.gaps import fall_in_gap, seat_means
 from durbar.experiments.analysis.seats import fairness, seat_advantage
-from durbar.experiments.statistics.estimates import ALARM
-from durbar.experiments.statistics.gaps import Pair
+from durbar.experiments.statistics.estimates import ALARM, Estimate
+from durbar.experiments.statistics.gaps import Pair, gap, leads_of
+from durbar.experiments.studies.measuring import pooled
 from durbar.experiments.wording import words
 from durbar.experiments.wording.seats import REPEATED
 
 
 class Confirmation:
-    """Of the baseline's games and then the choice's, on the same seeds; or of the baseline's alone."""
+    """Of the baseline's games and then the choice's, by member and on the same seeds; or of the baseline's alone."""
 
-    def __init__(self, runs: list[pd.DataFrame], objective: str, extremes: Pair | None = None) -> None:
-        self.objective = objective
-        both = pd.concat(runs)
+    def __init__(self, runs: list[list[pd.DataFrame]], objective: str, extremes: Pair | None = None) -> None:
+        self.objective, self.is_set = objective, len(runs[0]) > 1
+        both = pd.concat(map(pooled, runs))
         self.gaps = fairness(both).drop(columns="p_adjusted")
         self.seats = seat_advantage(both.drop(columns=["score", "rank"] if objective == "wins" else ["rank"]))
         self.repeats = "repeated" in self.gaps
         self.fall = fall_in_gap(runs[0], runs[1], extremes, objective) if runs[1:] and not self.repeats else None
+        if self.is_set:
+            self._cover_members(seat_means(runs, objective))
+
+    def _cover_members(self, means: list[list[Estimate]]) -> None:
+        """The tables' own intervals and tests know only the luck of the games."""
+        self.gaps[["ci_low", "ci_high"]] = [gap(leads_of(seats))[1:] for seats in means]
+        ends = ["ci_low", "ci_high"] if self.objective == "wins" else ["score_low", "score_high"]
+        self.seats[ends] = [seat.clipped()[1:] for seats in means for seat in seats]
 
     def _size(self, line: Mapping[Any, float], value: str) -> str:
         return words.difference(self.objective, line[value], line["ci_low"], line["ci_high"])
@@ -36,6 +45,8 @@ class Confirmation:
             return f"{games} every game was a draw."
         state = "they are still not equal" if line["p_value"] < ALARM else "no seat advantage shows"
         apart = f"its best and worst seats are {self._size(line, 'gap')} apart"
+        if self.is_set and line["p_value"] < ALARM and line["ci_low"] <= 0:
+            return f"{games} {apart}. These networks leave an edge, but differ too much to say that others would."
         return f"{games} {apart}, and {state} ({words.p_value(line['p_value'])})."
 
     def verdict(self) -> str:
@@ -43,9 +54,9 @@ class Confirmation:
             return REPEATED
         if not self.fall:
             return "That is the baseline: no other setting looked fairer."
-        gap = self._size(self.gaps.to_dict("records")[0], "gap")
+        before = self._size(self.gaps.to_dict("records")[0], "gap")
         fall = self._size(self.fall, "fall")
-        sizes = f"than the baseline, whose gap is {gap}: on the same seeds the gap falls by {fall}."
+        sizes = f"than the baseline, whose gap is {before}: on the same seeds the gap falls by {fall}."
         if self.fall["ci_low"] > 0:
             return f"It is confirmed as fairer {sizes}"
         if self.fall["ci_high"] < 0:

@@ -147,7 +147,7 @@ def shown(line: Line) -> str:
 
 def pooled(members: list[pd.DataFrame]) -> pd.DataFrame:
     """As one agent's games."""
-    return pd.concat(members, ignore_index=True).assign(agent_id="the set")
+    return pd.concat(members, ignore_index=True).assign(agent_id="the set") if members[1:] else members[0]
 
 
 def _around(value: float, error: float) -> Interval:

@@ -117,7 +117,7 @@ class _Maker:
     def shipped(self, game: AnyGame, home: str, is_known: bool) -> Players:
         """Where too few are shipped, copies of them train on apart."""
         shipped = shipped_members(game)
-        wanted = self.effort.members or max(MEMBERS, len(shipped))
+        wanted = self.effort.members or full_set(game)
         members = shipped[:wanted] if is_known else []
         if len(members) == wanted:
             return Players(SHIPPED, members, [], True)
@@ -175,9 +175,24 @@ def member_home(home: str, member: int) -> str:
     return f"{home}-{member}" if member else home
 
 
+def full_set(game: AnyGame) -> int:
+    return max(MEMBERS, len(shipped_members(game)))
+
+
+def ready_members(game: AnyGame) -> int:
+    """How many need no training, or 1."""
+    return len(shipped_members(game)) if (net := loads(SHIPPED, game)) and net.knows_variant else 1
+
+
 def shipped_members(game: AnyGame) -> list[Parameters]:
     members = list(takewhile(lambda one: loads(format_spec(SHIPPED, one), game), ({"member": n} for n in count())))
     return members if len(members) > 1 else [{}]
+
+
+def how_many(count: int) -> str:
+    return (
+        ONE_NETWORK if count == 1 else f"{count} networks shared the games, and the intervals cover their differences."
+    )
 
 
 def solution_of(agent: str, game: AnyGame, objective: str) -> Solution | None:

@@ -1,7 +1,7 @@
 """What each thing in a game is worth, by experiment: pairs of games on the same luck, with and without it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -26,6 +26,7 @@ from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.report.result import WORTH
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
+from durbar.experiments.statistics.members import across
 from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.strategy.asking import notices, with_findings
@@ -34,7 +35,7 @@ from durbar.experiments.studies.study import Say, Study, open_study
 from durbar.experiments.wording import words
 
 PAIRS, NETWORKS = "pairs", players.HOME  # subfolders
-TRAINING_SECONDS = 120
+TRAINING_SECONDS = 80  # for each network
 BATCH = 50  # games in a task
 MIN_PAIRS = 20  # for a row
 KEYS, FIGURES = ["kind", "thing", "period"], ["win", "points"]
@@ -63,7 +64,7 @@ def worth(
 
     `win` is the change in the seat's chance to win, and `points` in its lead over the others' mean, so both are below
     zero for the ban of a useful option. A `net` plays without search, unless its `simulations` are given. Plain `net`
-    is adapted to the variant, or trained for the game, if no shipped network knows it.
+    is a set of networks, adapted to the variant or trained for the game if the shipped ones do not know it.
     """
     request = validate(_Request, {"game": game, "agent": agent, "games": games, "seed": seed}, "")
     with naming("game"):
@@ -79,19 +80,26 @@ def worth(
     identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}
     batches = range(math.ceil((request.games or levers.games) / BATCH))
     with open_study(out, WORTH, identity, workers, address, PAIRS, NETWORKS) as study:
-        told: Sequence[str] = []
-        if player is None or (is_open and not player.knows_variant and not _has_begun_unadapted(study)):
-            name, player, told = _good_player(about, study, request, say)
+        if player and not (is_open and (player.knows_variant or not _has_begun_unadapted(study))):
+            members, told = [player], list[str]()
+        else:
+            name, members, told = _good_players(about, study, request, len(batches), say)
         parts = {f"{PAIRS}/{batch:06}.parquet": Part(BATCH, (batch,)) for batch in batches}
-        fill(study.folder, _play_batch, [Parcel(about.game, [player]), request.seed], parts, workers, address)
-        table = _table(pd.concat(study.folder.read_table(part).to_pandas() for part in parts), about.players)
-        study.note(about.spec, game_identity(about.game).spec, about.rules_version, {name: agent_identity(player).spec})
+        fill(study.folder, _play_batch, [Parcel(about.game, members), request.seed], parts, workers, address)
+        # Pairs that name no member were all played by the first.
+        pairs = pd.concat(pd.DataFrame({"member": 0, **study.folder.read_table(part).to_pandas()}) for part in parts)
+        table = _table(pairs, about.players)
+        if members[0].network:
+            told.append(players.how_many(pairs["member"].nunique()))
+        for member in members:
+            specs = {name: agent_identity(member).spec}
+            study.note(about.spec, game_identity(about.game).spec, about.rules_version, specs)
         found = study.conclude(
             about,
             f"{about.spec} · {name}",
             _findings(table, levers, about.period_name),
             {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
-            [*told, *notices(player)],
+            [*told, *notices(members[0])],
             ["worth", request.game, "--agent", request.agent, "--games", BATCH * len(batches), "--seed", request.seed],
         )
     return with_findings(table, found.conclusions, found.notices)
@@ -107,23 +115,26 @@ def _has_begun_unadapted(study: Study) -> bool:
     return (study.folder.path / PAIRS).exists() and not (study.folder.path / NETWORKS).exists()
 
 
-def _good_player(game: AnyGame, study: Study, request: _Request, say: Say) -> tuple[str, Agent, Sequence[str]]:
-    """Its name, the agent, and what the reader must know of it."""
-    seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND)
-    effort = players.Effort(seconds, 1, request.seed, "wins", may_solve=False)  # a solution knows of no gifts
+def _good_players(
+    game: AnyGame, study: Study, request: _Request, batches: int, say: Say
+) -> tuple[str, list[Agent], list[str]]:
+    """Their name, the agents, and what the reader must know of them."""
+    members = min(players.full_set(game), batches)
+    seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND / members)
+    effort = players.Effort(seconds, members, request.seed, "wins", may_solve=False)  # a solution knows of no gifts
     (best,) = players.good_players([game], study, [NETWORKS], effort, say)
     name = best.quickest(game)
-    (entry,) = best.entries(name, study.folder.path)
-    return name, load_agent(str(entry["spec"]), game.game), best.notices
+    entries = best.entries(name, study.folder.path)
+    return name, [load_agent(str(entry["spec"]), game.game) for entry in entries], list(best.notices)
 
 
 def _play_batch(parcel: Parcel, seed: int, batch: int) -> pa.Table:
     """A row for each pair of games. The seat that is given something, or does without it, takes turns."""
-    (agent,) = parcel.agents
+    agent = parcel.agents[member := batch % len(parcel.agents)]
     ruleset, random = agent.about.compiled(), np.random.default_rng([seed, batch])
     seats = (batch * BATCH + np.arange(BATCH)) % ruleset.players
     pairs = [*_bans(ruleset, agent, seats, random), *_gifts(ruleset, Seat(agent), seats, random)]
-    return pa.Table.from_pandas(pd.concat(pairs), preserve_index=False)
+    return pa.Table.from_pandas(pd.concat(pairs).assign(member=member), preserve_index=False)
 
 
 class _Plain:
@@ -200,7 +211,8 @@ def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
     lines, groups = [], [group for group in pairs.groupby(KEYS, sort=False) if len(group[1]) >= MIN_PAIRS]
     for key, rows in groups:
         wins, points = (_change(rows, figure) for figure in FIGURES)
-        win = mean_of(wins, (-1, 1))
+        by_member = [wins[places] for places in rows.groupby("member").indices.values()]
+        win = across([mean_of(own, (-1, 1)) for own in by_member if len(own) > 1])
         lines.append([*key, *win.clipped(), points.mean(), len(rows), *win.interval(bonferroni(len(groups)))])
     table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games", "least", "most"])
     table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)

@@ -1,7 +1,9 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
+from scipy import stats
 from typer.testing import CliRunner
 
 from durbar.engine.inputs import InputError
@@ -66,6 +68,19 @@ def test_head_starts_even_a_game_that_was_made_uneven(tmp_path):
     seeds = [set(load_results(path)["chance_seed"]) for path in (*tmp_path.glob("fit/*"), tmp_path / "again")]
     assert len(set().union(*seeds)) == sum(map(len, seeds))
     assert "Fall in the gap" in write_report(tmp_path).read_text("utf-8")
+
+
+def test_the_shipped_networks_share_the_games_and_widen_the_intervals(tmp_path):
+    found = balance({"game": "ra(players=2,head_start_0=12)", "games": 2000}, tmp_path, workers=0, head_start=True)
+    assert abs(found.settings["game.head_start_0"] - found.settings["game.head_start_1"]) <= 3
+    assert "It is confirmed as fairer" in found.findings[2] and found.notices[0].startswith("4 networks shared")
+    members = [load_results(path) for path in sorted(tmp_path.glob("confirm/000*"))]
+    rates = [rows["win"][rows["seat"] == 0].mean() for rows in members]
+    low, high = stats.t.interval(0.95, 3, np.mean(rates), stats.sem(rates))
+    first = found.seats.iloc[0]
+    assert len({rows["agent_id"].iloc[0] for rows in members}) == 4 and found.confirmation["games"].iloc[0] == 2000
+    assert first["win_rate"] == pytest.approx(np.mean(rates))
+    assert first["ci_low"] <= low + 1e-9 and high <= first["ci_high"] + 1e-9
 
 
 def test_a_python_games_head_starts_are_fitted_from_who_wins(tmp_path):

@@ -55,9 +55,23 @@ def test_of_many_gifts_that_do_nothing_none_is_called_harmful():
     random, things, games = np.random.default_rng(2), 300, 200
     pairs = pd.DataFrame({"kind": "gift", "thing": np.arange(things).repeat(games), "period": 1})
     odds = np.where(pairs["thing"] == 0, 0.1, 0.5)  # only the first does harm
-    pairs = pairs.assign(win=random.binomial(1, odds) - 0.5, points=0.0, win_control=0.0, points_control=0.0)
+    pairs = pairs.assign(win=random.binomial(1, odds) - 0.5, points=0.0, win_control=0.0, points_control=0.0, member=0)
     table = _table(pairs, players=2)
     assert (table["ci_high"] < 0).sum() > 1 and table["thing"][table["flag"] == "harmful"].tolist() == [0]
+
+
+def test_a_gift_that_harms_only_one_network_is_not_called_harmful():
+    members = np.arange(3).repeat(4000)
+    wins = np.random.default_rng(1).binomial(1, np.array([0.3, 0.5, 0.5])[members]) - 0.5
+    pairs = pd.DataFrame({"kind": "gift", "thing": "gold", "period": 1, "win": wins, "member": members})
+    pairs = pairs.assign(points=0.0, win_control=0.0, points_control=0.0)
+    assert [_table(rows, players=2)["flag"].item() for rows in (pairs.assign(member=0), pairs)] == ["harmful", ""]
+
+
+def test_the_shipped_networks_take_turns(tmp_path):
+    table = worth("ra(players=2)", tmp_path, games=150, workers=0)
+    assert "3 networks shared the games" in table.attrs["findings"][-1]
+    assert all(f"member={member}" in (tmp_path / "report.html").read_text() for member in (1, 2))
 
 
 @pytest.mark.parametrize(("spec", "thing"), [("rajas(players=2)", "fame"), ("maharaja(last_turn=4)", "Aryans-2 army")])
