@@ -99,7 +99,7 @@ def read_members(table: Mapping[str, Any], place: str, folder: Path, out: Path) 
 
 def _label(settings: Mapping[str, Any]) -> str:
     values = (
-        one if isinstance(one, str) else json.dumps(one, separators=(",", ":"), default=str)
+        one if one and isinstance(one, str) else json.dumps(one, separators=(",", ":"), default=str)
         for one in settings.values()
     )
     return " ".join(map("{}={}".format, settings, values))

@@ -140,7 +140,7 @@ def test_the_short_examples_of_a_compiled_game():
     results = run({"game": "boar:Boar", "agents": ["heuristic", "mcts(simulations=5)"], "games": 20}, "run", workers=0)
     assert (results["short_by"] == (100 - results["score"]).clip(0)).all()
     assert load_game("boar:Boar(head_start_1=4)").new_initial_state().scores() == [0, 4]
-    assert "5 points" in str(worth("boar:Boar", "worth", agent="heuristic", games=200, workers=0).index)
+    assert "5 points" in set(worth("boar:Boar", "worth", agent="heuristic", games=200, workers=0)["thing"])
 
 
 def test_the_tutorial_quotes_the_starter_and_its_line():
