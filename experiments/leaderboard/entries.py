@@ -103,11 +103,7 @@ def _agents_in(given: str) -> dict[str, str]:
         if begun := {name: _net(file) for name, file in files.items() if file.is_file()}:
             return begun
     if (one := re.fullmatch(r"(.+)@(\d+)", given)) and not path.exists():
-        rounds = {int(name.rpartition("@")[2]): file for name, file in _snapshots(Path(one[1]), "").items()}
-        if int(one[2]) not in rounds:
-            known = ", ".join(map(str, rounds)) or "none"
-            raise InputError(f"{one[1]} has no network of round {one[2]}; its rounds are {known}")
-        return {f"{Path(one[1]).as_posix()}@{int(one[2])}": _net(rounds[int(one[2])])}
+        return _of_round(Path(one[1]), int(one[2]))
     last = {file.parent.as_posix(): file for file in sorted(path.glob(f"**/{NETWORK}"))}
     distinct: dict[str, tuple[str, Path]] = {}
     for name, file in (_snapshots(path, "**/") | last).items():
@@ -115,6 +111,14 @@ def _agents_in(given: str) -> dict[str, str]:
     if not distinct and ("/" in given or "\\" in given):
         raise InputError(f"{given} holds no training's networks; check the path")
     return {name: _net(file) for name, file in distinct.values()} or {given: given}
+
+
+def _of_round(folder: Path, number: int) -> dict[str, str]:
+    snapshots, name = _snapshots(folder, ""), f"{folder.as_posix()}@{number}"
+    if name not in snapshots:
+        known = ", ".join(one.rpartition("@")[2] for one in snapshots) or "none"
+        raise InputError(f"{folder} has no network of round {number}; its rounds are {known}")
+    return {name: _net(snapshots[name])}
 
 
 def _snapshots(folder: Path, depth: str) -> dict[str, Path]:

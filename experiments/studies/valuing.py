@@ -80,7 +80,7 @@ def worth(
     identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}
     batches = range(math.ceil((request.games or levers.games) / BATCH))
     with open_study(out, WORTH, identity, workers, address, PAIRS, NETWORKS) as study:
-        if player and not (is_open and (player.knows_variant or not _has_begun_unadapted(study))):
+        if player and (not is_open or (not player.knows_variant and _has_begun_unadapted(study))):
             members, told = [player], list[str]()
         else:
             name, members, told = _good_players(about, study, request, len(batches), say)
