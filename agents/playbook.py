@@ -43,6 +43,7 @@ class Features:
     context: type[Record]  # a decision
     option: type[Record]  # a legal action. Its first field, `hint`, is added to the action's logit
     extra_parts: int = 0  # the most that there are, beyond the one for each seat that comes first
+    log: str = ""  # a field of the state that never bears on play. Positions that differ only there are judged once
 
     position: Entry[..., int]  # (state, rules, knowledge, table, parts, owners) -> how many parts
     choice: Entry[..., None]  # (state, rules, knowledge, actions, count, context, options)

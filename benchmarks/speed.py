@@ -51,14 +51,15 @@ def python_loop(game: pyspiel.Game) -> float:
     return rate(play)
 
 
-def match_loop(spec: str, agent_spec: str, games: int) -> tuple[float, float]:
-    """Actions a second and games a second, of the bare match loop."""
+def match_loop(spec: str, agent_spec: str, games: int, rivals: str = "") -> tuple[float, float]:
+    """Actions a second and games a second, of the bare match loop. With `rivals`, the agent takes each seat in turn."""
     game, seeds = load_game(spec), np.random.default_rng(1)
-    agent, seatings, lengths = load_agent(agent_spec, game), np.zeros((games, game.num_players()), int), []
+    agents, lengths = [load_agent(one, game) for one in (agent_spec, rivals or agent_spec)], []
+    seatings = (1 - np.eye(game.num_players(), dtype=int))[np.arange(games) % game.num_players()] * bool(rivals)
 
     def play() -> int:
         luck = seeds.integers(2**62, size=games), seeds.integers(2**31, size=seatings.shape)
-        lengths.append(play_games(game.ruleset, [agent.player], seatings, *luck).lengths.mean())
+        lengths.append(play_games(game.ruleset, [agent.player for agent in agents], seatings, *luck).lengths.mean())
         return games
 
     games_a_second = rate(play)
@@ -137,7 +138,16 @@ def networks(yardstick: float) -> None:
         show(f"{spec}, net(simulations=0) in every seat", f"{quick:,.0f} games/s", "", target)
 
 
-PARTS = {"rules": rules, "search": search, "networks": networks, "learning": learning}
+def seats(yardstick: float) -> None:
+    for spec, games in ("ra", 200), ("rajas", 60), ("maharaja", 12):
+        old, new, quick = (
+            1000 / match_loop(spec, agent, games, "heuristic")[1]
+            for agent in ("net(version=2)", "net", "net(simulations=0)")
+        )
+        show(f"{spec}, one seat of version 2, net, and no search", f"{old:.1f}, {new:.1f}, {quick:.1f} ms")
+
+
+PARTS = {"rules": rules, "search": search, "networks": networks, "seats": seats, "learning": learning}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -67,6 +67,8 @@ class NetAgent(Agent):
         if settings["simulations"] and self.about.hidden_information:
             raise InputError(f"net: a search would see the hidden information of {self.about.name}; use simulations=0")
         self.network = self._stored.searching(**settings)
+        if settings.get("thrift") == description.search.thrift == 0:  # so that stored runs of version 2 know it again
+            del settings["thrift"]
         return source | settings
 
     def _locate(self, path: str | None = None, **shipped: int) -> tuple[dict[str, Any], Path]:

@@ -28,6 +28,7 @@ class MaharajaPlaybook(Playbook):
         context=features.Context,
         option=features.Option,
         extra_parts=features.MAX_IN_PLAY,
+        log="log",
         position=features.position,
         choice=features.choice,
         stream=features.stream,

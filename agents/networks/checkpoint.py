@@ -30,7 +30,7 @@ from durbar.engine.version import VERSION
 
 FORMAT_VERSION = 3
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
-PLAYOUTS = {"horizon": 1, "temperature": 0}  # search settings that only a network with features can change
+PLAYOUTS = {"horizon": 1, "temperature": 0, "thrift": 0}  # settings that only a network with features can change
 PREFIXES = {"layers": "", "policy": "policy.", "critic": "critic."}  # of each tower's tensors
 MODEL = "model."  # and of a user's model's
 Named = dict[str, np.ndarray]  # such a model's weights
@@ -51,6 +51,7 @@ class SearchSettings(Schema):
     temperature: float = Field(
         default=0.0, ge=0, le=10, description="How loosely rivals keep to the policy in playouts"
     )
+    thrift: float = Field(default=0.0, ge=0, le=10, description="How soon search gives up on a near tie")
 
     def playouts_for(self, simulations: int) -> dict[str, Any]:
         """More playouts of one line only repeat its errors, so a greater budget looks further, and at more replies."""
@@ -58,6 +59,7 @@ class SearchSettings(Schema):
         return {
             "horizon": min(round(self.horizon * growth), MAX_HORIZON),
             "temperature": max(self.temperature, round(min(growth - 1, 1.0), 2)),
+            "thrift": round(self.thrift / growth**2, 6),
         }
 
 

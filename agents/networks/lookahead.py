@@ -11,7 +11,7 @@ for each legal action, and its head gives a logit to add to the action's hint.
 
 import math
 
-from durbar.agents.networks.lines import Lines, choice_on, first_line, next_line
+from durbar.agents.networks.memo import CHOICES, JUDGEMENTS, Memo, key_of
 from durbar.agents.networks.tower import Tower, climb, output
 from durbar.agents.player import Player, decide
 from durbar.agents.searches.chance import ChanceSampler, draw_outcome, restart
@@ -26,6 +26,7 @@ from durbar.engine.compiled import (
     array,
     call,
     clear_bytes,
+    copy,
     entry,
     rule,
     scramble,
@@ -70,7 +71,7 @@ class FeatureNetwork(Record):
     is_alone: Bool  # every seat but the one that searches is fixed
     rivals: Array[Player] = array(MAX_SEATS)
     chance: ChanceSampler
-    lines: Lines
+    memo: Memo
 
 
 @entry
@@ -84,7 +85,6 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
         network.fixed_seats = ~(1 << to_move(game, leaf.root))
     restart(network.chance, leaf.seed, leaf.trial)
     mover = leaf.mover
-    line = first_line(state, game.state_size)
     last_mark = turn_mark(game, leaf.root)
     turns = 0
     while mover != TERMINAL:
@@ -96,25 +96,37 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
             turns += begins_turn(last_mark, mark)
             last_mark = mark
             if turns == network.horizon:
-                evaluate_turn(network, leaf)
+                recall_turn(network, leaf)
                 return
-            action = choose(network, leaf, mover, line, turns)
+            action = choose(network, leaf, mover, turns)
         mover = apply(game, state, action)
-        line = next_line(line, action)
     final_values(game, state, network.lead_scale, leaf.values)
 
 
 @rule
-def choose(network: FeatureNetwork, leaf: Leaf, mover: int, line: int, turn: int) -> int:
-    count, known = legal_actions(network.game, leaf.state, leaf.actions), choice_on(network.lines, line)
+def choose(network: FeatureNetwork, leaf: Leaf, mover: int, turn: int) -> int:
+    count = legal_actions(network.game, leaf.state, leaf.actions)
     if count == 1 or network.rivals[mover].effort:
         return decide(network.rivals[mover], network.game, leaf.state, leaf.actions, count, leaf.choices)
     if network.temperature and mover != to_move(network.game, leaf.root):
         return guess_reply(network, leaf, count, turn)
-    if known.line != line:
+    key = key_of(network.memo, leaf.state)
+    known = network.memo.choices[key % CHOICES]
+    if known.key != key:
         rate_actions(network, leaf, count)
-        known.line, known.action = line, likeliest(leaf, count)
+        known.key, known.action = key, likeliest(leaf, count)
     return known.action
+
+
+@rule
+def recall_turn(network: FeatureNetwork, leaf: Leaf) -> None:
+    key = scramble(key_of(network.memo, leaf.state), network.fixed_seats)
+    known = network.memo.judgements[key % JUDGEMENTS]
+    if known.key != key:
+        evaluate_turn(network, leaf)
+        known.key = key
+        copy(known.values, leaf.values)
+    copy(leaf.values, known.values)
 
 
 @rule

@@ -7,6 +7,7 @@ from typing import Any
 from durbar.agents.networks.checkpoint import Checkpoint, features_of, width_of
 from durbar.agents.networks.dense import Advisor, DenseNetwork, evaluate_observation
 from durbar.agents.networks.lookahead import FeatureNetwork, Reader, look_ahead
+from durbar.agents.networks.memo import make_memo
 from durbar.agents.networks.tower import make_tower
 from durbar.agents.playbook import playbook_for
 from durbar.agents.searches.branches import RETURN_WEIGHT
@@ -50,7 +51,7 @@ def make_search(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) 
 
     if description.features:
         ahead = evaluator(look_ahead, feature_network(ruleset, checkpoint, keep))
-        return SequentialHalving(ahead, settings.simulations, settings.sharpness, settings.certainty)
+        return SequentialHalving(ahead, settings.simulations, settings.sharpness, settings.certainty, settings.thrift)
     dense = evaluator(evaluate_observation, dense_network(ruleset, checkpoint, keep))
     given = settings.model_dump(include={"simulations", "exploration", "sharpness", "certainty"})
     return PuctSearch(ruleset, dense, one_view=True, draws_moves=description.draws_moves, **given)
@@ -84,6 +85,7 @@ def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Ke
     return FeatureNetwork(
         game=ruleset.kernel,
         reader=reader,
+        memo=make_memo(ruleset.state_type, features.log),
         chance=ChanceSampler(stream=features.stream.address),
         value=make_tower(checkpoint.layers, reader.part_size, reader.most_parts),
         policy=make_tower(checkpoint.policy, width_of(features.option), min(ruleset.action_count, MAX_CHOICES)),

@@ -4,6 +4,8 @@ In each round every candidate is rolled out once, on common random numbers, so t
 score is its prior logit plus its mean Q times a *weight*. That is `sharpness` when the rounds leave no doubt, and less
 the more they disagree: the Bayesian blend of policy and rollouts. A candidate is eliminated when it falls a `window`
 behind, or when the budget calls for fewer. The search ends when one is left, so clear decisions cost little.
+A near tie would take the whole budget, for the least gain, so with `thrift` the window closes round by round. It closes
+more slowly where the rounds disagree, since more is at stake there.
 """
 
 import math
@@ -71,6 +73,7 @@ class Halving(Record):
     sharpness: Float64
     certainty: Float64  # a prior at which to move at once
     window: Float64  # logits; with 0 nobody is eliminated after the start
+    thrift: Float64  # the share of the window that a round closes, if its error is `ROUND_ERROR`
     noise: Float64  # the scale of the Gumbel noise; with 1 the candidates are a draw from the prior without replacement
     # The search under way.
     count: Int64
@@ -116,11 +119,13 @@ class SequentialHalving(Search):
     choose, summarise = choose, summarise
     is_flat = True
 
-    def __init__(self, evaluator: LeafEvaluator, simulations: int, sharpness: float, certainty: float) -> None:
+    def __init__(
+        self, evaluator: LeafEvaluator, simulations: int, sharpness: float, certainty: float, thrift: float
+    ) -> None:
         """A candidate is eliminated once the leader is as much likelier as an action that the policy is certain of."""
         odds = max(certainty, 0.51)
         window = math.log(odds / (1 - odds)) if certainty < 1 else 0.0
-        settings = {"simulations": simulations, "sharpness": sharpness, "certainty": certainty}
+        settings = {"simulations": simulations, "sharpness": sharpness, "certainty": certainty, "thrift": thrift}
         self.record = Halving(evaluator=evaluator, most=CANDIDATES, window=window, **settings)
 
     def scores(self, priors: np.ndarray, wins: np.ndarray) -> np.ndarray:
@@ -240,13 +245,19 @@ def eliminate(search: Halving, most: int) -> int:
             candidate.score = OUT
         candidate.is_in = False
     best = search.leader = best_of_the_rest(search, OUT / 2)
-    least = search.candidates[best].score - search.window if search.window else OUT / 2
+    least = search.candidates[best].score - open_window(search) if search.window else OUT / 2
     left = 0
     while best != NONE and left < max(most, 1):
         search.candidates[best].is_in = True
         left += 1
         best = best_of_the_rest(search, least)
     return left
+
+
+@rule
+def open_window(search: Halving) -> float:
+    error = math.sqrt(search.squares / search.freedom)
+    return search.window * (1 - search.thrift * search.rounds * ROUND_ERROR / error)
 
 
 @rule

@@ -12,18 +12,11 @@ from durbar.experiments.statistics.estimates import SHARE, Estimate, seen_range
 from durbar.experiments.statistics.members import across
 
 
-def fall_in_gap(
-    before: Sequence[pd.DataFrame],
-    after: Sequence[pd.DataFrame],
-    extremes: gaps.Pair | None = None,
-    objective: str = "wins",
-) -> dict[str, float]:
-    """How much smaller the gap between best and worst seat is `after`, with a 95% interval, paired by seed.
+def fall_in_gap(means: Sequence[Sequence[Estimate]], extremes: gaps.Pair | None = None) -> dict[str, float]:
+    """How much smaller the gap between best and worst seat is in the second of two `seat_means`, with a 95% interval.
 
-    Each has the games of every member of a set of players. `extremes` are the best and worst seats `before`, if other
-    games have shown which they are.
+    `extremes` are the best and worst seats in the first, if other games have shown which they are.
     """
-    means = seat_means([before, after], objective)
     old, new = map(gaps.leads_of, means)
     fall, most = gaps.fall(old, new, extremes), float(np.ptp(means[0][0].bounds))
     return {

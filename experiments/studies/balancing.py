@@ -15,24 +15,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from durbar.engine.inputs import InputError, fold, naming, read_toml
+from durbar.engine.inputs import InputError, naming
 from durbar.engine.ruleset import HEAD_START
 from durbar.experiments.analysis.seats import fairness
 from durbar.experiments.report.result import BALANCE, Result
 from durbar.experiments.statistics.estimates import ALARM
 from durbar.experiments.statistics.gaps import Pair
 from durbar.experiments.storage.files import digest
-from durbar.experiments.storage.folder import MANIFEST
-from durbar.experiments.storage.runs import Run
 from durbar.experiments.studies import players
 from durbar.experiments.studies.confirming import Confirmation
 from durbar.experiments.studies.head_starts import Fit, Round
 from durbar.experiments.studies.measuring import pooled
-from durbar.experiments.studies.rungs import Rung, Scale, Solution
+from durbar.experiments.studies.seating import Seating, Settings, changed, label_of
 from durbar.experiments.studies.study import Say, Study, game_of, later_seed, open_study
 from durbar.experiments.tournament.config import Source
 from durbar.experiments.tournament.experiment import Experiment
-from durbar.experiments.tournament.planning import plan
 from durbar.experiments.wording import display, words
 
 MIN_GAMES = 500  # no setting is judged on fewer, unless the config's own `games` is smaller
@@ -40,7 +37,6 @@ CHECK_GAMES = 1000
 APPROACH, MAX_APPROACHES = 8, 10  # the config's `games` is divided by the one, for at most so many first rounds
 FITS = 4, 2, 2  # and by these for the last rounds
 FIRST_STEP = 2  # points, where the game's scores do not suggest more
-TRAINING_SECONDS = 40  # for each setting
 SEARCH_TABLE = "search.csv"
 OWNED = SEARCH_TABLE, "search", "fit", "confirm", "check", players.HOME
 NO_SLOPE = (
@@ -67,7 +63,7 @@ def balance(
     `overrides` replace keys of the config. Every setting's games are an ordinary run under `out`, so the same call
     resumes.
     """
-    source = _Source.of(config, overrides or {}, Path(out))
+    source = Settings.of(config, overrides or {}, Path(out))
     experiment = source.plan()
     _refuse_mistakes(experiment, head_start)
     if check is None and check_games is not None:
@@ -83,30 +79,6 @@ def balance(
 
 
 @dataclass(frozen=True)
-class _Source:
-    config: Source
-    overrides: dict[str, Any]
-    has_agents: bool  # or else `random` holds their place until a setting is played
-
-    @classmethod
-    def of(cls, config: Source, overrides: Mapping[str, Any], out: Path) -> "_Source":
-        keys = [*(config if isinstance(config, Mapping) else read_toml(Path(config))), *overrides]
-        if "agents" in (fold(str(key)) for key in keys):
-            return cls(config, dict(overrides), True)
-        begun = [Run(path.parent) for stage in ("search", "fit") for path in out.glob(f"{stage}/000/{MANIFEST}")]
-        is_heuristics = any(run.variants[0].agents[0].name == "heuristic" for run in begun)  # once the default
-        return cls(config, {**overrides, "agents": ["heuristic" if is_heuristics else "random"]}, is_heuristics)
-
-    def plan(self, **keys: Any) -> Experiment:
-        return plan(self.config, self.overrides | keys)
-
-    def alone(self, settings: Mapping[str, Any], **keys: Any) -> Experiment:
-        """The one variant with the game's part of these settings."""
-        sweep = {key: [value] for key, value in settings.items() if fold(key).startswith("game.")}
-        return self.plan(sweep=sweep, variants={}, **keys)
-
-
-@dataclass(frozen=True)
 class _Choice:
     baseline: Experiment  # of one variant, as is the next
     best: Experiment
@@ -117,61 +89,16 @@ class _Choice:
 
 
 class _Balancing:
-    def __init__(self, source: _Source, experiment: Experiment, study: Study, say: Say, is_fitted: bool) -> None:
+    def __init__(self, source: Settings, experiment: Experiment, study: Study, say: Say, is_fitted: bool) -> None:
         self.source, self.experiment, self.study, self.say = source, experiment, study, say
-        self.is_fitted = is_fitted
+        self.is_fitted, self.seating = is_fitted, Seating(source, experiment, study, say, is_fitted)
         self.games, self.seed = experiment.config.games, experiment.config.seed
         self.game = game_of(experiment)
         self.objective = experiment.variants[0].objective
-        self._seated: dict[tuple[str, bool], list[Experiment]] = {}
-        self._solutions: dict[str, Solution | None] = {}  # by label, as is the next
-        self._notices: dict[str, Sequence[str]] = {}
-
-    def seated(self, setting: Experiment, is_final: bool) -> list[Experiment]:
-        """With each of the best players for it, unless the config names its own. The search trains only one."""
-        key = label, _ = _label(setting), is_final
-        if self.source.has_agents or key in self._seated:
-            return self._seated.get(key, [setting])
-        game, home = game_of(setting), f"{players.HOME}/{digest(label)[:8]}"
-        seconds = min(TRAINING_SECONDS, self.games / players.GAMES_FOR_A_SECOND)
-        may_solve = not self.is_fitted or all(self._solutions.values())  # head starts make no game much smaller
-        members = None if is_final else players.ready_members(game)
-        effort = players.Effort(seconds, members, self.seed, self.objective, may_solve)
-        (best,) = players.good_players([game], self.study, [home], effort, self.say)
-        entries = best.entries(best.quickest(game), self.study.folder.path)
-        self._seated[key] = [self._with_agents(setting, agents=[entry]) for entry in entries]
-        self._solutions[label] = players.solution_of(str(entries[0]["spec"]), game, self.objective)
-        self._notices[label] = [*best.notices, players.how_many(len(entries)) if len(entries) > 1 else ""]
-        return self._seated[key]
-
-    def _with_agents(self, setting: Experiment, **keys: Any) -> Experiment:
-        planned = self.source.alone(setting.variants[0].settings, **keys)
-        return replace(planned, variants=[replace(planned.variants[0], label=_label(setting))])
-
-    def play(self, members: Sequence[Experiment], stage: str, index: int, games: int, seed: int) -> list[pd.DataFrame]:
-        """The members share the games. More games may fit other head starts, which then need runs of their own."""
-        home = f"{stage}/{index:03}"
-        if self.is_fitted and index > 0:
-            home += f"-{digest(_label(members[0]))[:8]}"
-        each = math.ceil(games / len(members))
-        return [
-            self.study.play(
-                _with(one, games=each, seed=later_seed(seed, place << 32)), players.member_home(home, place)
-            )
-            for place, one in enumerate(members)
-        ]
-
-    def try_out(self, setting: Experiment, stage: str, index: int, games: int, seed: int) -> pd.DataFrame:
-        return pooled(self.play(self.seated(setting, is_final=False), stage, index, games, seed))
-
-    def rung(self, setting: Experiment, rows: pd.DataFrame) -> Rung:
-        scale = Scale.of([rows], game_of(setting), self.objective)
-        solution = self._solutions.get(_label(setting))
-        return replace(Rung.of("", scale, [rows]), solution=solution.by_side(scale) if solution else None)
 
     def search(self) -> _Choice:
         settings = [
-            _with(
+            changed(
                 replace(self.experiment, variants=[one]), sweep={k: [v] for k, v in one.settings.items()}, variants={}
             )
             for one in self.experiment.variants
@@ -182,9 +109,9 @@ class _Balancing:
             games = max(self.games >> halvings, min(self.games, MIN_GAMES))
             self.say(f"Searching: {len(alive)} settings, {words.count(games, 'game')} each.")
             for index in alive:
-                rows = self.try_out(settings[index], "search", index, games, self.seed)
+                rows = self.seating.try_out(settings[index], "search", index, games, self.seed)
                 lines[index] = fairness(rows)
-                means[index] = self.rung(settings[index], rows).means
+                means[index] = self.seating.rung(settings[index], rows).means
             alive = sorted(alive, key=lambda index: np.ptp(means[index]))[: math.ceil(len(alive) / 2)]
         search = pd.concat(lines.values()).sort_values(["games", "gap"], ascending=[False, True], kind="stable")
         return _Choice(settings[0], settings[alive[0]], alive[0], search, _extremes(means[0]))
@@ -197,11 +124,11 @@ class _Balancing:
         divisors, divisor = iter(FITS), APPROACH
         while divisor:
             number, games = len(rounds), max(self.games // divisor, min(self.games, MIN_GAMES))
-            self.say(f"Fitting: {_label(setting)}, {words.count(games, 'game')}.")
+            self.say(f"Fitting: {label_of(setting)}, {words.count(games, 'game')}.")
             seed = later_seed(self.seed, number + 1 if number else 0)  # the next seed is the confirmation's
-            rows = self.try_out(setting, "fit", number, games, seed)
+            rows = self.seating.try_out(setting, "fit", number, games, seed)
             lines.append(fairness(rows))
-            rung = self.rung(setting, rows)
+            rung = self.seating.rung(setting, rows)
             rounds.append(Round.of(points, rung))
             if number == 0:
                 extremes, first_step = _extremes(rung.means), self._first_step(rows)
@@ -232,11 +159,13 @@ class _Balancing:
 
     def confirm(self, choice: _Choice, check: str | None, check_games: int) -> Result:
         pair = {0: choice.baseline, choice.index: choice.best}
-        label, seed = _label(choice.best), later_seed(self.seed, 1)
+        label, seed = label_of(choice.best), later_seed(self.seed, 1)
         self.say(f"Confirming {label} on fresh seeds.")
-        sets = {index: self.seated(one, is_final=True) for index, one in pair.items()}
+        sets = {index: self.seating.seated(one, is_final=True) for index, one in pair.items()}
         count = max(map(len, sets.values()))  # one setting may be solved, and the other not
-        fresh = [self.play((one * count)[:count], "confirm", index, self.games, seed) for index, one in sets.items()]
+        fresh = [
+            self.seating.play((one * count)[:count], "confirm", index, self.games, seed) for index, one in sets.items()
+        ]
         game, agents = game_of(choice.best), ", ".join(fresh[-1][0]["agent"].unique())
         confirmed = Confirmation(fresh, self.objective, choice.extremes)
         falls = {agents: confirmed.fall}
@@ -245,7 +174,7 @@ class _Balancing:
             starts = [f"{points} for {name}" for name, points in zip(game.seat_names, game.head_starts, strict=True)]
             conclusions.insert(0, f"The head starts, in points, are {words.listed(starts)}.")
         conclusions += self._exactly(pair.values(), list(map(pooled, fresh)))
-        notices = [*choice.notices, *self._notices.get(label, ()), *self.study.notices[-1:]]
+        notices = [*choice.notices, *self.seating.notices.get(label, ()), *self.study.notices[-1:]]
         checked = None
         if check is not None:
             self.say(f"Checking it with {check}.")
@@ -272,7 +201,7 @@ class _Balancing:
 
     def _exactly(self, settings: Iterable[Experiment], runs: list[pd.DataFrame]) -> list[str]:
         """What the solutions say, if each setting has one."""
-        rungs = list(map(self.rung, settings, runs))
+        rungs = list(map(self.seating.rung, settings, runs))
         if not all(rung.solution for rung in rungs):
             return []
         gaps = [words.difference(self.objective, float(np.ptp(rung.means))) for rung in rungs]
@@ -281,17 +210,9 @@ class _Balancing:
 
     def _check(self, setting: Experiment, agent: str, **keys: Any) -> pd.DataFrame:
         """Each agent's checks have runs of their own, so that one folder can be checked by several."""
-        label = _label(setting)
+        label = label_of(setting)
         planned = self.source.alone(setting.variants[0].settings, agents=[agent], **keys)
         return self.study.play(planned, f"check/{digest([label, [agent]])[:8]}").assign(variant=label)
-
-
-def _label(setting: Experiment) -> str:
-    return setting.variants[0].label
-
-
-def _with(experiment: Experiment, **keys: Any) -> Experiment:
-    return replace(experiment, config=experiment.config.model_copy(update=keys))
 
 
 def _extremes(means: np.ndarray) -> Pair:
@@ -303,7 +224,7 @@ def _refuse_mistakes(experiment: Experiment, head_start: bool) -> None:
     if head_start and (config.sweep or config.variants):
         raise InputError("head starts are fitted, not chosen from a list; leave out --vary, [sweep] and [variants]")
     if head_start and not game_of(experiment).head_starts:
-        raise InputError(f"{_label(experiment)} takes no head_start_N; list values to try with --vary")
+        raise InputError(f"{label_of(experiment)} takes no head_start_N; list values to try with --vary")
     if not head_start and len(experiment.variants) < 2:
         raise InputError("balance needs settings to choose from; add --head-start, --vary, or a [sweep] to the config")
     if config.stop:

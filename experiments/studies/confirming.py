@@ -23,9 +23,10 @@ class Confirmation:
         self.gaps = fairness(both).drop(columns="p_adjusted")
         self.seats = seat_advantage(both.drop(columns=["score", "rank"] if objective == "wins" else ["rank"]))
         self.repeats = "repeated" in self.gaps
-        self.fall = fall_in_gap(runs[0], runs[1], extremes, objective) if runs[1:] and not self.repeats else None
+        means = seat_means(runs, objective)
+        self.fall = fall_in_gap(means, extremes) if runs[1:] and not self.repeats else None
         if self.is_set:
-            self._cover_members(seat_means(runs, objective))
+            self._cover_members(means)
 
     def _cover_members(self, means: list[list[Estimate]]) -> None:
         """The tables' own intervals and tests know only the luck of the games."""

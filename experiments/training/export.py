@@ -97,6 +97,7 @@ def _hash_in_format_2(network: Checkpoint) -> str:
     """An export that 0.1.0 left unfinished knows its network by this."""
     fields = "game parameters rules_version variant features is_best_response advice lead_scale search training"
     about = {"format_version": 2, **network.description.model_dump(mode="json", include={*fields.split()})}
+    del about["search"]["thrift"]
     tensors = safetensors.numpy.load(network.to_bytes())
     return digest(seal(safetensors.numpy.save(tensors, {"durbar": json.dumps(about | {"checksum": BLANK})})))
 

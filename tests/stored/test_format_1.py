@@ -48,7 +48,7 @@ def test_a_run_with_the_shipped_network_goes_on_with_its_version():
     assert len(results) == 32
     assert_begins_as("net", results)
     run("net.toml", "new", workers=0)
-    assert ["version=2" in Path(name, "manifest.json").read_text() for name in ("net", "new")] == [False, True]
+    assert ["version=3" in Path(name, "manifest.json").read_text() for name in ("net", "new")] == [False, True]
 
 
 def test_training_resumes():

@@ -1,6 +1,7 @@
 """The networks that come with Durbar. A released one never changes.
 
 They are named GAME-PLAYERS-vVERSION.safetensors, which is member 0, and GAME-PLAYERS-vVERSION-MEMBER.safetensors.
+A file holds the settings of its search too, so a version may have the weights of the one before.
 """
 
 import shlex

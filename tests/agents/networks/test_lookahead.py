@@ -12,6 +12,7 @@ from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
 from durbar.agents.playing.selfplay.examples import make_choices, make_turns
 from durbar.agents.registry import load_agent
+from durbar.agents.searches.halving import Halving, eliminate
 from durbar.agents.searches.leaf import LEADS, Leaf
 from durbar.engine import InputError, load_game
 from durbar.engine.adapter.position import Position
@@ -160,6 +161,24 @@ def test_halving_drops_those_behind_and_keeps_to_its_budget(saved):
     assert states
 
 
+@pytest.mark.parametrize(("error", "rounds"), [(4.5, 10), (9, 20), (2.25, 5)])
+def test_thrift_gives_a_tie_rounds_in_proportion_to_their_error(error, rounds):
+    def left_after(played):
+        search = Halving(window=3, thrift=0.1, count=2, rounds=played, squares=7 * error**2, freedom=7)
+        for index, score in enumerate([0, -0.01]):
+            search.candidates[index].is_in, search.candidates[index].score = True, score
+        return eliminate(search, 8)
+
+    assert [left_after(rounds - 1), left_after(rounds)] == [2, 1]
+
+
+def test_a_greater_budget_is_spent_with_less_thrift_and_none_is_remembered(saved):
+    game = load_game("ra")
+    path = saved(network_for(game, simulations=100, thrift=0.2))
+    for given, thrift in {"simulations=50": 0.2, "simulations=400": 0.05, "thrift=0": 0}.items():
+        assert load_agent(load_agent(f"net(path={path},{given})", game).spec, game).search.record.thrift == thrift
+
+
 def test_a_network_knows_its_own_variant_and_no_other(saved):
     game = load_game("ra(players=4)")
     path, changed = saved(network_for(game)), dict(game.ruleset.component_table)
@@ -179,7 +198,7 @@ def test_a_file_keeps_both_towers_and_names_features_that_have_changed(saved):
     later = replace(network, description=network.description.model_copy(update={"features": 2}))
     with pytest.raises(InputError, match="version 2 of the features"):
         load_checkpoint(saved(later), any_game(game))
-    for name in "horizon", "temperature":
+    for name in "horizon", "temperature", "thrift":
         with pytest.raises(InputError, match=f"{name} has no effect"):
             load_agent(f"net(version=1,{name}=2)", game)
 
@@ -213,7 +232,7 @@ def test_playouts_draw_a_rivals_move_from_the_policy_and_keep_to_the_best_of_the
 
     def chosen(searched):
         leaves = (Leaf(root=address_of(searched.state), state=address_of(reply.state), trial=n) for n in range(4000))
-        return Counter(choose(network, leaf, rival, 1, 0) for leaf in leaves)
+        return Counter(choose(network, leaf, rival, 0) for leaf in leaves)
 
     drawn = chosen(root)
     assert rival != root.mover and len(actions) > 2

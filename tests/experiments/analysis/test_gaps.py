@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from durbar.experiments.analysis.gaps import fall_in_gap
+from durbar.experiments.analysis.gaps import fall_in_gap, seat_means
 
 
 def on_common_seeds(luck, rates):
@@ -14,7 +14,7 @@ def on_common_seeds(luck, rates):
 def test_pairing_confirms_a_fall_that_the_gaps_own_intervals_would_miss():
     luck = np.random.default_rng(0).random(150)
     before, after = on_common_seeds(luck, [0.74, 0.13, 0.11, 0.02]), on_common_seeds(luck, [0.58, 0.21, 0.15, 0.06])
-    fall = fall_in_gap([before], [after], (0, 3))
+    fall = fall_in_gap(seat_means([[before], [after]], "wins"), (0, 3))
     assert 0 < fall["ci_low"] < 0.72 - 0.52 < fall["ci_high"]
 
 
@@ -22,7 +22,7 @@ def test_pairing_confirms_a_fall_that_the_gaps_own_intervals_would_miss():
 def test_an_equal_gap_at_other_seats_is_seldom_called_a_fall(extremes):
     random, rates = np.random.default_rng(2), [0.35, 0.25, 0.25, 0.15]
     falls = [
-        fall_in_gap([on_common_seeds(luck, rates)], [on_common_seeds(luck, rates[::-1])], extremes)
+        fall_in_gap(seat_means([[on_common_seeds(luck, own)] for own in (rates, rates[::-1])], "wins"), extremes)
         for luck in random.random((100, 300))
     ]
     assert sum(fall["ci_low"] > 0 for fall in falls) <= 6 and sum(fall["ci_high"] < 0 for fall in falls) <= 6

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from durbar.agents.networks.lines import first_line
+from durbar.agents.networks.memo import key_of, make_memo
 from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import VALUES, mean_values
 from durbar.engine import load_game
-from durbar.engine.compiled import address_of
+from durbar.engine.compiled import Array, Record, UInt8, address_of, array
 from tests.playing import decision_near
 
 
@@ -16,10 +16,18 @@ def played_out(judge, position, action):
     return values.tolist()
 
 
-def test_every_bit_of_a_position_counts_towards_its_line():
-    bits = np.eye(8 * 21, dtype=np.uint8)  # two words, and five bytes more
-    states = [np.zeros(21, np.uint8), *np.packbits(bits, axis=1)]
-    assert len({first_line(address_of(state), len(state)) for state in states}) == len(states)
+class Logged(Record):
+    before: Array[UInt8] = array(21)  # two words, and five bytes more
+    log: Array[UInt8] = array(4)
+    after: Array[UInt8] = array(21)
+
+
+@pytest.mark.parametrize(("log", "counted"), [("", 46), ("log", 42)])
+def test_every_bit_of_a_position_counts_towards_its_key_but_for_the_log(log, counted):
+    memo, states = make_memo(Logged, log), np.packbits(np.eye(8 * 46, dtype=np.uint8), axis=1)
+    blank, *keys = (key_of(memo, address_of(state)) for state in [np.zeros(46, np.uint8), *states])
+    assert len({blank, *keys}) == 1 + 8 * counted
+    assert set(keys[8 * 21 : 8 * 25]) == {blank} or not log
 
 
 @pytest.mark.parametrize("spec", ["ra", "rajas", "maharaja"])
