@@ -32,6 +32,7 @@ from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.strategy.asking import notices, with_findings
 from durbar.experiments.studies import players
 from durbar.experiments.studies.study import Say, Study, open_study
+from durbar.experiments.tournament.versions import with_stored_version
 from durbar.experiments.wording import words
 
 PAIRS, NETWORKS = "pairs", players.HOME  # subfolders
@@ -71,8 +72,9 @@ def worth(
         about = playable(request.game, folders=[Path.cwd()])
     if (levers := about.compiled().levers) is None:
         raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
-    name = _unhurried(request.agent)
-    is_open = request.agent == players.SHIPPED  # to the best that the game allows
+    agent = with_stored_version(request.agent, about, Path(out))
+    name = _unhurried(agent)
+    is_open = agent == players.SHIPPED  # to the best that the game allows
     with naming("agent"):
         player = loads(name, about) if is_open else load_agent(name, about.game, search_folders())
     if player and not player.runs_compiled:
@@ -100,7 +102,7 @@ def worth(
             _findings(table, levers, about.period_name),
             {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
             [*told, *notices(members[0])],
-            ["worth", request.game, "--agent", request.agent, "--games", BATCH * len(batches), "--seed", request.seed],
+            ["worth", request.game, "--agent", agent, "--games", BATCH * len(batches), "--seed", request.seed],
         )
     return with_findings(table, found.conclusions, found.notices)
 

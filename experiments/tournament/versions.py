@@ -1,16 +1,30 @@
 """An agent with no `version` is the newest one, except in a folder that began with an older one."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from durbar.agents.registry import load_agent
-from durbar.engine.inputs import InputError, format_spec, parse_spec
-from durbar.experiments.storage.folder import MANIFEST
+from durbar.agents.registry import load_agent, loads
+from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError, fold, format_spec, parse_spec
+from durbar.experiments.storage.folder import FORMAT_VERSION, MANIFEST, read_json
 from durbar.experiments.storage.manifest import Entrant, Variant
 from durbar.experiments.storage.runs import Run
 from durbar.experiments.tournament.batch import unpack
 from durbar.experiments.tournament.experiment import Experiment
+
+
+def with_stored_version(agent: str, game: AnyGame, folder: Path) -> str:
+    """For work that has one agent, such as a study. Whatever is wrong with either is for others to say."""
+    with suppress(InputError):
+        stored = (read_json(folder / MANIFEST, FORMAT_VERSION) or {}).get("identity", {}).get("the agent")
+        spec, began = parse_spec(agent), re.search(r"(\w+)\(version=(\d+)", str(stored))
+        if began and fold(spec.name) == began[1] and "version" not in map(fold, spec.parameters):
+            newest, version = loads(agent, game), int(began[2])
+            if newest and newest.parameters.get("version", 0) > version:
+                return str(spec.changed(version=version))
+    return agent
 
 
 def with_stored_versions(experiment: Experiment, folder: Path) -> Experiment:

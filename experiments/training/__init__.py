@@ -13,7 +13,7 @@ from durbar.experiments.launcher import launch
 from durbar.experiments.storage.folder import Folder
 from durbar.experiments.storage.trainings import CURVE, NETWORK, RECIPE, STAGES
 from durbar.experiments.training.folder import save_curve
-from durbar.experiments.training.plan import Plan, Source, make_plan, merged, read_source
+from durbar.experiments.training.plan import Plan, Source, as_begun, make_plan, merged, read_source
 from durbar.experiments.training.recipes import Stage, has_stages, read_stages
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def carry_out(
 ) -> "pd.DataFrame":
     from durbar.experiments.training.trainer import Trainer
 
-    trainer = Trainer(plan, Path(out))
+    trainer = Trainer(as_begun(plan, Path(out) / NETWORK), Path(out))
     with trainer.folder.claim():
         trainer.load()
         with start_workers(0) if trainer.is_over else start_workers(workers, address, gpus=plan.gpus) as pool:

@@ -22,6 +22,7 @@ from durbar.agents.playing.selfplay.examples import make_examples
 from durbar.agents.playing.selfplay.models import Decision, model_self_play
 from durbar.agents.registry import load_agent
 from durbar.agents.searches.leaf import LEADS
+from durbar.engine.games import any_game
 from durbar.engine.inputs import InputError
 from durbar.engine.inputs.checksums import BLANK, seal
 from durbar.engine.loading.usercode import search_folders
@@ -34,6 +35,7 @@ from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.storage.files import digest, writing_whole
 from durbar.experiments.storage.folder import MANIFEST, Folder
 from durbar.experiments.storage.identity import agent_identity, game_identity
+from durbar.experiments.tournament.versions import with_stored_version
 from durbar.experiments.training import tasks
 
 FORMAT_VERSION = 1
@@ -57,7 +59,8 @@ def export_self_play(
     """
     check_workers(workers, address)
     loaded, path = compiled_game(game), Path(out)
-    net = load_agent(agent, loaded, search_folders())
+    home = path.with_name(f"{path.name}.parts")
+    net = load_agent(with_stored_version(agent, any_game(loaded), home), loaded, search_folders())
     if not net.simulations or not (net.network or isinstance(net, ModelAgent)):
         raise InputError(f"self-play needs a net or a model that searches, unlike {agent}; use net(simulations=32)")
     if net.network and not net.search:
@@ -76,7 +79,7 @@ def export_self_play(
     }
     _check_free(path)
     style = Style(simulations=net.simulations, noise=1.0, search_always=True)
-    folder = Folder(path.with_name(f"{path.name}.parts"), "self-play export", identity, [PARTS], released)
+    folder = Folder(home, "self-play export", identity, [PARTS], released)
     with folder.claim():
         try:
             _check_free(path)  # again, as another writer may have finished it

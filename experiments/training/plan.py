@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.networks.checkpoint import features_of, read_checkpoint
+from durbar.agents.networks.checkpoint import SearchSettings, features_of, read_checkpoint
 from durbar.agents.networks.code import ModelCode, pack
 from durbar.agents.networks.shipped import shipped_network
 from durbar.agents.playbook import playbook_for
@@ -98,6 +99,27 @@ def make_plan(table: Mapping[str, Any], place: str, folder: Path, game: pyspiel.
     with naming(f"{place}: evaluation, opponents"):
         opponents = load(config.evaluation.opponents)
     return Plan(config, chosen, about, survey, opponents, league, earlier, folder, clocks, model, source)
+
+
+def as_begun(plan: Plan, network: Path) -> Plan:
+    """A training from a shipped network keeps to the version that it began with, which its own `network` tells."""
+    config = plan.config
+    with suppress(InputError, LookupError):
+        if plan.start_from and re.fullmatch(SHIPPED, fold(config.network.start_from)):
+            stored = read_checkpoint(network).description.training["config"]
+            start, opponents = stored["network"]["start_from"], stored["self_play"]["opponents"]
+            if _unversioned(start) == _unversioned(config.network.start_from):
+                newest, asked = dict(read_checkpoint(plan.start_from).description.search), dict(config.search)
+                search = {key: value for key, value in SearchSettings(**stored["search"]) if asked[key] == newest[key]}
+                config = config.changed({"network": {"start_from": start}, "search": search})
+            if list(map(parse_spec, opponents)) == list(map(_unversioned, config.self_play.opponents)):
+                config = config.changed({"self_play": {"opponents": opponents}})
+    return plan._replace(config=config)
+
+
+def _unversioned(agent: str) -> Spec:
+    name, parameters = parse_spec(agent)
+    return Spec(name, {key: value for key, value in parameters.items() if fold(key) != "version"})
 
 
 def merged(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

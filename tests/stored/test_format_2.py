@@ -13,8 +13,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from durbar.agents.networks import shipped
 from durbar.engine import InputError, load_position
 from durbar.experiments import (
+    adapt,
     assess,
     balance,
     exploit,
@@ -121,6 +123,24 @@ def test_a_best_response_to_a_users_game_goes_on():
     assert pd.read_csv("exploit/training/curve.csv")["round"].tolist() == [1, 2]
 
 
+def test_work_that_began_with_version_2_goes_on_with_it():
+    """`net` was version 2 then."""
+    variant = "ra(players=2,track_size=4)"
+    worth("ra(players=2)", "worth-net", "net(version=2)", 50, workers=0)
+    assert worth("ra(players=2)", "worth-net", "net", 50, workers=0)["games"].max() == 50
+    assert "version=2" in json.loads(Path("worth-net/worth.json").read_text())["command"]
+    first = adapt(variant, "adapted", agent="net(version=2)", rounds=1, workers=0)
+    assert adapt(variant, "adapted", rounds=1, workers=0) == first
+
+
+def test_a_best_response_that_began_with_version_2_goes_on_with_it(monkeypatch):
+    probe = partial(exploit, "ra(players=2)", "net(simulations=0)", "probe", 1, workers=0, games=8, simulations=0)
+    with monkeypatch.context() as then:
+        then.setattr(shipped, "shipped_networks", lambda game, real=shipped.shipped_networks: {2: real(game)[2]})
+        first = probe()
+    assert probe().win_rate == first.win_rate
+
+
 def test_tuning_goes_on_to_the_same_weights():
     found = tune("ra(players=2)", generations=2, population=4, games=20, confirm=40, out="tune", workers=0)
     assert found.weights == pytest.approx(released("tune/summary.json")["weights"], rel=1e-3)
@@ -146,5 +166,5 @@ def test_an_unfinished_export_goes_on_with_its_network_and_no_other():
     stored = pq.read_table(part)
     with pytest.raises(InputError, match="a change in the agent"):
         export(agent="net(version=1,simulations=2)")
-    assert export(agent="net(version=2,simulations=2)") == len(stored)
+    assert export(agent="net(simulations=2)") == len(stored)
     assert pq.read_table("unfinished.parquet")["action"].equals(stored["action"])
