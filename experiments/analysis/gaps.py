@@ -18,13 +18,13 @@ def fall_in_gap(means: Sequence[Sequence[Estimate]], extremes: gaps.Pair | None 
     `extremes` are the best and worst seats in the first, if other games have shown which they are.
     """
     old, new = map(gaps.leads_of, means)
-    fall, most = gaps.fall(old, new, extremes), float(np.ptp(means[0][0].bounds))
+    before, after, fall = gaps.gap(old), gaps.gap(new), gaps.fall(old, new, extremes)
     return {
-        "before": gaps.gap(old).value,
-        "after": gaps.gap(new).value,
+        "before": before.value,
+        "after": after.value,
         "fall": fall.value,
-        "ci_low": max(fall.low, -most),
-        "ci_high": min(fall.high, most),
+        "ci_low": max(fall.low, -after.high),  # since no gap is below zero
+        "ci_high": min(fall.high, before.high),
     }
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from durbar.experiments.cli.studies import Out
+from durbar.experiments.cli.studies import Members, Out
 from durbar.experiments.cli.tournament import Address, Workers
 from durbar.experiments.cli.training import Seed
 from durbar.experiments.cli.viewing import Trust, consent
@@ -99,6 +99,7 @@ def worth(
     out: Out,
     agent: Annotated[str, Option(help="It takes every seat. A net searches only if given simulations.")] = "net",
     games: Annotated[int | None, Option(help="Pairs of games for each thing.  [default: the game's own]")] = None,
+    members: Members = None,
     seed: Seed = 0,
     workers: Workers = None,
     address: Address = None,
@@ -108,5 +109,5 @@ def worth(
     from durbar.experiments.studies import valuing
     from durbar.experiments.wording import display
 
-    valuing.worth(game, out, agent, games, workers, address, seed=seed, say=display.say)
+    valuing.worth(game, out, agent, games, workers, address, members=members, seed=seed, say=display.say)
     show_study(out)

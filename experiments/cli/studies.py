@@ -84,6 +84,7 @@ def balance(
     games: Annotated[int | None, Option(help="Games for each finalist.  [default: 10000]")] = None,
     check: Annotated[str | None, Option(help="A stronger agent, to play the answer and the baseline too.")] = None,
     check_games: Annotated[int | None, Option(help="Its games of each.  [default: 1000]")] = None,
+    members: Members = None,
     seed: Annotated[int | None, Option(help="The search's seed; the next one confirms.  [default: 0]")] = None,
     workers: Workers = None,
     address: Address = None,
@@ -108,6 +109,7 @@ def balance(
         head_start=head_start,
         check=check,
         check_games=check_games,
+        members=members,
         overrides={key: value for key, value in flags.items() if value is not None},
     )
     show_study(out)

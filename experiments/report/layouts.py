@@ -24,9 +24,12 @@ class Layout(NamedTuple):
     sections: Callable[[Result], Iterator[Section]]
 
 
+def _by_seat(table: pd.DataFrame, found: Result) -> pd.DataFrame:
+    return table.filter(["games", "side", *(RETURNS if found.objective == "returns" else []), *WINS])
+
+
 def _seats(title: str, note: str, table: pd.DataFrame, found: Result) -> Exhibit:
-    returns = RETURNS if found.objective == "returns" else []
-    table = table.filter(["games", "side", *returns, *WINS])
+    table = _by_seat(table, found)
     chart = plots.seat_advantage(table, found.seat_names)
     named = with_seat_names(table, found.seat_names)
     return Exhibit(f"{FIGURES[found.objective]} {title}", note, named, chart, folded=True, is_main=True)
@@ -125,6 +128,9 @@ def _balance(found: Result) -> Iterator[Section]:
         _seats("by seat on fresh seeds", "These games had no part in the choice.", found.seats, found),
         Exhibit("Gap between the seats", _GAP, with_seat_names(found.confirmation, names)),
     ]
+    if (members := found.values.get("members")) is not None:
+        note = "With the choice. Each was trained apart from the others, and their differences widen the intervals."
+        fresh.append(Exhibit("Each network alone", note, with_seat_names(_by_seat(members, found), names), folded=True))
     if (check := found.values.get("check")) is not None:
         note = "The same two settings, with another agent in every seat."
         fresh.append(_seats("by seat in the check", note, check, found))

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from durbar.engine.inputs import InputError, naming
+from durbar.engine.inputs import InputError, naming, parse_spec
 from durbar.engine.ruleset import HEAD_START
 from durbar.experiments.analysis.seats import fairness
 from durbar.experiments.report.result import BALANCE, Result
@@ -54,16 +54,18 @@ def balance(
     head_start: bool = False,
     check: str | None = None,
     check_games: int | None = None,
+    members: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Result:
     """Find the setting of `config`'s sweep, or else the `head_start`s, with the smallest gap between the seats.
 
-    If the config names no agents, each setting gets the best players that it allows. The confirmation plays the
-    config's `games` for the baseline and for the choice. The agent `check` then plays `check_games` of each.
+    If the config names no agents, each setting gets the best players that it allows, with `members` networks. The
+    confirmation plays the config's `games` for the baseline and for the choice, and the agent `check` `check_games`.
     `overrides` replace keys of the config. Every setting's games are an ordinary run under `out`, so the same call
     resumes.
     """
-    source = Settings.of(config, overrides or {}, Path(out))
+    source = replace(Settings.of(config, overrides or {}, Path(out)), members=members)
+    players.check_members(members, source.has_agents)
     experiment = source.plan()
     _refuse_mistakes(experiment, head_start)
     if check is None and check_games is not None:
@@ -147,7 +149,8 @@ class _Balancing:
         is_changed = np.ptp(np.subtract(points, self.game.head_starts)) > 0
         best = self._with_head_starts(points) if is_changed else self.experiment
         notices = [] if fit.shows_slope or rung.solution else [NO_SLOPE]
-        return _Choice(self.experiment, best, int(is_changed), pd.concat(lines[::-1]), extremes, notices)
+        search = pd.concat([line.assign(round=number) for number, line in enumerate(lines, 1)][::-1])
+        return _Choice(self.experiment, best, int(is_changed), search, extremes, notices)
 
     def _first_step(self, rows: pd.DataFrame) -> int:
         """A third of the spread of the scores within a game."""
@@ -175,6 +178,8 @@ class _Balancing:
             conclusions.insert(0, f"The head starts, in points, are {words.listed(starts)}.")
         conclusions += self._exactly(pair.values(), list(map(pooled, fresh)))
         notices = [*choice.notices, *self.seating.notices.get(label, ()), *self.study.notices[-1:]]
+        if self.source.has_agents and [parse_spec(one.spec).name for one in choice.best.variants[0].agents] == ["net"]:
+            notices.append(players.ONE_NETWORK)
         checked = None
         if check is not None:
             self.say(f"Checking it with {check}.")
@@ -195,6 +200,7 @@ class _Balancing:
             "confirmation": confirmed.gaps,
             "seats": confirmed.seats,
             "fall": pd.DataFrame(list(known.values()), pd.Index(list(known), name="agent")) if known else None,
+            "members": confirmed.members,
             "check": checked.seats if checked else None,
         }
         return self.study.conclude(game, f"{label} · {agents}", list(filter(None, conclusions)), values, notices)

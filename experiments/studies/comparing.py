@@ -81,8 +81,7 @@ def compare(
     )
     if request.games and request.minutes:
         raise InputError("games and minutes each decide how long it plays; give only one")
-    if request.agent and request.members:
-        raise InputError("members counts Durbar's own networks, which an agent replaces; give only one")
+    players.check_members(request.members, bool(request.agent))
     loaded = load_variants(request.variants, sweep := read_sweep(vary))
     with naming("agent"):
         agents = [load_agent(request.agent, one.game.game, search_folders()) for one in loaded if request.agent]

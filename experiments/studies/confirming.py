@@ -21,12 +21,16 @@ class Confirmation:
         self.objective, self.is_set = objective, len(runs[0]) > 1
         both = pd.concat(map(pooled, runs))
         self.gaps = fairness(both).drop(columns="p_adjusted")
-        self.seats = seat_advantage(both.drop(columns=["score", "rank"] if objective == "wins" else ["rank"]))
+        self.seats = self._seats(both)
+        self.members = pd.concat(dict(enumerate(map(self._seats, runs[-1]))), names=["member"]) if self.is_set else None
         self.repeats = "repeated" in self.gaps
         means = seat_means(runs, objective)
         self.fall = fall_in_gap(means, extremes) if runs[1:] and not self.repeats else None
         if self.is_set:
             self._cover_members(means)
+
+    def _seats(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return seat_advantage(rows.drop(columns=["score", "rank"] if self.objective == "wins" else ["rank"]))
 
     def _cover_members(self, means: list[list[Estimate]]) -> None:
         """The tables' own intervals and tests know only the luck of the games."""
@@ -56,10 +60,13 @@ class Confirmation:
         if not self.fall:
             return "That is the baseline: no other setting looked fairer."
         before = self._size(self.gaps.to_dict("records")[0], "gap")
-        fall = self._size(self.fall, "fall")
-        sizes = f"than the baseline, whose gap is {before}: on the same seeds the gap falls by {fall}."
-        if self.fall["ci_low"] > 0:
+        fall, low, high = self.fall["fall"], self.fall["ci_low"], self.fall["ci_high"]
+        verb, change = ("falls", (fall, low, high)) if fall >= 0 else ("rises", (-fall, -high, -low))
+        size = words.difference(self.objective, *change)
+        sizes = f"than the baseline, whose gap is {before}: on the same seeds the gap {verb} by {size}."
+        if low > 0:
             return f"It is confirmed as fairer {sizes}"
-        if self.fall["ci_high"] < 0:
+        if high < 0:
             return f"It is less fair {sizes}"
-        return f"It is not confirmed as fairer {sizes} More games may tell."
+        more = "More games or members may tell." if self.is_set else "More games may tell."
+        return f"It is not confirmed as fairer {sizes} {more if fall > 0 else 'That is no reason to change the game.'}"

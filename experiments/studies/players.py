@@ -12,7 +12,7 @@ from durbar.agents.kinds.optimal import OptimalAgent
 from durbar.agents.registry import loads, searcher
 from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, Spec, fold, format_spec, parse_spec
-from durbar.experiments.storage.folder import SUMMARY
+from durbar.experiments.storage.folder import SUMMARY, read_json
 from durbar.experiments.storage.trainings import NETWORK
 from durbar.experiments.studies.rungs import Solution
 from durbar.experiments.studies.study import Say, Study, later_seed
@@ -23,7 +23,7 @@ from durbar.experiments.wording import words
 
 SOLVED, SHIPPED, ADAPTED, TRAINED = "optimal", "net", "adapted net", "trained net"
 HOME, HOMES = "network", ("network", "network-[0-9]*")  # a study's subfolders, one for each network
-MEMBERS = 3
+MEMBERS, MAX_MEMBERS = 3, 100
 GAMES_FOR_A_SECOND = 20  # of training: where the games are given, a small study trains only briefly
 PLAIN_SEARCH = 200  # simulations, where there is nothing better
 ONE_NETWORK = (
@@ -127,13 +127,19 @@ class _Maker:
                 start = format_spec(SHIPPED, shipped[member % len(shipped)])
                 adapt(game.game, folder, agent=start, rounds=self.rounds, seed=self._seed(member), **self._cluster)
             members.append(self._member(folder))
-        notices = [] if is_known else [f"Each network was adapted to its variant, for {self.rounds} rounds."]
+        notices = [] if is_known else [f"Each network was adapted to its variant, for {self._rounds_of(home, wanted)}."]
         if wanted > len(shipped):
             notices.append(
                 f"The {wanted} networks descend from {len(shipped)} that Durbar ships, and were then trained apart. "
                 "They may share blind spots, which the intervals cannot cover."
             )
         return Players(SHIPPED if is_known else ADAPTED, members, notices, True)
+
+    def _rounds_of(self, home: str, members: int) -> str:
+        """An earlier call may have spent another effort."""
+        summaries = (read_json(self._folder(home, member) / SUMMARY) or {} for member in range(members))
+        least, *_, most = sorted([summary["round"] for summary in summaries] * 2)
+        return f"{least} rounds" if least == most else f"{least} to {most} rounds"
 
     def trained(self, game: AnyGame, home: str) -> Players:
         members, wanted, seconds = [], self.effort.members or MEMBERS, self.effort.seconds
@@ -169,6 +175,13 @@ class _Maker:
     def _is_trained(folder: Path) -> bool:
         """A network that has played its games must stay as it is, whatever effort a later call would spend."""
         return (folder / SUMMARY).is_file() and (folder / NETWORK).is_file()
+
+
+def check_members(members: int | None, has_agent: bool) -> None:
+    if members is not None and not 1 <= members <= MAX_MEMBERS:
+        raise InputError(f"members must be from 1 to {MAX_MEMBERS}, not {members}")
+    if members and has_agent:
+        raise InputError("members counts Durbar's own networks, which an agent replaces; give only one")
 
 
 def member_home(home: str, member: int) -> str:

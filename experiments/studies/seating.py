@@ -28,6 +28,7 @@ class Settings:
     config: Source
     overrides: dict[str, Any]
     has_agents: bool  # or else `random` holds their place until a setting is played
+    members: int | None = None  # of the confirmation's set of networks
 
     @classmethod
     def of(cls, config: Source, overrides: Mapping[str, Any], out: Path) -> "Settings":
@@ -64,7 +65,9 @@ class Seating:
         game, home = game_of(setting), f"{players.HOME}/{digest(label)[:8]}"
         seconds = min(TRAINING_SECONDS, self.games / players.GAMES_FOR_A_SECOND)
         may_solve = not self.is_fitted or all(self._solutions.values())  # head starts make no game much smaller
-        members = None if is_final else players.ready_members(game)
+        members = self.source.members
+        if not is_final:
+            members = min(ready := players.ready_members(game), members or ready)
         effort = players.Effort(seconds, members, self.seed, self.objective, may_solve)
         (best,) = players.good_players([game], self.study, [home], effort, self.say)
         entries = best.entries(best.quickest(game), self.study.folder.path)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,7 @@ from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.report.result import WORTH
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.controls import explained
+from durbar.experiments.statistics.estimates import Estimate, t_quantile
 from durbar.experiments.statistics.members import across
 from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.identity import agent_identity, game_identity
@@ -58,6 +60,7 @@ def worth(
     workers: int | None = None,
     address: str | None = None,
     *,
+    members: int | None = None,
     seed: int = 0,
     say: Say = lambda message: None,
 ) -> pd.DataFrame:
@@ -65,7 +68,7 @@ def worth(
 
     `win` is the change in the seat's chance to win, and `points` in its lead over the others' mean, so both are below
     zero for the ban of a useful option. A `net` plays without search, unless its `simulations` are given. Plain `net`
-    is a set of networks, adapted to the variant or trained for the game if the shipped ones do not know it.
+    is a set of `members` networks, adapted to the variant or trained for the game if the shipped ones do not know it.
     """
     request = validate(_Request, {"game": game, "agent": agent, "games": games, "seed": seed}, "")
     with naming("game"):
@@ -75,34 +78,36 @@ def worth(
     agent = with_stored_version(request.agent, about, Path(out))
     name = _unhurried(agent)
     is_open = agent == players.SHIPPED  # to the best that the game allows
+    players.check_members(members, not is_open)
     with naming("agent"):
         player = loads(name, about) if is_open else load_agent(name, about.game, search_folders())
     if player and not player.runs_compiled:
         compiled(player)
     identity = {"the game": game_identity(about.game), "the agent": player and agent_identity(player), "seed": seed}
-    batches = range(math.ceil((request.games or levers.games) / BATCH))
     with open_study(out, WORTH, identity, workers, address, PAIRS, NETWORKS) as study:
         if player and (not is_open or (not player.knows_variant and _has_begun_unadapted(study))):
-            members, told = [player], list[str]()
+            agents, told = [player], list[str]()
         else:
-            name, members, told = _good_players(about, study, request, len(batches), say)
+            name, agents, told = _good_players(about, study, request, members or players.full_set(about), say)
+        batches = range(max(math.ceil((request.games or levers.games) / BATCH), len(agents)))
         parts = {f"{PAIRS}/{batch:06}.parquet": Part(BATCH, (batch,)) for batch in batches}
-        fill(study.folder, _play_batch, [Parcel(about.game, members), request.seed], parts, workers, address)
+        fill(study.folder, _play_batch, [Parcel(about.game, agents), request.seed], parts, workers, address)
         # Pairs that name no member were all played by the first.
         pairs = pd.concat(pd.DataFrame({"member": 0, **study.folder.read_table(part).to_pandas()}) for part in parts)
         table = _table(pairs, about.players)
-        if members[0].network:
+        if agents[0].network:
             told.append(players.how_many(pairs["member"].nunique()))
-        for member in members:
+        for member in agents:
             specs = {name: agent_identity(member).spec}
             study.note(about.spec, game_identity(about.game).spec, about.rules_version, specs)
+        command = ["worth", request.game, "--agent", agent, "--games", BATCH * len(batches), "--seed", request.seed]
         found = study.conclude(
             about,
             f"{about.spec} · {name}",
             _findings(table, levers, about.period_name),
             {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
-            [*told, *notices(members[0])],
-            ["worth", request.game, "--agent", agent, "--games", BATCH * len(batches), "--seed", request.seed],
+            [*told, *notices(agents[0])],
+            [*command, "--members", members] if members else command,
         )
     return with_findings(table, found.conclusions, found.notices)
 
@@ -118,10 +123,9 @@ def _has_begun_unadapted(study: Study) -> bool:
 
 
 def _good_players(
-    game: AnyGame, study: Study, request: _Request, batches: int, say: Say
+    game: AnyGame, study: Study, request: _Request, members: int, say: Say
 ) -> tuple[str, list[Agent], list[str]]:
     """Their name, the agents, and what the reader must know of them."""
-    members = min(players.full_set(game), batches)
     seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND / members)
     effort = players.Effort(seconds, members, request.seed, "wins", may_solve=False)  # a solution knows of no gifts
     (best,) = players.good_players([game], study, [NETWORKS], effort, say)
@@ -215,10 +219,17 @@ def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
         wins, points = (_change(rows, figure) for figure in FIGURES)
         by_member = [wins[places] for places in rows.groupby("member").indices.values()]
         win = across([mean_of(own, (-1, 1)) for own in by_member if len(own) > 1])
-        lines.append([*key, *win.clipped(), points.mean(), len(rows), *win.interval(bonferroni(len(groups)))])
+        lines.append([*key, *win.clipped(), points.mean(), len(rows), *_for_all(win, len(groups))])
     table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games", "least", "most"])
     table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
     return table.assign(flag=_flags(table, 1 / players)).drop(columns=["least", "most"])
+
+
+def _for_all(win: Estimate, rows: int) -> tuple[float, float]:
+    """Bounds that hold for so many rows at once. The doubt about the members grows as much as that about the games."""
+    level = bonferroni(rows)
+    stretch = t_quantile(math.inf, level) / t_quantile(math.inf)
+    return replace(win, least_reach=stretch * win.least_reach).interval(level)
 
 
 def _flags(table: pd.DataFrame, even: float) -> np.ndarray:

@@ -74,7 +74,7 @@ def _cell(name: str, value: Any, is_share: bool) -> str:
         return words.instant(value)
     if name.startswith("p_"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return f"{value:.1%}" if is_share else f"{value:z,.2f}".rstrip("0").rstrip(".")
+    return f"{value:z.1%}" if is_share else f"{value:z,.2f}".rstrip("0").rstrip(".")
 
 
 def plain(text: str) -> Text:

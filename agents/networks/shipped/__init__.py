@@ -27,5 +27,5 @@ def shipped_network(game: AnyGame, version: int | None = None, member: int = 0) 
         raise InputError(f"net: there is no version {version}; the newest is {max(networks)}")
     members = networks[version := version or max(networks)]
     if member >= len(members):
-        raise InputError(f"net: there is no member {member} for {game.spec}; the last is {len(members) - 1}")
+        raise InputError(f"net: version {version} has no member {member}; its last is {len(members) - 1}")
     return {"version": version} | ({"member": member} if member else {}), members[member]

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from durbar.engine.inputs import InputError
 from durbar.experiments import balance, load_results, run, write_report
 from durbar.experiments.cli.main import app
+from durbar.experiments.studies.confirming import Confirmation
 from tests.experiments.studies import joust
 
 # Between random players, moving first counts for most in the shortest race.
@@ -79,8 +80,31 @@ def test_the_shipped_networks_share_the_games_and_widen_the_intervals(tmp_path):
     low, high = stats.t.interval(0.95, 3, np.mean(rates), stats.sem(rates))
     first = found.seats.iloc[0]
     assert len({rows["agent_id"].iloc[0] for rows in members}) == 4 and found.confirmation["games"].iloc[0] == 2000
+    assert found.members.xs(0, level="seat")["win_rate"].tolist() == pytest.approx(
+        [rows["win"][rows["seat"] == 0].mean() for rows in map(load_results, sorted(tmp_path.glob("confirm/001*")))]
+    )
+    assert found.search["round"].is_monotonic_decreasing and "Each network alone" in write_report(tmp_path).read_text()
     assert first["win_rate"] == pytest.approx(np.mean(rates))
     assert first["ci_low"] <= low + 1e-9 and high <= first["ci_high"] + 1e-9
+
+
+def test_the_number_of_networks_can_be_chosen_and_one_is_said_to_be_one(tmp_path):
+    config = {"game": "ra(players=2)", "games": 40, "sweep": {"game.head_start_0": [0, 9]}}
+    assert balance(config, tmp_path / "two", workers=0, members=2).notices[0].startswith("2 networks shared")
+    named = config | {"agents": ["net(simulations=0)"]}
+    assert "rests on one network" in balance(named, tmp_path / "one", workers=0).notices[0]
+    with pytest.raises(InputError, match="which an agent replaces"):
+        balance(named, tmp_path / "both", workers=0, members=2)
+
+
+def test_a_choice_that_looks_worse_on_fresh_games_is_said_to_raise_the_gap(tmp_path):
+    games = [
+        {"game": f"joust(edge_0={edge})", "agents": [f"{joust.__name__}:Knight(level=0)"], "games": 60}
+        for edge in (20, 25)
+    ]
+    runs = [[run(config, tmp_path / config["game"], workers=0)] for config in games]
+    verdict = Confirmation(runs, "wins").verdict()
+    assert "the gap rises by" in verdict and "by -" not in verdict and "no reason to change" in verdict
 
 
 def test_a_python_games_head_starts_are_fitted_from_who_wins(tmp_path):

@@ -68,9 +68,21 @@ def test_a_gift_that_harms_only_one_network_is_not_called_harmful():
     assert [_table(rows, players=2)["flag"].item() for rows in (pairs.assign(member=0), pairs)] == ["harmful", ""]
 
 
+def test_the_doubt_about_the_members_allows_for_the_number_of_rows():
+    members = np.arange(4).repeat(2000)
+    wins = np.array([-0.06, -0.09, -0.11, -0.14])[members]  # Student's interval is -0.10, within 0.054
+    gold = pd.DataFrame({"kind": "gift", "thing": "gold", "period": 1, "win": wins, "member": members})
+    others = pd.DataFrame({"kind": "ban", "thing": np.arange(300).repeat(20), "period": 0, "win": 0.0, "member": 0})
+    tables = [
+        _table(rows.assign(points=0.0, win_control=0.0, points_control=0.0), 2)
+        for rows in (gold, pd.concat([gold, others]))
+    ]
+    assert [table["flag"][0] for table in tables] == ["harmful", ""]
+
+
 def test_the_shipped_networks_take_turns(tmp_path):
-    table = worth("ra(players=2)", tmp_path, games=150, workers=0)
-    assert "3 networks shared the games" in table.attrs["findings"][-1]
+    table = worth("ra(players=2)", tmp_path, games=20, workers=0, members=3)
+    assert "3 networks shared the games" in table.attrs["findings"][-1] and table["games"].max() == 150
     assert all(f"member={member}" in (tmp_path / "report.html").read_text() for member in (1, 2))
 
 
