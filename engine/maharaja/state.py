@@ -81,7 +81,7 @@ class Phase(Record):
 
 
 class Log(Record):
-    """For the results only. The first index is the turn less one."""
+    """For the results only: no rule or agent may go by it. The first index is the turn less one."""
 
     sources: Array[Array[Int32]] = array(SEATS, len(SOURCES))
     appeared: Array[Int8] = array(MAX_NATIONS)  # the turn; 0 if it has not
