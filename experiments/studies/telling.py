@@ -44,12 +44,12 @@ class Telling:
         return f"{100 * self.verdict.margin:g} points" if self.objective == "wins" else f"{self.verdict.margin:g}"
 
     def members(self) -> str:
-        """A sentence if the strongest players clearly disagree."""
+        """A sentence if the strongest players clearly disagree, and by more than the margin."""
         top = self.verdict.top
-        if not self.verdict.members_disagree:
-            return ""
         values = {seat: [member.value for member in top.by_member(seat)] for seat in top.scale.seats}
         seat = max(values, key=lambda seat: max(values[seat]) - min(values[seat]))
+        if not self.verdict.members_disagree or max(values[seat]) - min(values[seat]) <= self.verdict.margin:
+            return ""
         each = [f"{value:.1%}" if self.objective == "wins" else f"{value:+z.3g}" for value in values[seat]]
         return f"The answer depends on the player: the networks give {self.names[seat]} {words.listed(each)}."
 

@@ -141,6 +141,13 @@ def test_networks_that_disagree_widen_the_interval_and_ask_for_more_of_them(rand
     assert Verdict([weak, Rung("net", scale(2), [np.vstack(members)])], MARGIN).favoured == 0
 
 
+def test_networks_that_differ_by_less_than_the_margin_give_one_answer(random):
+    members = [played(random, [rate, 1 - rate], 20_000) for rate in (0.01, 0.015, 0.025)]
+    weak = Rung("random", scale(2), [played(random, [0.5, 0.5], 2000)])
+    verdict = Verdict([weak, Rung("net", scale(2), members)], MARGIN)
+    assert verdict.members_disagree and verdict.favoured == 1 and Telling(verdict, NAMES).members() == ""
+
+
 def test_the_games_that_an_undecided_verdict_asks_for_mostly_settle_it():
     asked = [one.games_needed for one in verdicts((0.08,) * 3, (8000, 4000, 100)) if one.kind == "undecided"]
     assert len(asked) > 20
