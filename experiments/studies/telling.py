@@ -88,8 +88,12 @@ class Telling:
                 if step
             ]
             return f"{self.subject} does not move one way with skill: it {words.listed(moves)}."
-        change = words.difference(self.objective, *verdict.change(0, len(rungs) - 1))
-        return f"From the weakest to the strongest, {self.subject} changes by {change}."
+        top = len(rungs) - 1
+        # A trend may rest on a cheaper rung, whose games are more.
+        shown = next((rung for rung in range(top, 0, -1) if verdict.trend and verdict.change(0, rung).is_clear), top)
+        stronger = "the strongest" if shown == top else rungs[shown].agent
+        change = words.difference(self.objective, *verdict.change(0, shown))
+        return f"From the weakest to {stronger}, {self.subject} changes by {change}."
 
     def _caution(self) -> str:
         if self.verdict.reference < len(self.verdict.rungs) - 1 or not self.verdict.skills_differ:

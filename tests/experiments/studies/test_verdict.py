@@ -141,6 +141,12 @@ def test_networks_that_disagree_widen_the_interval_and_ask_for_more_of_them(rand
     assert Verdict([weak, Rung("net", scale(2), [np.vstack(members)])], MARGIN).favoured == 0
 
 
+def test_a_trend_is_told_with_a_change_that_shows_it():
+    fading = [one for one in verdicts((0.06, 0, 0), (40_000, 40_000, 600)) if one.kind == "fades"]
+    loose = [one for one in fading if not one.change(0, 2).is_clear]
+    assert loose and all(Telling(one, NAMES).course().startswith("From the weakest to bot1,") for one in loose)
+
+
 def test_networks_that_differ_by_less_than_the_margin_give_one_answer(random):
     members = [played(random, [rate, 1 - rate], 20_000) for rate in (0.01, 0.015, 0.025)]
     weak = Rung("random", scale(2), [played(random, [0.5, 0.5], 2000)])
