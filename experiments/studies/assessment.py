@@ -48,7 +48,7 @@ class _Request(Schema):
     minutes: float | None = Field(gt=0, le=10**6)
     objective: Annotated[str, one_of("objective", tuple(FIGURES))] | None
     margin: float | None = Field(gt=0, le=10**9)
-    members: int | None = Field(ge=1, le=100)
+    members: int | None = Field(ge=1, le=players.MAX_MEMBERS)
 
 
 @dataclass(frozen=True)

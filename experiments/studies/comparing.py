@@ -42,7 +42,7 @@ class _Request(Schema):
     seed: int = Field(ge=0, lt=2**63)
     minutes: float | None = Field(gt=0, le=10**6)
     objective: Annotated[str, one_of("objective", tuple(FIGURES))] | None
-    members: int | None = Field(ge=1, le=100)
+    members: int | None = Field(ge=1, le=players.MAX_MEMBERS)
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,8 @@ class _Maker:
     def _rounds_of(self, home: str, members: int) -> str:
         """An earlier call may have spent another effort."""
         summaries = (read_json(self._folder(home, member) / SUMMARY) or {} for member in range(members))
-        least, *_, most = sorted([summary["round"] for summary in summaries] * 2)
+        rounds = [summary["round"] for summary in summaries]
+        least, most = min(rounds), max(rounds)
         return f"{least} rounds" if least == most else f"{least} to {most} rounds"
 
     def trained(self, game: AnyGame, home: str) -> Players:
