@@ -19,7 +19,7 @@ SIMULATIONS = 0, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 400, 800  # 
 FIXED_SIMULATIONS = 16  # where the user fixes the games, and so time decides nothing
 TRIAL_SECONDS = 0.3
 # Shares of the time. The rest is for starting workers, for the report, and for a trial that flattered an agent.
-MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE, PROBE_SHARE = 0.5, 0.08, 0.08, 0.06
+MIRROR_SHARE, EXTRA_SHARE, DUEL_SHARE, PROBE_SHARE = 0.5, 0.14, 0.08, 0.06
 PROBE_TIMES, PROBE_LEAST = 4, 16  # the probe's simulations: so many times the top rung's, and at least so many
 Rungs = Callable[[int], list[str]]  # for a number of simulations at the top
 MIN_GAMES, MAX_GAMES, MAX_DUEL_GAMES = 100, 100_000, 4000
@@ -147,10 +147,13 @@ def strongest(agents: Rungs, costs: Costs, games: int, seconds: float) -> list[s
 
 
 def timed_ladder(agents: Sequence[str], costs: Costs, players: int, wanted: int, seconds: float) -> Ladder:
-    """Every rung plays the games `wanted` if time allows. Cheap ones play more, for a share of the time each."""
+    """Every rung plays the games `wanted` if time allows. The cheaper ones share what that leaves."""
     least = max(MIN_GAMES, min(wanted, round_up(MIRROR_SHARE * seconds / sum(map(costs.of, agents)))))
-    each = EXTRA_SHARE * seconds / len(agents)
-    games = [max(least, min(MAX_GAMES, round_up(each / costs.of(agent)))) for agent in agents]
+    spare = (MIRROR_SHARE + EXTRA_SHARE) * seconds - least * costs.of(dearest := max(agents, key=costs.of))
+    cheap = [agent for agent in agents if agent != dearest]
+    rate = max(spare, 0) / sum(costs.of(agent) ** 0.5 for agent in cheap)  # Neyman's shares, for the least variance
+    more = {agent: min(MAX_GAMES, round_up(rate / costs.of(agent) ** 0.5)) for agent in cheap}
+    games = [max(least, more.get(agent, 0)) for agent in agents]
     each = DUEL_SHARE * seconds / (len(agents) - 1)
     duels = [round_up(each / costs.of_duel(*pair, players)) for pair in zip(agents[1:], agents, strict=False)]
     return Ladder(list(agents), games, list(map(_for_a_duel, duels)))

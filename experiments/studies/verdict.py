@@ -53,6 +53,11 @@ class Verdict:
         """By rung: some seat's interval leaves out an even share. A slight edge can be even as well."""
         return np.asarray(((self.excesses[..., 1] > 0) | (self.excesses[..., 2] < 0)).any(axis=1))
 
+    @cached_property
+    def matters(self) -> np.ndarray:
+        """By rung: it is uneven, and some seat seems to be further from even than the margin."""
+        return np.asarray(self.is_uneven & (np.abs(self.excesses[..., 0]).max(axis=1) > self.margin))
+
     @property
     def favoured(self) -> int | None:
         """The seat that the strongest rung shows to be ahead of its share, and most so."""
@@ -66,10 +71,11 @@ class Verdict:
 
     @cached_property
     def reference(self) -> int:
-        """The rung whose edge is followed down the ladder: the strongest, or if that is level the most uneven."""
-        if self.is_uneven[-1] or not self.is_uneven.any():
+        """The rung whose edge is followed down the ladder: the strongest, or if that is near level the most surely uneven."""
+        if self.matters[-1] or not self.is_uneven.any():
             return len(self.rungs) - 1
-        return int((np.ptp(self.excesses[..., 0], axis=1) * self.is_uneven).argmax())
+        _, lows, highs = self.excesses.T
+        return int(np.maximum(lows, -highs).max(axis=0).argmax())
 
     @cached_property
     def seats(self) -> Pair:
@@ -108,9 +114,11 @@ class Verdict:
     def trend(self) -> int:
         """1 or -1 if the edge clearly changes from the weakest rung's, keeps half of that, and never turns back."""
         changes = [self.change(0, rung) for rung in range(1, len(self.rungs))]
+        first = self.edges[0]
         for change in changes:
             sign = _sign(change)
-            if sign and changes[-1].value / change.value >= 1 / 2 and -sign not in self.steps:
+            size = max(change.value, -first.value) if first.low > 0 else change.value  # an edge can fade only to none
+            if sign and changes[-1].value / size >= 1 / 2 and -sign not in self.steps:
                 return sign
         return 0
 
@@ -118,7 +126,8 @@ class Verdict:
     def reversal(self) -> tuple[Pair, Rung, Rung] | None:
         """Two seats, a rung at which the first is clearly behind, and a stronger one at which it is clearly ahead.
 
-        Any rungs above that one must lean at least half as far.
+        Any rungs above that one must lean at least half as far. A lean within the margin, which shows or not as the
+        luck falls, is an edge that has faded.
         """
         for strong, weak in combinations(np.flatnonzero(self.is_uneven)[::-1], 2):
             now, then = self.rungs[strong], self.rungs[weak]
@@ -126,7 +135,7 @@ class Verdict:
             for pair in (best, int(then.means.argmax())), (int(then.means.argmin()), worst):
                 edge = self._interval(now.edge(*pair))
                 lasts = all(above.edge(*pair).value >= edge.value / 2 for above in self.rungs[strong + 1 :])
-                if lasts and self._interval(then.edge(*pair)).high < 0 < edge.low:
+                if lasts and self.matters[strong] and self._interval(then.edge(*pair)).high < 0 < edge.low:
                     return pair, then, now
         return None
 

@@ -87,10 +87,11 @@ def test_pigs_steady_edge_is_not_said_to_be_absent_where_games_are_few():
     assert kinds["one bot"] + kinds["some bots"] <= 2 and kinds["undecided"] >= 80, kinds
 
 
-def test_a_weak_bots_handicap_that_stronger_ones_lack_is_never_said_to_grow():
-    """As in Ra, where a middling agent also leans a little the other way."""
-    kinds = Counter(verdict.kind for verdict in verdicts((-0.028, 0.011, 0), (40_000, 12_000, 4000)))
-    assert set(kinds) <= {"fades", "one bot", "changes sides", "undecided"} and kinds["fades"] >= 20, kinds
+@pytest.mark.parametrize("top", [0, 0.007])
+def test_a_weak_bots_handicap_fades_though_stronger_ones_lean_a_little_the_other_way(top):
+    """As in Ra."""
+    kinds = Counter(verdict.kind for verdict in verdicts((-0.024, 0.011, top), (80_000, 16_000, 4000), 100))
+    assert kinds["fades"] >= 80 and kinds["fades"] + kinds["undecided"] >= 98, kinds
 
 
 def test_a_reversal_is_seen_though_the_top_rung_has_few_games():
