@@ -147,6 +147,10 @@ def _balance(found: Result) -> Iterator[Section]:
 
 def _worth(found: Result) -> Iterator[Section]:
     gifts, bans = Section("Gifts"), Section("Bans")
+    if len(found.values.get("overall", ())):
+        named, title = found.overall.drop(columns="most").rename(index=tables.spoken), f"Over every {found.period}"
+        note = "The mean of the tables below, which is known more closely than they are."
+        gifts.exhibits.append(Exhibit(title, note, named, plots.worth(named), folded=True, is_main=True))
     note = f"One seat is handed this as the {found.period} starts. Points are what its lead over the others grows by."
     for (kind, period), rows in found.table.groupby(["kind", "period"], sort=False):
         rows = rows.droplevel(["kind", "period"])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -19,30 +18,21 @@ from durbar.agents.registry import load_agent, loads
 from durbar.engine.compiled import at
 from durbar.engine.games import AnyGame, playable
 from durbar.engine.inputs import InputError, Schema, fold, naming, parse_spec, validate
-from durbar.engine.levers import Levers
 from durbar.engine.loading.usercode import search_folders
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.cluster.filling import Part, fill
 from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.report.result import WORTH
-from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.statistics.controls import explained
-from durbar.experiments.statistics.estimates import Estimate, t_quantile
-from durbar.experiments.statistics.members import across
-from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.identity import agent_identity, game_identity
 from durbar.experiments.strategy.asking import notices, with_findings
-from durbar.experiments.studies import players
+from durbar.experiments.studies import effects, players
+from durbar.experiments.studies.effects import FIGURES, KEYS, MIN_PAIRS
 from durbar.experiments.studies.study import Say, Study, open_study
 from durbar.experiments.tournament.versions import with_stored_version
-from durbar.experiments.wording import words
 
 PAIRS, NETWORKS = "pairs", players.HOME  # subfolders
 TRAINING_SECONDS = 80  # for each network
 BATCH = 50  # games in a task
-MIN_PAIRS = 20  # for a row
-KEYS, FIGURES = ["kind", "thing", "period"], ["win", "points"]
-NEGLIGIBLE, CRIPPLING = 0.06, 0.5  # as shares of an even chance to win
 
 
 class _Request(Schema):
@@ -92,24 +82,30 @@ def worth(
         batches = range(max(math.ceil((request.games or levers.games) / BATCH), len(agents)))
         parts = {f"{PAIRS}/{batch:06}.parquet": Part(BATCH, (batch,)) for batch in batches}
         fill(study.folder, _play_batch, [Parcel(about.game, agents), request.seed], parts, workers, address)
-        # Pairs that name no member were all played by the first.
-        pairs = pd.concat(pd.DataFrame({"member": 0, **study.folder.read_table(part).to_pandas()}) for part in parts)
-        table = _table(pairs, about.players)
+        pairs = pd.concat(map(_stored_pairs, batches, map(study.folder.read_table, parts)), ignore_index=True)
+        table, overall = effects.by_period(pairs, about.players), effects.overall(pairs)
         if agents[0].network:
             told.append(players.how_many(pairs["member"].nunique()))
         for member in agents:
             specs = {name: agent_identity(member).spec}
             study.note(about.spec, game_identity(about.game).spec, about.rules_version, specs)
         command = ["worth", request.game, "--agent", agent, "--games", BATCH * len(batches), "--seed", request.seed]
+        facts = {"agent": name, "bans": levers.bans, "period": about.period_name}
         found = study.conclude(
             about,
             f"{about.spec} · {name}",
-            _findings(table, levers, about.period_name),
-            {"table": table.set_index(KEYS), "agent": name, "bans": levers.bans, "period": about.period_name},
+            effects.findings(table, overall, levers, about.period_name),
+            {"table": table.set_index(KEYS), "overall": overall} | facts,
             [*told, *notices(agents[0])],
             [*command, "--members", members] if members else command,
         )
     return with_findings(table, found.conclusions, found.notices)
+
+
+def _stored_pairs(batch: int, part: pa.Table) -> pd.DataFrame:
+    """Pairs that name no member were all played by the first. Nor need they name their game."""
+    pairs = pd.DataFrame({"member": 0, "game": math.nan, **part.to_pandas()})
+    return pairs.assign(game=batch * BATCH + pairs["game"])
 
 
 def _unhurried(agent: str) -> str:
@@ -175,18 +171,19 @@ def _bans(ruleset: Any, agent: Agent, seats: np.ndarray, random: np.random.Gener
     plain = _Plain(ruleset, player, states, len(ruleset.levers.bans), random)
     for ban in ruleset.levers.bans:
         changed = roll_out(ruleset, copied(states), plain.lucks, [player, Seat(agent, ban)], seatings)
-        yield plain.pairs(("ban", ban, 0), seats, changed, slice(None))
+        yield plain.pairs(("ban", ban, 0), seats, changed, slice(None)).assign(game=range(len(seats)))
 
 
 def _gifts(ruleset: Any, player: Seat, seats: np.ndarray, random: np.random.Generator) -> Iterator[pd.DataFrame]:
     """Games are played to the start of each period in turn, and from there to the end with each gift and with none."""
     levers, states = ruleset.levers, copies(ruleset, ruleset.initial_state, len(seats))
+    games = np.arange(len(seats))
     for period in count(1):
         waiting = seats if levers.at_own_turn else -1
         stopped = roll_out(
             ruleset, states, random.integers(2**62, size=len(seats)), [player], until=period, until_seats=waiting
         )
-        states, seats = copied(states, ~stopped.is_over), seats[~stopped.is_over]
+        states, seats, games = copied(states, ~stopped.is_over), seats[~stopped.is_over], games[~stopped.is_over]
         if not len(seats):
             return
         gifts, rolls = levers.gifts(ruleset), random.integers(2**62, size=len(seats))
@@ -202,64 +199,4 @@ def _gifts(ruleset: Any, player: Seat, seats: np.ndarray, random: np.random.Gene
             )
             if given.any():
                 changed = roll_out(ruleset, copied(richer, given), plain.lucks[given], [player])
-                yield plain.pairs(("gift", name, period), takers[given], changed, given)
-
-
-def _change(pairs: pd.DataFrame, figure: str) -> np.ndarray:
-    """A change soon makes a game another game, and then its plain twin adds only noise. The control variate puts the
-    other plain games in the twin's place, as far as that lessens the variance.
-    """
-    change = pairs[figure].to_numpy()
-    return change - explained(change, -pairs[f"{figure}_control"].to_numpy())
-
-
-def _table(pairs: pd.DataFrame, players: int) -> pd.DataFrame:
-    lines, groups = [], [group for group in pairs.groupby(KEYS, sort=False) if len(group[1]) >= MIN_PAIRS]
-    for key, rows in groups:
-        wins, points = (_change(rows, figure) for figure in FIGURES)
-        by_member = [wins[places] for places in rows.groupby("member").indices.values()]
-        win = across([mean_of(own, (-1, 1)) for own in by_member if len(own) > 1])
-        lines.append([*key, *win.clipped(), points.mean(), len(rows), *_for_all(win, len(groups))])
-    table = pd.DataFrame(lines, columns=[*KEYS, "win", "ci_low", "ci_high", "points", "games", "least", "most"])
-    table = table.sort_values(["kind", "period", "win"], ascending=[False, True, False], ignore_index=True)
-    return table.assign(flag=_flags(table, 1 / players)).drop(columns=["least", "most"])
-
-
-def _for_all(win: Estimate, rows: int) -> tuple[float, float]:
-    """Bounds that hold for so many rows at once. The doubt about the members grows as much as that about the games."""
-    level = bonferroni(rows)
-    stretch = t_quantile(math.inf, level) / t_quantile(math.inf)
-    return replace(win, least_reach=stretch * win.least_reach).interval(level)
-
-
-def _flags(table: pd.DataFrame, even: float) -> np.ndarray:
-    """Among hundreds of rows some stand out by luck, so those that do go by bounds that hold for all rows at once."""
-    is_gift, low, high = table["kind"] == "gift", table["least"], table["most"]
-    usual = table["win"].abs().groupby([table["kind"], table["period"]]).transform("median")
-    flags = {
-        "dominant": np.where(is_gift, low > np.maximum(2 * usual, NEGLIGIBLE * even), high < -CRIPPLING * even),
-        "useless": np.maximum(-table["ci_low"], table["ci_high"]) < NEGLIGIBLE * even,
-        "harmful": np.where(is_gift, high < 0, low > 0),
-    }
-    return np.select(list(flags.values()), list(flags), "")
-
-
-def _findings(table: pd.DataFrame, levers: Levers, period_name: str) -> list[str]:
-    sentences = {
-        ("gift", "dominant"): "Worth over twice the period's usual gift",
-        ("gift", "useless"): "Worth next to nothing",
-        ("gift", "harmful"): "Harmful to receive",
-        ("ban", "dominant"): "A seat loses over half its wins without",
-        ("ban", "useless"): "A seat loses next to nothing without",
-        ("ban", "harmful"): "This agent does better without",
-    }
-    findings = []
-    for (kind, flag), sentence in sentences.items():
-        rows = table[(table["kind"] == kind) & (table["flag"] == flag)]
-        named = [
-            f"{thing} ({period_name} {', '.join(map(str, periods))})" if kind == "gift" else levers.bans[str(thing)]
-            for thing, periods in rows.groupby("thing", sort=False)["period"]
-        ]
-        if named:
-            findings.append(f"{sentence}: {words.listed(named)}.")
-    return findings or ["These games show nothing to be dominant or useless; more games would narrow the intervals."]
+                yield plain.pairs(("gift", name, period), takers[given], changed, given).assign(game=games[given])

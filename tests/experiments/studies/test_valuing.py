@@ -1,13 +1,12 @@
 import re
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from durbar.agents import make_agent
 from durbar.engine import InputError, load_game
 from durbar.experiments import worth
-from durbar.experiments.studies.valuing import _table
+from durbar.experiments.report.result import read_result
 from tests.experiments.strategy.models import model
 from tests.playing import random_history
 
@@ -45,39 +44,12 @@ def test_gold_is_worth_its_three_points_and_the_study_resumes(tmp_path):
         table.loc["gift", "gold", 3]["points"] == pytest.approx(3, abs=1.5)
         and table.loc["ban", "invoke", 0]["points"] < 0
     )
-    assert "Epoch 2" in (tmp_path / "report.html").read_text()
+    assert all(title in (tmp_path / "report.html").read_text() for title in ("Epoch 2", "Over every epoch"))
+    gold = read_result(tmp_path).overall.loc["gold"]
+    assert gold["points_low"] < 3 < gold["points_high"] and gold["games"] == table.xs("gold", level=1)["games"].sum()
     (damaged := tmp_path / "pairs" / "000001.parquet").write_bytes(damaged.read_bytes()[:-200])
     again = worth("ra(players=4)", tmp_path, "heuristic", games=200, workers=0)
     pd.testing.assert_frame_equal(again.set_index(["kind", "thing", "period"]), table)
-
-
-def test_of_many_gifts_that_do_nothing_none_is_called_harmful():
-    random, things, games = np.random.default_rng(2), 300, 200
-    pairs = pd.DataFrame({"kind": "gift", "thing": np.arange(things).repeat(games), "period": 1})
-    odds = np.where(pairs["thing"] == 0, 0.1, 0.5)  # only the first does harm
-    pairs = pairs.assign(win=random.binomial(1, odds) - 0.5, points=0.0, win_control=0.0, points_control=0.0, member=0)
-    table = _table(pairs, players=2)
-    assert (table["ci_high"] < 0).sum() > 1 and table["thing"][table["flag"] == "harmful"].tolist() == [0]
-
-
-def test_a_gift_that_harms_only_one_network_is_not_called_harmful():
-    members = np.arange(3).repeat(4000)
-    wins = np.random.default_rng(1).binomial(1, np.array([0.3, 0.5, 0.5])[members]) - 0.5
-    pairs = pd.DataFrame({"kind": "gift", "thing": "gold", "period": 1, "win": wins, "member": members})
-    pairs = pairs.assign(points=0.0, win_control=0.0, points_control=0.0)
-    assert [_table(rows, players=2)["flag"].item() for rows in (pairs.assign(member=0), pairs)] == ["harmful", ""]
-
-
-def test_the_doubt_about_the_members_allows_for_the_number_of_rows():
-    members = np.arange(4).repeat(2000)
-    wins = np.array([-0.06, -0.09, -0.11, -0.14])[members]  # Student's interval is -0.10, within 0.054
-    gold = pd.DataFrame({"kind": "gift", "thing": "gold", "period": 1, "win": wins, "member": members})
-    others = pd.DataFrame({"kind": "ban", "thing": np.arange(300).repeat(20), "period": 0, "win": 0.0, "member": 0})
-    tables = [
-        _table(rows.assign(points=0.0, win_control=0.0, points_control=0.0), 2)
-        for rows in (gold, pd.concat([gold, others]))
-    ]
-    assert [table["flag"][0] for table in tables] == ["harmful", ""]
 
 
 def test_the_shipped_networks_take_turns(tmp_path):
