@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test-quick test lint lint-js test-bounds test-long tables bench
+.PHONY: demo test-quick test lint lint-js test-bounds test-long studies tables bench
 
 # The minutes include compiling, and leave room to end within two.
 demo: .venv/base
@@ -32,6 +32,9 @@ test-bounds: .venv/dev
 test-long: .venv/dev
 	$(BIN)/python -m pip install --quiet --editable '.[cluster]' torch
 	$(BIN)/pytest -m long
+
+studies: .venv/dev
+	$(BIN)/jupyter execute notebooks/*.ipynb
 
 tables: .venv/base
 	$(BIN)/python notebooks/tables.py

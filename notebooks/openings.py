@@ -4,14 +4,13 @@ import pyspiel
 
 from durbar.agents import make_agent
 
-NET = "net(simulations=0)"
-
 
 class RandomOpening:
     """The network, except that one nation's moves on the first turn are random. Its battles are fought as usual."""
 
-    def __init__(self, game: pyspiel.Game, seat: int, seed: int, nation: str) -> None:
-        self.net, self.random = make_agent(NET, game, seat, seed), make_agent("random", game, seat, seed)
+    def __init__(self, game: pyspiel.Game, seat: int, seed: int, nation: str, member: int = 0) -> None:
+        self.net = make_agent(f"net(member={member},simulations=0)", game, seat, seed)
+        self.random = make_agent("random", game, seat, seed)
         self.nation, self.is_opening = nation, True
 
     def step(self, state: pyspiel.State) -> int:

@@ -1,27 +1,32 @@
-"""Write the tables of docs/studies.md and README.md from the studies that are stored.
+"""Write the tables and pictures of the docs and the README from the studies that are stored.
 
     python notebooks/tables.py [RUNS]        `make tables`; RUNS is where the notebooks play, runs/studies-1 by default
 
 A page marks each table with `<!-- table: NAME -->` and `<!-- end -->`. One whose studies are not stored stays as it is.
 """
 
+import json
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from study import ROOT, RUNS
+from study import MEMBERS, ROOT, RUNS, config, pooled
 
 from durbar.experiments import fairness, load_results, load_trainings, ratings, seat_advantage, win_rates
+from durbar.experiments.analysis.tables import spoken
 from durbar.experiments.report.result import Result, read_result
 from durbar.experiments.storage.trainings import CROSS_PLAY
 from durbar.experiments.wording import words
 
-PAGES = "README.md", "docs/studies.md"
+PAGES = "README.md", "docs/studies.md", "docs/guide.md"
 MARKED = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PLAYERS = {"ra": (2, 3, 4, 5), "rajas": (2, 3, 4), "maharaja": (4,)}
+MOST_PERIODS = 8  # that get a column each
+SEEDS = 11, 12, 13
 INTERVAL = ["ci_low", "ci_high"]
 
 
@@ -35,10 +40,18 @@ def study(folder: Path) -> Result:
     raise NotStoredError(folder)
 
 
-def games(folder: Path) -> pd.DataFrame:
+def finished(folder: Path) -> Path:
     if not (folder / "summary.json").is_file():
         raise NotStoredError(folder)
-    return load_results(folder)
+    return folder
+
+
+def games(folder: Path) -> pd.DataFrame:
+    return load_results(finished(folder))
+
+
+def shared_games(folder: Path) -> pd.DataFrame:
+    return pooled(finished(folder / str(MEMBERS[-1])).parent)
 
 
 def markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -59,6 +72,10 @@ def points(line: pd.Series, value: str) -> str:
     return words.amount(*100 * line[[value, *INTERVAL]].astype(float))
 
 
+def percent_of(line: pd.Series, value: str = "win_rate", count: int = 0) -> str:
+    return f"{words.percent(*line[[value, *INTERVAL]])} of {int(count or line['games']):,}"
+
+
 def favourite(found: Result) -> str:
     return "None shown" if found.favoured is None else found.seat_names[found.favoured]
 
@@ -68,18 +85,20 @@ def strongest(found: Result) -> str:
     return f"{len(found.members) // len(found.answer)} × `{top.name}`, {int(top['games']):,} games"  # noqa: RUF001
 
 
+def by_seat(table: pd.DataFrame, value: str = "win_rate") -> str:
+    return f"{percents(table[value])} (±{reach(table, value)})"
+
+
 def seats(game: str, runs: Path) -> str:
     rows = []
     for players in PLAYERS[game]:
-        found = study(runs / f"fair-{game}-{players}")
-        weak = found.seats.loc["heuristic"]
-        answer = f"{percents(found.answer['value'])} (±{reach(found.answer, 'value')})"
-        by_heuristics = f"{percents(weak['win_rate'])} (±{reach(weak)})"
-        agree = "No" if "depends on the player" in found.findings[0] else "Yes"
-        rows.append([players, favourite(found), answer, by_heuristics, f"`{found.verdict}`", agree, strongest(found)])
-    return markdown(
-        ["Players", "Favoured", "The networks", "`heuristic`", "Verdict", "Networks agree", "Top rung"], rows
-    )
+        for seed in SEEDS if players == 4 else SEEDS[:1]:
+            found = study(runs / (f"fair-{game}-{players}" + f"-seed-{seed}" * (seed != SEEDS[0])))
+            rates = by_seat(found.answer, "value"), by_seat(found.seats.loc["heuristic"])
+            agree = "No" if "depends on the player" in found.findings[0] else "Yes"
+            rows.append([players, seed, favourite(found), *rates, f"`{found.verdict}`", agree, strongest(found)])
+    headings = ["Players", "Seed", "Favoured", "The networks", "`heuristic`", "Verdict", "Networks agree", "Top rung"]
+    return markdown(headings, rows)
 
 
 def demo(runs: Path) -> str:
@@ -96,8 +115,29 @@ def strength(runs: Path) -> str:
     rows = []
     for game in PLAYERS:
         found = study(runs / f"fair-{game}-4")
-        rows.append([game.title(), f"`{found.edges.index[-1]}`", words.percent(*found.measures.loc["skill"])])
-    return markdown(["Game", "Networks", "Win against three of the ladder's weakest"], rows)
+        unmet = win_rates(shared_games(runs / f"unmet-{game}")).loc["net"]
+        rates = percent_of(found.measures.loc["skill"], "value", found.duels["games"].iloc[-1]), percent_of(unmet)
+        rows.append([game.title(), f"`{found.edges.index[-1]}`", *rates, favourite(found)])
+    headings = ["Game", "Networks", "Against `heuristic`", "Without search, against `mcts`", "Favoured seat"]
+    return markdown(headings, rows)
+
+
+def unmet(runs: Path) -> str:
+    rows = [
+        [game.title(), *(percent_of(win_rates(games(runs / f"unmet-{game}" / str(one))).loc["net"]) for one in MEMBERS)]
+        for game in PLAYERS
+    ]
+    return markdown(["Game", *(f"Member {member}" for member in MEMBERS)], rows)
+
+
+def best_responses(runs: Path) -> str:
+    rows = []
+    for game in PLAYERS:
+        tried = study(runs / f"exploit-{game}").challengers
+        trained = json.loads((runs / f"exploit-{game}" / "training" / "summary.json").read_text("utf-8"))
+        rates = (percent_of(line) for _, line in tried.iterrows())
+        rows.append([game.title(), trained["round"], *rates])
+    return markdown(["Game", "Rounds", "The response", "It, with search", "The network itself, with search"], rows)
 
 
 def head_starts(runs: Path) -> str:
@@ -120,7 +160,7 @@ def suns(runs: Path) -> str:
         return f"**{size}**" if table["p_value"].iloc[0] < 0.05 else size
 
     skills = "baseline", "heuristic", "net"
-    results = [games(runs / f"suns-{skill}") for skill in skills]
+    results = [games(runs / "suns-baseline"), games(runs / "suns-heuristic"), shared_games(runs / "suns-net")]
     analyses = seat_advantage, partial(win_rates, of="starting_suns")
     rows = [
         [players, *(gap(analyse(own[own["players"] == players])) for analyse in analyses for own in results)]
@@ -132,10 +172,12 @@ def suns(runs: Path) -> str:
 def money(runs: Path) -> str:
     rows = []
     for purses in "3-3-3-3", "3-4-5-6", "3-5-7-9":
-        results = games(runs / f"rajas-net-{purses}")
+        results = shared_games(runs / f"rajas-net-{purses}")
+        first = results[results["seat"] == 0].groupby("member")["win"].mean()
         rates = (f"{rate:.1%}" for rate in seat_advantage(results)["win_rate"])
-        rows.append([purses.replace("-", ", "), *rates, points(fairness(results).iloc[0], "gap")])
-    return markdown(["Starting money", *(f"Seat {seat}" for seat in range(4)), "Gap, in points"], rows)
+        rows.append([purses.replace("-", ", "), *rates, points(fairness(results).iloc[0], "gap"), percents(first)])
+    seats = (f"Seat {seat}" for seat in range(4))
+    return markdown(["Starting money", *seats, "Gap, in points", "Seat 0, by network"], rows)
 
 
 def elo(line: pd.Series) -> str:
@@ -156,9 +198,38 @@ def strategies(runs: Path) -> str:
 
 
 def stand_ins(game: str, runs: Path) -> str:
-    tables = [seat_advantage(games(runs / f"stand-in-{game}-{agent}"))["win_rate"] for agent in ("heuristic", "net")]
-    rows = [[f"`{name}`", *(percents(own[name]) for own in tables)] for name in tables[0].index.unique("variant")]
-    return markdown([game.title(), "`heuristic`", "`net(simulations=0)`"], rows)
+    rows = []
+    for name in guesses(game):
+        home = runs / f"stand-in-{game}" / name
+        rates = [percents(seat_advantage(games(home / agent))["win_rate"]) for agent in ("heuristic", "net")]
+        rows.append([f"`{name}`", *rates, percents(pd.read_csv(home / "network" / "curve.csv")["win_rate"][-1:])])
+    return markdown(["Guess", "`heuristic`", "The adapted network", "It, against the shipped"], rows)
+
+
+def guesses(game: str) -> list[str]:
+    return list(config(game, "reconstructions")["variants"])
+
+
+def gifts(game: str, runs: Path) -> str:
+    found = study(runs / f"worth-{game}")
+    table = found.table["win"].xs("gift").unstack().reindex(found.overall.index)
+    table = table.loc[:, table.count() == table.count().max()] if table.columns.size <= MOST_PERIODS else table[[]]
+    rows = [
+        [spoken(thing), *(f"{100 * win:+z.1f}" for win in table.loc[thing]), points(line, "win"), lead(line)]
+        for thing, line in found.overall.iterrows()
+    ]
+    return markdown(["Gift", *(f"{found.period.title()} {one}" for one in table), "Over all", "Score"], rows)
+
+
+def lead(line: pd.Series) -> str:
+    return words.amount(*line[["points", "points_low", "points_high"]], places=1)
+
+
+def bans(game: str, runs: Path) -> str:
+    found = study(runs / f"worth-{game}")
+    table = found.table.xs("ban").droplevel("period").sort_values("win")
+    rows = [[found.bans[name], points(line, "win"), f"{line['points']:z.1f}"] for name, line in table.iterrows()]
+    return markdown(["Without", "Chance to win", "Score"], rows)
 
 
 def widths(runs: Path) -> str:
@@ -175,11 +246,11 @@ def widths(runs: Path) -> str:
 
 
 TABLES: dict[str, Callable[[Path], str]] = {
-    **{f"seats-{game}": partial(seats, game) for game in PLAYERS},
+    **{f"{table.__name__}-{game}": partial(table, game) for table in (seats, gifts, bans) for game in PLAYERS},
     **{f"stand-ins-{game}": partial(stand_ins, game) for game in ("rajas", "maharaja")},
     **{
         table.__name__.replace("_", "-"): table
-        for table in (demo, strength, head_starts, suns, money, strategies, widths)
+        for table in (demo, strength, unmet, best_responses, head_starts, suns, money, strategies, widths)
     },
 }
 
@@ -198,5 +269,8 @@ def rewritten(page: str, runs: Path, say: Callable[[str], None] = print) -> str:
 
 
 if __name__ == "__main__":
+    stored = Path(sys.argv[1]) if sys.argv[1:] else RUNS
     for path in map(ROOT.joinpath, PAGES):
-        path.write_text(rewritten(path.read_text("utf-8"), Path(sys.argv[1]) if sys.argv[1:] else RUNS), "utf-8")
+        path.write_text(rewritten(path.read_text("utf-8"), stored), "utf-8")
+    for picture in stored.glob("figures/*.png"):
+        shutil.copy(picture, ROOT / "docs" / "figures")

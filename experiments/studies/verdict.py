@@ -71,7 +71,7 @@ class Verdict:
 
     @cached_property
     def reference(self) -> int:
-        """The rung whose edge is followed down the ladder: the strongest, or if that is near level the most surely uneven."""
+        """The rung whose edge is followed: the strongest, or if that is near level the most surely uneven."""
         if self.matters[-1] or not self.is_uneven.any():
             return len(self.rungs) - 1
         _, lows, highs = self.excesses.T

@@ -8,10 +8,13 @@ import nbformat
 import pytest
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
-TABLES = {  # of docs/studies.md, with their rows
-    "fair_seats": {"seats-ra": 1, "seats-rajas": 1, "head-starts": 2},
+TABLES = {  # of the docs, with their rows
+    "fair_seats": {"seats-ra": 1, "head-starts": 2},
     "ra_seats_and_suns": {"suns": 1},
     "rajas_money_and_strategies": {"money": 3, "strategies": 4},
+    "stand_ins": {"stand-ins-rajas": 2},
+    "how_strong": {"unmet": 1, "best-responses": 1},
+    "strategy_guide": {"gifts-ra": 22, "bans-ra": 4, "gifts-rajas": 5, "bans-maharaja": 6},
     "bot_network_rating": {"widths": 2},
 }
 
@@ -19,7 +22,10 @@ TABLES = {  # of docs/studies.md, with their rows
 def written(name, runs, monkeypatch):
     monkeypatch.syspath_prepend(NOTEBOOKS)
     tables = import_module("tables")
-    monkeypatch.setattr(tables, "PLAYERS", {"ra": (2,), "rajas": (2,)})
+    monkeypatch.setattr(tables, "PLAYERS", dict.fromkeys(("ra", "rajas") if name == "head-starts" else ("ra",), (2,)))
+    monkeypatch.setattr(tables, "guesses", lambda game: ["built_in", "cheap_tiles"])
+    for module in tables, import_module("study"):
+        monkeypatch.setattr(module, "MEMBERS", range(2))
     return tables.rewritten(f"<!-- table: {name} -->\nas it was\n<!-- end -->", runs).splitlines()[1:-1]
 
 
