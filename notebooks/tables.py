@@ -19,7 +19,11 @@ from study import MEMBERS, ROOT, RUNS, config, pooled
 from durbar.experiments import fairness, load_results, load_trainings, ratings, seat_advantage, win_rates
 from durbar.experiments.analysis.tables import spoken
 from durbar.experiments.report.result import Result, read_result
+from durbar.experiments.statistics.clusters import mean_of
+from durbar.experiments.statistics.members import across
+from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.trainings import CROSS_PLAY
+from durbar.experiments.studies.players import member_home
 from durbar.experiments.wording import words
 
 PAGES = "README.md", "docs/studies.md", "docs/guide.md"
@@ -27,6 +31,7 @@ MARKED = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PLAYERS = {"ra": (2, 3, 4, 5), "rajas": (2, 3, 4), "maharaja": (4,)}
 MOST_PERIODS = 8  # that get a column each
 SEEDS = 11, 12, 13
+AT_ONCE = bonferroni(4)
 INTERVAL = ["ci_low", "ci_high"]
 
 
@@ -89,14 +94,38 @@ def by_seat(table: pd.DataFrame, value: str = "win_rate") -> str:
     return f"{percents(table[value])} (±{reach(table, value)})"
 
 
+def assessed(runs: Path, game: str, players: int, seed: int = SEEDS[0]) -> Path:
+    return runs / (f"fair-{game}-{players}" + f"-seed-{seed}" * (seed != SEEDS[0]))
+
+
+def over_seeds(runs: Path, game: str) -> pd.DataFrame:
+    """By seat, from the top rungs of all the seeds. The intervals hold at once, and cover the networks' differences."""
+    homes = [[assessed(runs, game, 4, seed) / "rungs" / member_home("2", one) for seed in SEEDS] for one in MEMBERS]
+    wins = [
+        pd.concat(games(home).pivot(index="game_id", columns="seat", values="win") for home in own) for own in homes
+    ]
+    seats = [across([mean_of(own[seat].to_numpy()) for own in wins], level=AT_ONCE) for seat in range(4)]
+    table = pd.DataFrame([seat.clipped(AT_ONCE) for seat in seats], columns=["win_rate", *INTERVAL])
+    return table.assign(games=sum(map(len, wins)))
+
+
+def ahead(table: pd.DataFrame, found: Result) -> str:
+    best = int(table["ci_low"].idxmax())
+    return found.seat_names[best] if table["ci_low"][best] > found.even else "None shown"
+
+
 def seats(game: str, runs: Path) -> str:
     rows = []
     for players in PLAYERS[game]:
         for seed in SEEDS if players == 4 else SEEDS[:1]:
-            found = study(runs / (f"fair-{game}-{players}" + f"-seed-{seed}" * (seed != SEEDS[0])))
+            found = study(assessed(runs, game, players, seed))
             rates = by_seat(found.answer, "value"), by_seat(found.seats.loc["heuristic"])
             agree = "No" if "depends on the player" in found.findings[0] else "Yes"
             rows.append([players, seed, favourite(found), *rates, f"`{found.verdict}`", agree, strongest(found)])
+        if players == 4:
+            table = over_seeds(runs, game)
+            counted = f"{table['games'].max():,} games"
+            rows.append([players, "All", ahead(table, found), by_seat(table), "", "", "", counted])
     headings = ["Players", "Seed", "Favoured", "The networks", "`heuristic`", "Verdict", "Networks agree", "Top rung"]
     return markdown(headings, rows)
 
@@ -117,7 +146,7 @@ def strength(runs: Path) -> str:
         found = study(runs / f"fair-{game}-4")
         unmet = win_rates(shared_games(runs / f"unmet-{game}")).loc["net"]
         rates = percent_of(found.measures.loc["skill"], "value", found.duels["games"].iloc[-1]), percent_of(unmet)
-        rows.append([game.title(), f"`{found.edges.index[-1]}`", *rates, favourite(found)])
+        rows.append([game.title(), f"`{found.edges.index[-1]}`", *rates, ahead(over_seeds(runs, game), found)])
     headings = ["Game", "Networks", "Against `heuristic`", "Without search, against `mcts`", "Favoured seat"]
     return markdown(headings, rows)
 

@@ -31,6 +31,8 @@ from durbar.engine.version import VERSION
 FORMAT_VERSION = 3
 MAX_SIMULATIONS, MAX_HORIZON = 100_000, 1000
 PLAYOUTS = {"horizon": 1, "temperature": 0, "thrift": 0}  # settings that only a network with features can change
+# A thrifty search may be sharper, to decide early. On longer playouts, that lets luck overrule the policy.
+STEADY_SHARPNESS = 150.0
 PREFIXES = {"layers": "", "policy": "policy.", "critic": "critic."}  # of each tower's tensors
 MODEL = "model."  # and of a user's model's
 Named = dict[str, np.ndarray]  # such a model's weights
@@ -56,7 +58,9 @@ class SearchSettings(Schema):
     def playouts_for(self, simulations: int) -> dict[str, Any]:
         """More playouts of one line only repeat its errors, so a greater budget looks further, and at more replies."""
         growth = math.sqrt(max(simulations / (self.simulations or math.inf), 1))
+        steady = min(self.sharpness, STEADY_SHARPNESS) if self.thrift else self.sharpness
         return {
+            "sharpness": max(round(self.sharpness / growth**2, 6), steady),
             "horizon": min(round(self.horizon * growth), MAX_HORIZON),
             "temperature": max(self.temperature, round(min(growth - 1, 1.0), 2)),
             "thrift": round(self.thrift / growth**2, 6),

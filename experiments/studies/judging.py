@@ -150,7 +150,10 @@ class _Judgement:
         (challenger,) = set(played.probe["agent"]) - {top.agent}
         line = win_rates(played.probe, objective=self.objective).loc[challenger]
         result = f"With more search, {challenger} {self._outcome(line)} against a table of {top.agent}"
-        if ratings(played.probe, anchor=top.agent, objective=self.objective)["ci_low"][challenger] > 0:
+        gain = ratings(played.probe, anchor=top.agent, objective=self.objective).loc[challenger]
+        if gain["ci_high"] < 0:
+            return f"{result}. So more search makes these players worse, and stronger play may differ."
+        if gain["ci_low"] > 0:
             remedy = " More --minutes, in a new folder, train better ones." if played.best.name == TRAINED else ""
             return f"{result}. So these players can be beaten, and may be too weak: stronger play may differ.{remedy}"
         return f"{result}, which is no clear gain. The game is not solved, so stronger play may differ."

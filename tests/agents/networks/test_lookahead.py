@@ -19,6 +19,7 @@ from durbar.engine.adapter.position import Position
 from durbar.engine.compiled import address_of
 from durbar.engine.games import any_game
 from durbar.engine.ra.state import RA
+from durbar.experiments import run, win_rates
 from durbar.experiments.training.features.losses import evaluate_turns, rate_choices
 from tests.engine.ra.table import table
 from tests.playing import decision_near
@@ -170,6 +171,21 @@ def test_thrift_gives_a_tie_rounds_in_proportion_to_their_error(error, rounds):
         return eliminate(search, 8)
 
     assert [left_after(rounds - 1), left_after(rounds)] == [2, 1]
+
+
+@pytest.mark.parametrize(("thrift", "sharpnesses"), [(0.2, [300, 300, 200, 150]), (0, [300] * 4)])
+def test_a_thrifty_search_is_less_sharp_on_longer_playouts(saved, thrift, sharpnesses):
+    game = load_game(GAMES[0])
+    path = saved(network_for(game, simulations=100, thrift=thrift, sharpness=300))
+    agents = [load_agent(f"net(path={path},simulations={count})", game) for count in (50, 100, 150, 400)]
+    assert [agent.search.record.sharpness for agent in agents] == sharpnesses
+
+
+@pytest.mark.long
+def test_more_search_does_not_make_the_shipped_network_worse(tmp_path):
+    agents = ["net(simulations=400)", "net(simulations=100)"]
+    results = run({"game": "rajas(players=2)", "agents": agents, "games": 400, "seed": 77}, tmp_path, workers=0)
+    assert win_rates(results).loc[agents[0], "win_rate"] > 0.45
 
 
 def test_a_greater_budget_is_spent_with_less_thrift_and_none_is_remembered(saved):
