@@ -131,6 +131,10 @@ class Learner(ABC):
         batch = self.config.learner.batch
         return np.array([self.descent.step(self.sample(batch, random), *step) for step in rates.items()])
 
+    def boldness(self, games: int) -> float:
+        """The share of the learning rate that so many games justify."""
+        return 1.0
+
     def forget(self) -> None:
         """Free the replay buffer."""
         self.rings = []

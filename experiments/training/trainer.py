@@ -151,7 +151,8 @@ class Trainer:
                 progress.cpu_seconds += played.cpu_seconds
         each = config.steps_per_round
         steps = range(progress.round * each, (progress.round + 1) * each)
-        rates = {step: 1 - (1 - LAST_RATE) * pacing.decay(step / each, config.rounds) for step in steps}
+        bold = self.learner.boldness(progress.games)
+        rates = {step: bold * (1 - (1 - LAST_RATE) * pacing.decay(step / each, config.rounds)) for step in steps}
         losses = self.learner.learn(results, rates, self.random(LEARN, progress.round))
         if not np.isfinite(losses).all():
             suspect = f", or look in {config.network.model} for a division by 0" if self.plan.model else ""

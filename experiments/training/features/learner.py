@@ -24,6 +24,7 @@ from durbar.experiments.training.features.losses import losses
 from durbar.experiments.training.learner import Learner
 
 PROBE_POSITIONS = 4096
+WARM_UP_GAMES = 4000
 
 
 class FeatureLearner(Learner):
@@ -40,6 +41,10 @@ class FeatureLearner(Learner):
     def describe(self, **details: Any) -> Description:
         scale = self.earlier.description.lead_scale if self.earlier else self.plan.survey.lead_scale
         return describe(self.game, features=features_of(self.game.compiled()).version, lead_scale=scale, **details)
+
+    def boldness(self, games: int) -> float:
+        """A trained network that fits the luck of its first few games is worse than it was."""
+        return min(games / WARM_UP_GAMES, 1.0) if self.earlier else 1.0
 
     def refit(self, earlier: Checkpoint) -> Checkpoint:
         check_fit(earlier, self.game, self.plan.start_from)

@@ -8,7 +8,7 @@ from tensorboardX.proto.event_pb2 import Event
 from durbar.agents.networks.checkpoint import read_checkpoint
 from durbar.agents.registry import load_agent
 from durbar.engine import InputError, load_game
-from durbar.experiments import adapt, advise, train
+from durbar.experiments import adapt, advise, run, train, win_rates
 from durbar.experiments.tournament.duels import duel
 from durbar.experiments.training.plan import read_plan
 from tests.playing import decision_near
@@ -98,6 +98,15 @@ def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
 
 
 @pytest.mark.long
+@pytest.mark.long
+def test_a_short_adaptation_to_long_games_does_no_harm(tmp_path):
+    adapted = adapt("maharaja", tmp_path / "network", rounds=40, seed=21, workers=0).replace(")", ",simulations=0)")
+    agents = [{"name": "new", "spec": adapted}, "net(simulations=0)"]
+    config = {"game": "maharaja", "agents": agents, "games": 4000, "schedule": "gauntlet"}
+    results = run(config, tmp_path / "games", workers=0)
+    assert win_rates(results).loc["new", "win_rate"] > 0.23
+
+
 def test_an_adapted_network_knows_its_variant_and_beats_its_old_self(tmp_path):
     changes = {"gold": -6, "most_pharaohs": -5, "most_suns": -5, "fewest_suns": 5}
     game = load_game("ra(players=4)", {"components": {"extends": "ra", "scoring": changes}})
