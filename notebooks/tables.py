@@ -120,13 +120,13 @@ def seats(game: str, runs: Path) -> str:
         for seed in SEEDS if players == 4 else SEEDS[:1]:
             found = study(assessed(runs, game, players, seed))
             rates = by_seat(found.answer, "value"), by_seat(found.seats.loc["heuristic"])
-            agree = "No" if "depends on the player" in found.findings[0] else "Yes"
-            rows.append([players, seed, favourite(found), *rates, f"`{found.verdict}`", agree, strongest(found)])
+            differ = "Yes" if "depends on the player" in found.findings[0] else "Not shown"
+            rows.append([players, seed, favourite(found), *rates, f"`{found.verdict}`", differ, strongest(found)])
         if players == 4:
             table = over_seeds(runs, game)
             counted = f"{table['games'].max():,} games"
             rows.append([players, "All", ahead(table, found), by_seat(table), "", "", "", counted])
-    headings = ["Players", "Seed", "Favoured", "The networks", "`heuristic`", "Verdict", "Networks agree", "Top rung"]
+    headings = ["Players", "Seed", "Favoured", "The networks", "`heuristic`", "Verdict", "Networks differ", "Top rung"]
     return markdown(headings, rows)
 
 
