@@ -14,16 +14,16 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from study import MEMBERS, ROOT, RUNS, config, pooled
+from study import MEMBERS, ROOT, RUNS, SCALE, config, pooled
 
 from durbar.experiments import fairness, load_results, load_trainings, ratings, seat_advantage, win_rates
 from durbar.experiments.analysis.tables import spoken
 from durbar.experiments.report.result import Result, read_result
-from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.statistics.members import across
+from durbar.experiments.statistics.estimates import SHARE
 from durbar.experiments.statistics.multiple import bonferroni
 from durbar.experiments.storage.trainings import CROSS_PLAY
 from durbar.experiments.studies.players import member_home
+from durbar.experiments.studies.rungs import Rung, Scale
 from durbar.experiments.wording import words
 
 PAGES = "README.md", "docs/studies.md", "docs/guide.md"
@@ -104,8 +104,8 @@ def over_seeds(runs: Path, game: str) -> pd.DataFrame:
     wins = [
         pd.concat(games(home).pivot(index="game_id", columns="seat", values="win") for home in own) for own in homes
     ]
-    seats = [across([mean_of(own[seat].to_numpy()) for own in wins], level=AT_ONCE) for seat in range(4)]
-    table = pd.DataFrame([seat.clipped(AT_ONCE) for seat in seats], columns=["win_rate", *INTERVAL])
+    top = Rung(game, Scale("wins", SHARE, [0, 1, 2, 3]), [own.to_numpy(float) for own in wins])
+    table = pd.DataFrame([top.value(seat).clipped(AT_ONCE) for seat in range(4)], columns=["win_rate", *INTERVAL])
     return table.assign(games=sum(map(len, wins)))
 
 
@@ -175,8 +175,15 @@ def head_starts(runs: Path) -> str:
         found = study(runs / f"even-{game}-{players}")
         falls = ["", ""] if found.fall is None else [points(line, "fall") for _, line in found.fall.iterrows()]
         starts, fresh = ", ".join(map(str, found.settings.values())) or "None", found.confirmation
+        gaps = ", then ".join(points(line, "gap") for _, line in fresh.iterrows())
         rows.append(
-            [f"{game.title()} for {players}", starts, f"{fresh['games'].min():,}", percents(fresh["gap"]), *falls]
+            [
+                f"{game.title()} for {players}",
+                starts,
+                f"{fresh['games'].min():,}",
+                gaps,
+                *falls,
+            ]
         )
     return markdown(
         ["Game", "Head starts", "Games", "The gap, and with them", "Its fall", "The fall with search"], rows
@@ -298,6 +305,8 @@ def rewritten(page: str, runs: Path, say: Callable[[str], None] = print) -> str:
 
 
 if __name__ == "__main__":
+    if SCALE < 1:
+        sys.exit("The docs describe the studies at their full size; unset DURBAR_STUDY_SCALE.")
     stored = Path(sys.argv[1]) if sys.argv[1:] else RUNS
     for path in map(ROOT.joinpath, PAGES):
         path.write_text(rewritten(path.read_text("utf-8"), stored), "utf-8")

@@ -36,7 +36,7 @@ class NetParameters(SearchSettings):
 
 
 class NetAgent(Agent):
-    """A trained network, with the search that it guides."""
+    """A trained network, with the search that it guides. Its file holds the defaults."""
 
     name, takes_bans = "net", True
     parameter_type = NetParameters

@@ -30,7 +30,7 @@ def agents(
 
     weights = load_agent("heuristic", load_game(game)).parameters if game else {}
     for name, agent in AGENTS.items():
-        _describe(name, (agent.__doc__ or "").partition("\n")[0], agent.parameter_type)
+        _describe(name, (agent.__doc__ or "").partition("\n")[0], agent.parameter_type, has_defaults=name != "net")
     for name, reference in installed_agents().items():
         echo(f"{name}: installed, as {reference}\n")
     echo("module:factory: your own bot, made by factory(game, seat, seed, **parameters).")
@@ -57,9 +57,9 @@ def check(
     echo(f"{game} passed all {len(found)} checks. They cannot tell whether its rules are the ones that you meant.")
 
 
-def _describe(name: str, summary: str, parameters: "type[Schema]") -> None:
+def _describe(name: str, summary: str, parameters: "type[Schema]", has_defaults: bool = True) -> None:
     echo(f"{name}: {summary}")
     for key, field in parameters.model_fields.items():
-        default = "" if field.default in (None, "") else f"={str(field.default).lower()}"
+        default = "" if field.default in (None, "") or not has_defaults else f"={str(field.default).lower()}"
         echo(f"  {key + default:<24} {field.description or ''}")
     echo()

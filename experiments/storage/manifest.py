@@ -96,8 +96,9 @@ class Variant:
         told = []
         for agent in (agent for agent in self.agents if not agent.knows_variant):
             command = ["durbar", "adapt", game, "--out", "DIR"]
-            if path := parse_spec(under(root, agent.spec, "path")).parameters.get("path"):
-                command += ["--agent", format_spec("net", {"path": path})]
+            given = parse_spec(under(root, agent.spec, "path")).parameters
+            if source := {key: given[key] for key in ("path", "member") if given.get(key)}:
+                command += ["--agent", format_spec("net", source)]
             doubt = f"{agent.name} was not trained on {self.label}, and may misjudge it."
             told.append(f"{doubt} To adapt it: {shlex.join(command)}")
         return told

@@ -26,6 +26,7 @@ from durbar.experiments.studies import ladder as ladders
 from durbar.experiments.studies import measuring, players
 from durbar.experiments.studies.judging import Played, judge
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
+from durbar.experiments.studies.measuring import pooled
 from durbar.experiments.studies.players import Players
 from durbar.experiments.studies.study import PLAN, Say, Study, later_seed, open_study
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
@@ -238,15 +239,15 @@ class _Assessment:
             self.say(f"{rung} plays itself: {words.count(games, 'game')}.")
             mirrors.append(self.play_members([rung], games, 2 * step, f"{RUNGS}/{step}"))
             if step:
-                duel = self.experiment([rung, ladder.agents[step - 1]], ladder.duels[step - 1], 2 * step - 1)
-                duels.append(self.study.play(duel, f"{DUELS}/{step}"))
+                pair = [rung, ladder.agents[step - 1]]
+                duels.append(pooled(self.play_members(pair, ladder.duels[step - 1], 2 * step - 1, f"{DUELS}/{step}")))
             if solution := players.solution_of(str(self.entries(rung)[0]["spec"]), self.game, self.objective):
                 solutions[mirrors[-1][0]["agent"].iloc[0]] = solution
         probe: pd.DataFrame | None = None
         if ladder.probe:
             self.say(f"{ladder.probe} plays a table of {ladder.agents[-1]}, to see what more search gains.")
-            duel = self.experiment([ladder.probe, ladder.agents[-1]], ladder.probe_games, PROBE)
-            probe = self.study.play(duel, f"{DUELS}/probe")
+            pair = [ladder.probe, ladder.agents[-1]]
+            probe = pooled(self.play_members(pair, ladder.probe_games, PROBE, f"{DUELS}/probe"))
         return Played(mirrors, duels, probe, solutions, not self.request.agents, self.best)
 
     def play_members(self, rungs: Sequence[str], games: int, stream: int, home: str) -> list[pd.DataFrame]:
@@ -273,9 +274,11 @@ class _Assessment:
         return measuring.Measures({strong: observed}, [played.solutions.get(strong)], weak)
 
     def announce(self, ladder: Ladder) -> None:
-        steps, games_in = range(len(ladder.agents)), self.study.games_in
-        games = [sum(map(games_in, self.homes(ladder.agents[step], f"{RUNGS}/{step}"))) for step in steps]
-        if rest := ladder.less(games, [games_in(f"{DUELS}/{step}") for step in steps[1:]]):
+        def played(home: str) -> list[int]:
+            homes = (self.homes(rung, f"{home}/{step}") for step, rung in enumerate(ladder.agents))
+            return [sum(map(self.study.games_in, own)) for own in homes]
+
+        if rest := ladder.less(played(RUNGS), played(DUELS)[1:]):
             duration = words.duration(self.costs.of_ladder(rest, self.game.players) / self.study.cores)
             cores = words.count(self.study.cores, "core")
             self.say(f"The ladder is {words.listed(ladder.agents)}. It will take about {duration} on {cores}.")

@@ -149,9 +149,10 @@ def strongest(agents: Rungs, costs: Costs, games: int, seconds: float) -> list[s
 def timed_ladder(agents: Sequence[str], costs: Costs, players: int, wanted: int, seconds: float) -> Ladder:
     """Every rung plays the games `wanted` if time allows. The cheaper ones share what that leaves."""
     least = max(MIN_GAMES, min(wanted, round_up(MIRROR_SHARE * seconds / sum(map(costs.of, agents)))))
-    spare = (MIRROR_SHARE + EXTRA_SHARE) * seconds - least * costs.of(dearest := max(agents, key=costs.of))
+    dearest = max(agents, key=costs.of)
+    spare = EXTRA_SHARE * seconds + max(MIRROR_SHARE * seconds - least * costs.of(dearest), 0)
     cheap = [agent for agent in agents if agent != dearest]
-    rate = max(spare, 0) / sum(costs.of(agent) ** 0.5 for agent in cheap)  # Neyman's shares, for the least variance
+    rate = spare / sum(costs.of(agent) ** 0.5 for agent in cheap)  # Neyman's shares, for the least variance
     more = {agent: min(MAX_GAMES, round_up(rate / costs.of(agent) ** 0.5)) for agent in cheap}
     games = [max(least, more.get(agent, 0)) for agent in agents]
     each = DUEL_SHARE * seconds / (len(agents) - 1)

@@ -67,7 +67,8 @@ def worth(
         raise InputError(f"{about.name} lists no gifts or bans; give its ruleset `levers`")
     agent = with_stored_version(request.agent, about, Path(out))
     name = _unhurried(agent)
-    is_open = agent == players.SHIPPED  # to the best that the game allows
+    # To the best that the game allows.
+    is_open = agent == players.SHIPPED or bool(members and players.Players(players.SHIPPED).stands_for(agent))
     players.check_members(members, not is_open)
     with naming("agent"):
         player = loads(name, about) if is_open else load_agent(name, about.game, search_folders())
@@ -125,7 +126,8 @@ def _good_players(
     seconds = min(TRAINING_SECONDS, (request.games or math.inf) / players.GAMES_FOR_A_SECOND / members)
     effort = players.Effort(seconds, members, request.seed, "wins", may_solve=False)  # a solution knows of no gifts
     (best,) = players.good_players([game], study, [NETWORKS], effort, say)
-    name = best.quickest(game)
+    simulations = parse_spec(request.agent).parameters.get("simulations")
+    name = best.searching(simulations) if simulations and best.name else best.quickest(game)
     entries = best.entries(name, study.folder.path)
     return name, [load_agent(str(entry["spec"]), game.game) for entry in entries], list(best.notices)
 

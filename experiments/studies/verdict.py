@@ -135,9 +135,15 @@ class Verdict:
             for pair in (best, int(then.means.argmax())), (int(then.means.argmin()), worst):
                 edge = self._interval(now.edge(*pair))
                 lasts = all(above.edge(*pair).value >= edge.value / 2 for above in self.rungs[strong + 1 :])
-                if lasts and self.matters[strong] and self._interval(then.edge(*pair)).high < 0 < edge.low:
+                is_clear = edge.low > 0 or self._rises_alone(pair[0], weak, strong)
+                if lasts and is_clear and self.matters[strong] and self._interval(then.edge(*pair)).high < 0:
                     return pair, then, now
         return None
+
+    def _rises_alone(self, seat: int, weak: int, strong: int) -> bool:
+        """From clearly under its share, to being the one seat that is clearly over it."""
+        ahead = np.flatnonzero(self.excesses[strong, :, 1] > 0).tolist()
+        return bool(self.excesses[weak, seat, 2] < 0 and ahead == [seat] == [self.rungs[strong].means.argmax()])
 
     @cached_property
     def kind(self) -> Kind:

@@ -49,7 +49,8 @@ def test_a_failure_is_one_line_and_a_status(tmp_path, agent, status, message):
 
 def test_the_lists_and_a_component_file(tmp_path):
     assert "free_deal=false" in durbar("games", cwd=tmp_path).stdout
-    assert "spite=" in durbar("agents", "ra", cwd=tmp_path).stdout
+    agents = durbar("agents", "ra", cwd=tmp_path).stdout
+    assert "spite=" in agents and "thrift " in agents and "thrift=" not in agents  # each network has its own
     assert [durbar("components", "ra", "--out", "mine.toml", cwd=tmp_path).returncode for _ in range(2)] == [0, 2]
     assert bytes(load_game(f"ra(components={tmp_path}/mine.toml)").ruleset.rules) == bytes(
         load_game("ra").ruleset.rules

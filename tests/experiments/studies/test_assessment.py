@@ -125,6 +125,13 @@ def test_each_game_gets_the_rungs_that_it_has(tmp_path, game, rungs):
     assert set(assess(game, tmp_path, games=4, workers=0, members=1).ratings.index) == set(rungs)
 
 
+def test_the_members_share_the_duels(tmp_path):
+    found = assess("ra(players=2)", tmp_path, games=8, workers=0, members=2)
+    assert found.duels["games"].tolist() == [8, 8]
+    for duel in "1", "2", "probe":
+        assert "member=1" in (tmp_path / "duels" / f"{duel}-1" / "manifest.json").read_text()
+
+
 def test_the_network_is_adapted_to_a_variant(tmp_path):
     game = "ra(players=2,ra_limit=3)"
     found = assess(game, tmp_path / "adapted", games=4, workers=0, members=1)

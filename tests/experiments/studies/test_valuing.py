@@ -58,6 +58,11 @@ def test_the_shipped_networks_take_turns(tmp_path):
     assert all(f"member={member}" in (tmp_path / "report.html").read_text() for member in (1, 2))
 
 
+def test_a_set_of_networks_may_search(tmp_path):
+    table = worth("ra(players=2,ra_limit=2)", tmp_path, "net(simulations=2)", games=20, workers=0, members=2)
+    assert read_result(tmp_path).agent == "adapted net(simulations=2)" and table["games"].max() == 100
+
+
 @pytest.mark.parametrize(("spec", "thing"), [("rajas(players=2)", "fame"), ("maharaja(last_turn=4)", "Aryans-2 army")])
 def test_the_other_games_have_gifts_and_bans(tmp_path, spec, thing):
     table = worth(spec, tmp_path, "heuristic", games=50, workers=0)

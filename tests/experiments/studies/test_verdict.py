@@ -106,6 +106,14 @@ def test_seats_that_tie_at_the_top_are_told_apart_by_the_whole_ladder():
     assert found["fades", (1, 3)] >= 36, found
 
 
+def test_a_favourite_that_was_an_underdog_changes_sides_though_the_networks_differ_on_its_lead(random):
+    """As in Maharaja."""
+    weak = Rung("heuristic", scale(4), [played(random, [0.11, 0.74, 0.13, 0.02], 8000)])
+    members = [played(random, [yellow, 0.78 - yellow, 0.07, 0.15], 2000) for yellow in (0.42, 0.45, 0.5, 0.56)]
+    verdict = Verdict([weak, Rung("net", scale(4), members)], MARGIN)
+    assert verdict.top.edge(0, 1).interval()[0] < 0 and (verdict.kind, verdict.reversal[0]) == ("changes sides", (0, 1))
+
+
 def test_the_answer_names_the_strongest_players_favourite_and_every_seat():
     rates = [0.11, 0.74, 0.13, 0.02], [0.45, 0.3, 0.07, 0.18]
     (verdict,) = verdicts_on(rates, (5000, 5000), 1)

@@ -98,6 +98,11 @@ def test_a_bad_league_is_refused(vault, tmp_path, changes, message):
 
 
 @pytest.mark.long
+def test_the_advice_to_adapt_names_the_member(tmp_path):
+    run({"game": "ra(track_size=6)", "agents": ["net(member=2,simulations=0)"], "games": 4}, tmp_path, workers=0)
+    assert "--out DIR --agent 'net(member=2)'" in (tmp_path / "summary.json").read_text()
+
+
 @pytest.mark.long
 def test_a_short_adaptation_to_long_games_does_no_harm(tmp_path):
     adapted = adapt("maharaja", tmp_path / "network", rounds=40, seed=21, workers=0).replace(")", ",simulations=0)")
