@@ -101,10 +101,10 @@ def findings(table: pd.DataFrame, overall: pd.DataFrame, levers: Levers, period_
 def _in_all(overall: pd.DataFrame, period_name: str) -> list[str]:
     if overall.empty:
         return []
-    best = overall.iloc[0]
+    best = overall.iloc[int(overall["ci_low"].argmax())]
     gain = words.difference("wins", *best[["win", "ci_low", "ci_high"]])
     most = words.difference("wins", overall["most"].max())
     return [
-        f"Over every {period_name} in which it can be given, the best gift seems to be {best.name}: it adds {gain}. "
+        f"Over every {period_name} in which it can be given, the gift with the surest gain is {best.name}: it adds {gain}. "
         f"Allowing for the choice among {len(overall)}, none adds more than {most}."
     ]
