@@ -105,6 +105,6 @@ def _in_all(overall: pd.DataFrame, period_name: str) -> list[str]:
     gain = words.difference("wins", *best[["win", "ci_low", "ci_high"]])
     most = words.difference("wins", overall["most"].max())
     return [
-        f"Over every {period_name} in which it can be given, the gift with the surest gain is {best.name}: it adds {gain}. "
-        f"Allowing for the choice among {len(overall)}, none adds more than {most}."
+        f"Over every {period_name} in which it can be given, the gift with the surest gain is {best.name}: "
+        f"it adds {gain}. Allowing for the choice among {len(overall)}, none adds more than {most}."
     ]
