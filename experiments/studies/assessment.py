@@ -26,7 +26,6 @@ from durbar.experiments.studies import ladder as ladders
 from durbar.experiments.studies import measuring, players
 from durbar.experiments.studies.judging import Played, judge
 from durbar.experiments.studies.ladder import Allowance, Costs, Ladder
-from durbar.experiments.studies.measuring import pooled
 from durbar.experiments.studies.players import Players
 from durbar.experiments.studies.study import PLAN, Say, Study, later_seed, open_study
 from durbar.experiments.tournament.config import MAX_AGENTS, MAX_GAMES
@@ -240,15 +239,17 @@ class _Assessment:
             mirrors.append(self.play_members([rung], games, 2 * step, f"{RUNGS}/{step}"))
             if step:
                 pair = [rung, ladder.agents[step - 1]]
-                duels.append(pooled(self.play_members(pair, ladder.duels[step - 1], 2 * step - 1, f"{DUELS}/{step}")))
+                duels.append(self.duel(pair, ladder.duels[step - 1], 2 * step - 1, str(step)))
             if solution := players.solution_of(str(self.entries(rung)[0]["spec"]), self.game, self.objective):
                 solutions[mirrors[-1][0]["agent"].iloc[0]] = solution
         probe: pd.DataFrame | None = None
         if ladder.probe:
             self.say(f"{ladder.probe} plays a table of {ladder.agents[-1]}, to see what more search gains.")
-            pair = [ladder.probe, ladder.agents[-1]]
-            probe = pooled(self.play_members(pair, ladder.probe_games, PROBE, f"{DUELS}/probe"))
+            probe = self.duel([ladder.probe, ladder.agents[-1]], ladder.probe_games, PROBE, "probe")
         return Played(mirrors, duels, probe, solutions, not self.request.agents, self.best)
+
+    def duel(self, pair: Sequence[str], games: int, stream: int, name: str) -> pd.DataFrame:
+        return measuring.pooled(self.play_members(pair, games, stream, f"{DUELS}/{name}"))
 
     def play_members(self, rungs: Sequence[str], games: int, stream: int, home: str) -> list[pd.DataFrame]:
         """The first rung's members share the games, each in a run of its own."""

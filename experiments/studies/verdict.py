@@ -124,10 +124,10 @@ class Verdict:
 
     @cached_property
     def reversal(self) -> tuple[Pair, Rung, Rung] | None:
-        """Two seats, a rung at which the first is clearly behind, and a stronger one at which it is clearly ahead.
+        """Two seats, a rung at which the first is clearly behind, and a stronger one at which it is ahead.
 
-        Any rungs above that one must lean at least half as far. A lean within the margin, which shows or not as the
-        luck falls, is an edge that has faded.
+        The lead is clear, or else that seat rises alone. Any rungs above must lean at least half as far. A lean within
+        the margin, which shows or not as the luck falls, is an edge that has faded.
         """
         for strong, weak in combinations(np.flatnonzero(self.is_uneven)[::-1], 2):
             now, then = self.rungs[strong], self.rungs[weak]
