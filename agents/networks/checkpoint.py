@@ -12,10 +12,11 @@ from typing import Any, Literal
 import numpy as np
 import safetensors
 import safetensors.numpy
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from durbar.agents.networks.carrying import names_of, with_actions, with_inputs
 from durbar.agents.networks.code import ModelCode
+from durbar.agents.networks.derived import SeatInputs, derived_features
 from durbar.agents.networks.lookahead import VALUE_OUTPUTS
 from durbar.agents.networks.reading import Reading, size_now
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH, Layers
@@ -77,6 +78,7 @@ class Description(Schema):
     rules_version: int | str
     variant: str = ""  # a hash of the packed rules and components; format 1 has none
     features: int = Field(default=0, ge=0)  # the version of the `Features` that it reads, or 0 for the observation
+    seat_inputs: list[list[NonNegativeInt]] | None = None  # if those are derived, and not a playbook's
     is_best_response: bool = False  # it was trained as the only one of its kind at the table
     advice: int = Field(default=0, ge=0)  # the version of the heuristic that advises it, or 0
     lead_scale: float = Field(default=1.0, gt=0)  # points
@@ -156,7 +158,9 @@ def describe(game: AnyGame, **details: Any) -> Description:
     return Description(**played, durbar_version=VERSION, variant=variant_hash(game), **details)
 
 
-def features_of(ruleset: Ruleset[Any, Any]) -> Features:
+def features_of(ruleset: Ruleset[Any, Any], seats: SeatInputs | None = None) -> Features:
+    if seats is not None:
+        return derived_features(ruleset, seats)
     if (playbook := playbook_for(ruleset)) is None or playbook.features is None:
         raise InputError(f"{ruleset.name} has no playbook with features; train on its observation instead")
     return playbook.features
@@ -176,8 +180,7 @@ def dense_shapes(game: AnyGame, reading: Reading | None, hidden: Sequence[int]) 
     return shapes
 
 
-def feature_shapes(ruleset: Ruleset[Any, Any], hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
-    features = features_of(ruleset)
+def feature_shapes(features: Features, hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
     first = width_of(features.table) + width_of(features.part), hidden[0]
     value = [first, *((2 * below, above) for below, above in pairwise(hidden)), (hidden[-1], VALUE_OUTPUTS)]
     return [value, list(pairwise([width_of(features.context) + width_of(features.option), *policy, 1]))]
@@ -265,7 +268,7 @@ def carried(checkpoint: Checkpoint, game: AnyGame) -> Checkpoint:
 
 
 def _for_copy(checkpoint: Checkpoint, original: Ruleset[Any, Any], copy: Ruleset[Any, Any]) -> Checkpoint:
-    if not checkpoint.description.features:
+    if not checkpoint.description.features or checkpoint.description.seat_inputs is not None:
         return checkpoint
     both = features_of(original), features_of(copy)
     value = with_inputs(checkpoint.layers, *(names_of(one.table, one.part) for one in both))
@@ -294,7 +297,7 @@ def check_fit(checkpoint: Checkpoint, game: AnyGame, path: Path | None) -> None:
         _check_tensor(description, game, path)
         return
     if description.features:
-        wanted = feature_shapes(game.compiled(), *widths)
+        wanted = feature_shapes(features_of(game.compiled(), description.seat_inputs), *widths)
     else:
         reading = description.reading and description.reading.model_copy(
             update={"size": size_now(game, description.reading)}
@@ -330,7 +333,8 @@ def _check_versions(description: Description, game: AnyGame, path: Path | None) 
         raise InputError(
             f"{path}: needs version {description.advice} of the heuristic, which is not here; upgrade Durbar"
         )
-    if description.features and description.features != (here := features_of(game.compiled()).version):
+    here = description.features and features_of(game.compiled(), description.seat_inputs).version
+    if description.features != here:
         raise InputError(f"{path}: reads version {description.features} of the features, and these are {here}")
 
 

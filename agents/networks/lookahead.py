@@ -39,6 +39,7 @@ from durbar.engine.kernel import (
     Kernel,
     apply,
     begins_turn,
+    check_length,
     legal_actions,
     to_move,
     turn_mark,
@@ -86,7 +87,7 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
     restart(network.chance, leaf.seed, leaf.trial)
     mover = leaf.mover
     last_mark = turn_mark(game, leaf.root)
-    turns = 0
+    turns = played = 0
     while mover != TERMINAL:
         if mover == CHANCE:
             action = draw_outcome(network.chance, game, state)
@@ -99,6 +100,8 @@ def look_ahead(network: FeatureNetwork, leaf: Leaf) -> None:
                 recall_turn(network, leaf)
                 return
             action = choose(network, leaf, mover, turns)
+        played += 1
+        check_length(game, played)
         mover = apply(game, state, action)
     final_values(game, state, network.lead_scale, leaf.values)
 

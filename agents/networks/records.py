@@ -6,6 +6,7 @@ from typing import Any
 
 from durbar.agents.networks.checkpoint import Checkpoint, features_of, width_of
 from durbar.agents.networks.dense import Advisor, DenseNetwork, evaluate_observation
+from durbar.agents.networks.derived import derived_knowledge
 from durbar.agents.networks.lookahead import FeatureNetwork, Reader, look_ahead
 from durbar.agents.networks.memo import make_memo
 from durbar.agents.networks.tower import make_tower
@@ -74,11 +75,13 @@ def dense_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep
 
 
 def feature_network(ruleset: Ruleset[Any, Any], checkpoint: Checkpoint, keep: Keep) -> FeatureNetwork:
-    features, description = features_of(ruleset), checkpoint.description
+    description = checkpoint.description
+    features = features_of(ruleset, seats := description.seat_inputs)
+    known = _knowledge(ruleset, 1) if seats is None else derived_knowledge(ruleset, seats, description.lead_scale, keep)
     reader = Reader(
         position=features.position.address,
         choice=features.choice.address,
-        knowledge=keep(_knowledge(ruleset, 1)),
+        knowledge=keep(known),
         part_size=width_of(features.part),
         most_parts=ruleset.players + features.extra_parts,
     )

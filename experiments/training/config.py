@@ -3,21 +3,24 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
-from durbar.agents.networks.checkpoint import MAX_SIMULATIONS, SearchSettings
+from durbar.agents.networks.checkpoint import MAX_SIMULATIONS, Description, SearchSettings
 from durbar.agents.networks.tower import MAX_LAYERS, MAX_WIDTH
-from durbar.engine.inputs import InputError, Schema, one_of
+from durbar.engine.inputs import InputError, Schema, find, one_of
 from durbar.engine.ruleset import MAX_HEAD_START
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Widths = Annotated[list[Annotated[int, Field(ge=1, le=MAX_WIDTH)]], Field(min_length=1, max_length=MAX_LAYERS)]
-PAST = "past"
+PAST, DERIVED = "past", "derived"
+FEATURES = {"true": True, "false": False, DERIVED: DERIVED}
 
 
 class NetworkConfig(Schema):
     hidden: Widths = Field(default=[128, 64, 64])
-    features: bool = False
+    features: Annotated[bool | str, PlainValidator(lambda given: FEATURES[find("choice", str(given), FEATURES)])] = (
+        False
+    )
     policy: Widths = Field(default=[64, 64])
     advice: bool = False
     start_from: str = ""
@@ -30,6 +33,11 @@ class NetworkConfig(Schema):
         if self.model and self.features:
             raise InputError("a model reads the observation, and not features; leave one of them out")
         return self
+
+
+def features_in(network: Description) -> bool | str:
+    """As `network.features` says it."""
+    return bool(network.features) if network.seat_inputs is None else DERIVED
 
 
 class SelfPlayConfig(Schema):

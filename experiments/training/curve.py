@@ -10,13 +10,14 @@ from durbar.engine.inputs import fold
 from durbar.experiments.cluster.workers import Workers
 from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.training.config import PAST
-from durbar.experiments.training.evaluation import TELLING_GAMES, Match, Row, measure
+from durbar.experiments.training.evaluation import TELLING_GAMES, Match, Row, edge, measure
 from durbar.experiments.training.pacing import EVALUATING
 from durbar.experiments.training.plan import Plan
 
 STREAM = 2  # of randomness
 LEAST_SECONDS = 1.0  # for an opponent, at the end
 CHEAP = 0.3  # the share of the time for `past`, beside another opponent's 1
+CHECKS, CHECK_GAMES, CHECKING, CAUTION = 4, 20_000, 0.01, 4  # see `sound_sharpness`; each takes that share of the time
 
 
 class Examiner:
@@ -53,6 +54,17 @@ class Examiner:
             self._spent[name] += spent  # type: ignore[assignment]
             self._game_seconds[name] = spent / rows[-1]["games"]
         return rows
+
+    def sound_sharpness(self, pool: Workers, network: Checkpoint) -> float:
+        """Where playouts are mostly luck, they overrule a better policy. Search then gets less say, until it is no
+        longer shown to lose to the policy alone."""
+        search, seconds = self.plan.config.search, max(60 * self.plan.config.minutes * CHECKING, LEAST_SECONDS)
+        for sharpness in (search.sharpness / CAUTION**step for step in range(CHECKS)):
+            match = self._match(PAST, network.searching(sharpness=sharpness), network)
+            played = measure(pool, match._replace(simulations=search.simulations), CHECK_GAMES, seconds)
+            if edge(played, self.plan)[2] > 0:
+                break
+        return sharpness
 
     def telling(self, rows: list[Row]) -> list[Row]:
         """Without those that time cut too short to say anything."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from durbar.agents.registry import loads, searcher
 from durbar.engine.games import AnyGame
-from durbar.experiments.training.config import PAST
+from durbar.experiments.training.config import DERIVED, PAST
 from durbar.experiments.training.survey import Survey
 
 MINUTES = 5
@@ -22,7 +22,7 @@ _LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98, "policy_weight": 1.5}
 _WITH_FEATURES = {
     "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
     "search": {"simulations": 32, "horizon": 2, "sharpness": 150},
-    "learner": {"learning_rate": 0.002, "averaging": 0.99},
+    "learner": {"batch": 1024, "learning_rate": 0.002, "averaging": 0.99},
 }
 
 
@@ -34,8 +34,10 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any], has_model:
         found["minutes"] = MINUTES
     elif game.ruleset and not has_model:
         return found
-    if given.get("network", {}).get("features"):
-        return found | _WITH_FEATURES
+    # Among many inputs and much luck, values cannot tell one move from another unless play goes on from each.
+    derives = game.ruleset and game.ruleset.observation_size >= FEW_INPUTS and survey.has_chance and not has_model
+    if features := given.get("network", {}).get("features", derives and DERIVED):
+        return found | _WITH_FEATURES | {"network": {"features": features, "hidden": [128, 64]}}
     if game.hidden_information or game.draws_for_itself:
         found["evaluation"]["simulations"] = 0
     if game.hidden_information:

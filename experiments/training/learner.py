@@ -1,5 +1,6 @@
 """What the trainer asks of a learner: an `actor` that plays, to `learn`, and for a `checkpoint`."""
 
+import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -21,7 +22,7 @@ from durbar.agents.playing.selfplay import Style
 from durbar.engine.inputs import InputError
 from durbar.experiments.hosting.parcel import Parcel
 from durbar.experiments.training.buffer import Ring
-from durbar.experiments.training.config import TrainingConfig
+from durbar.experiments.training.config import DERIVED, TrainingConfig, features_in
 from durbar.experiments.training.descent import Descent, Losses
 from durbar.experiments.training.plan import Plan
 from durbar.experiments.training.tasks import Actor, Job, Played
@@ -89,14 +90,15 @@ class Learner(ABC):
         path, network, description = self.plan.start_from, self.config.network, earlier.description
         if description.game != self.plan.game.name:
             raise InputError(f"{path}: is for {description.game}; give another")
-        if description.reading and description.parameters["players"] != self.game.players:
+        features = features_in(description)
+        if (description.reading or features == DERIVED) and description.parameters["players"] != self.game.players:
             raise InputError(f"{path}: is for {description.parameters['players']} players; give another")
         if description.advice:
             raise InputError(f"{path}: takes the heuristic's advice, so it plays but cannot be trained; give another")
         if bool(description.model) != bool(self.plan.model):
             raise InputError(f"{path}: has no model of yours to start from; leave one of the two out")
-        if network.features != bool(description.features):
-            raise InputError(f"{path}: needs network.features = {str(not network.features).lower()}; set that")
+        if network.features != features:
+            raise InputError(f"{path}: needs network.features = {json.dumps(features)}; set that")
         for key, widths in zip(
             ("hidden", "policy"), map(hidden_widths, filter(None, (earlier.layers, earlier.policy))), strict=False
         ):

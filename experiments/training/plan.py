@@ -23,7 +23,7 @@ from durbar.engine.loading.usercode import UserCode, search_folders
 from durbar.engine.ruleset import Ruleset
 from durbar.experiments.storage.files import locate
 from durbar.experiments.training import defaults
-from durbar.experiments.training.config import PAST, TrainingConfig
+from durbar.experiments.training.config import DERIVED, PAST, TrainingConfig, features_in
 from durbar.experiments.training.survey import Survey, make_survey
 
 Source = str | PathLike[str] | Mapping[str, Any]
@@ -161,7 +161,7 @@ def _check_against(game: AnyGame, config: TrainingConfig, has_model: bool) -> No
             load_agent("heuristic", game.game)
     if config.network.features:
         with naming("network"):
-            features_of(game.compiled())
+            features_of(game.compiled(), [] if config.network.features == DERIVED else None)
     takes_points = type(game.ruleset).add_points is not Ruleset.add_points if game.ruleset else bool(game.head_starts)
     if config.self_play.head_starts and not takes_points:
         way = "add_points" if game.ruleset else "parameters head_start_0, head_start_1 and so on"
@@ -175,7 +175,8 @@ def _check_against(game: AnyGame, config: TrainingConfig, has_model: bool) -> No
 def _recipe_of(path: Path) -> dict[str, Any]:
     """What is left out follows the earlier network: its aim, its shape and, if it reads features, its recipe."""
     earlier = read_checkpoint(path).description
-    recipe = earlier.training.get("config", {}) | {"search": earlier.search.model_dump()}
+    recipe = merged({"network": {"features": features_in(earlier)}}, earlier.training.get("config", {}))
+    recipe |= {"search": earlier.search.model_dump()}
     sections = ("network", "self_play", "learner", "search") if earlier.features else ("network",)
     return {"objective": earlier.objective} | {
         section: {

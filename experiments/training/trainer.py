@@ -165,7 +165,9 @@ class Trainer:
 
     def evaluate(self, pool: Workers) -> None:
         """Add a point to the curve, and keep a snapshot."""
-        progress, losses = self.progress, self.mean_losses()
+        progress, losses, config = self.progress, self.mean_losses(), self.plan.config
+        if self.is_over and config.minutes and config.network.features and not self.plan.sets("search", "sharpness"):
+            progress.pace["search"] = {"sharpness": self.examiner.sound_sharpness(pool, self.network())}
         earlier = self.folder.snapshots(progress.round // 2) or self.folder.snapshots(progress.round - 1)[:1]
         past = read_checkpoint(earlier[-1]) if earlier else self.learner.earlier
         rows = self.examiner.examine(pool, self.network(), past, sum(self._round_seconds), self.is_over)
@@ -255,7 +257,7 @@ class Trainer:
         config = self.config.model_dump(exclude={"minutes"}) | {"rounds": max(self.config.rounds, self.progress.round)}
         network = self.learner.checkpoint(
             pacing.decay(self.progress.round, config["rounds"] if self.config.rounds else 0)
-        )
+        ).searching(sharpness=self.config.search.sharpness)
         return network.described(training={"config": config, **self.progress.totals(), "caveat": self.plan.game.caveat})
 
     def random(self, stream: int, number: int) -> np.random.Generator:

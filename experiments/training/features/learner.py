@@ -16,10 +16,12 @@ from durbar.agents.networks.checkpoint import (
     feature_shapes,
     features_of,
 )
+from durbar.agents.networks.derived import find_seat_inputs
 from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Positions
 from durbar.agents.playing.selfplay.examples import Choices, Turns, make_choices, make_turns
 from durbar.experiments.training import tasks
+from durbar.experiments.training.config import DERIVED
 from durbar.experiments.training.features.losses import losses
 from durbar.experiments.training.learner import Learner
 
@@ -39,8 +41,13 @@ class FeatureLearner(Learner):
         return sum(column.nbytes for column in Positions.blank(self.game.compiled(), 1))
 
     def describe(self, **details: Any) -> Description:
-        scale = self.earlier.description.lead_scale if self.earlier else self.plan.survey.lead_scale
-        return describe(self.game, features=features_of(self.game.compiled()).version, lead_scale=scale, **details)
+        if self.earlier:
+            scale, seats = self.earlier.description.lead_scale, self.earlier.description.seat_inputs
+        else:
+            scale = self.plan.survey.lead_scale
+            seats = find_seat_inputs(self.game) if self.config.network.features == DERIVED else None
+        version = features_of(self.game.compiled(), seats).version
+        return describe(self.game, features=version, seat_inputs=seats, lead_scale=scale, **details)
 
     def boldness(self, games: int) -> float:
         """A trained network that fits the luck of its first few games is worse than it was."""
@@ -51,7 +58,7 @@ class FeatureLearner(Learner):
         return earlier
 
     def shapes(self, hidden: Sequence[int], policy: Sequence[int]) -> list[Shapes]:
-        return feature_shapes(self.game.compiled(), hidden, policy)
+        return feature_shapes(features_of(self.game.compiled(), self.description.seat_inputs), hidden, policy)
 
     def network_of(self, towers: list[Any]) -> Checkpoint:
         return Checkpoint(self.description, *towers)

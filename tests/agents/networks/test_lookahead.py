@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes, load_checkpoint
+from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes, features_of, load_checkpoint
 from durbar.agents.networks.lookahead import choose, evaluate_turn, look_ahead
 from durbar.agents.networks.records import Memory, feature_network
 from durbar.agents.playing.selfplay import Opponent, Style, self_play
@@ -29,7 +29,7 @@ STYLE = Style(simulations=4, keep=0.3, turns=0.5, candidates=3, noise=1, blunder
 
 
 def network_for(game, scale=1.0, **search):
-    random, shapes = np.random.default_rng(0), feature_shapes(game.ruleset, [70, 20, 9], [130, 5])
+    random, shapes = np.random.default_rng(0), feature_shapes(features_of(game.ruleset), [70, 20, 9], [130, 5])
     towers = [
         [
             (random.normal(0, scale / rows**0.5, (rows, width)), random.normal(0, scale / 4, width))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes
+from durbar.agents.networks.checkpoint import Checkpoint, describe, feature_shapes, features_of
 from durbar.agents.playing.appraiser import appraiser_for
 from durbar.agents.registry import load_agent
 from durbar.engine import load_game
@@ -20,7 +20,7 @@ def test_luck_has_a_mean_of_zero_for_a_judge_of_nonsense(saved):
     ruleset = state.get_game().ruleset
     towers = [
         [(random.normal(size=shape), np.zeros(shape[1])) for shape in tower]
-        for tower in feature_shapes(ruleset, [8], [8])
+        for tower in feature_shapes(features_of(ruleset), [8], [8])
     ]
     judge = appraiser_for(
         load_agent(
