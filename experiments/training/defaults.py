@@ -17,7 +17,6 @@ ISMCTS_BUDGET = 5e4  # which runs in Python
 FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 256
 
 
-_SHARPENING = {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}
 _LEARNER = {"batch": 512, "reuse": 2.0, "averaging": 0.98, "policy_weight": 1.5}
 _WITH_FEATURES = {
     "self_play": {"simulations": 6, "turns": 0.25, "trace": 0.6, "memory": 0.85},
@@ -46,8 +45,7 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any], has_model:
 
 
 def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
-    """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp."""
-    play, search = dict(_SHARPENING), {"sharpness": 30.0}
+    play, search = _loosely(survey), {"sharpness": 30.0}
     if game.ruleset and game.ruleset.observation_size < FEW_INPUTS:
         play |= {"simulations": 24, "trace": 0.5}
     elif game.ruleset and survey.has_chance:  # moves differ by little there, so loose play would be near random
@@ -68,7 +66,7 @@ def _for_open_play(game: AnyGame, survey: Survey) -> dict[str, Any]:
 
 def _for_model(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """As for a game in Python, since here too each position is dear."""
-    play = _SHARPENING | _batched(survey) | {"simulations": 2}
+    play = _loosely(survey) | _batched(survey) | {"simulations": 2}
     search = {"sharpness": 100.0 if survey.has_chance else 30.0, "simulations": 0 if game.draws_for_itself else 16}
     return {"self_play": play, "search": search, "learner": _LEARNER}
 
@@ -78,6 +76,14 @@ def _for_hidden_hands(survey: Survey) -> dict[str, Any]:
     play = {"simulations": 1, "sharpness": 4.0, "memory": 0.975, "blunders": round(min(0.4 / survey.decisions, 0.1), 4)}
     learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5, "batch": 1024}
     return {"self_play": _batched(survey) | play, "search": {"simulations": 0}, "learner": learner}
+
+
+def _loosely(survey: Survey) -> dict[str, Any]:
+    """Play starts loose, so that values are learnt widely before the policy settles, and ends sharp. But without luck,
+    sharp play is the same few games again and again, and the network forgets how to meet any other."""
+    if survey.has_chance:
+        return {"sharpness": 10.0, "sharpening": 20.0, "blunders": 0.03}
+    return {"sharpness": 10.0, "sharpening": 2.0, "blunders": round(min(3 / survey.decisions, 0.15), 4)}
 
 
 def _batched(survey: Survey) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """One decision in each of many games, and what a network is to learn from it.
 
 The policy learns from the values of the moves, as it does from a search in compiled self-play. Values learn from a
-TD(lambda) return in which the judge's estimates stand in for the moves and the luck that did not happen.
+TD(lambda) return in which the judge's estimates stand in for the moves and the luck that did not happen. What
+follows a blunder counts for little in it (Retrace), so play can stray widely and still learn the values of good play.
 
 Where something is hidden, a blunder would teach the other seats to misread their rivals, so blunders are weighed out by
 importance sampling. And the move that was made is credited with how the game really went on (a doubly robust estimate),
@@ -89,8 +90,8 @@ def take_step(
     chosen = _draw(played[leaves.rows, leaves.moves] * leaves.odds, leaves.rows, random)
     reached, made = [leaves.nodes[index] for index in chosen.tolist()], (rows, leaves.moves[chosen])
 
-    policy, weight = intended if hides else played, np.maximum(weights[rows, movers], LEAST_WEIGHT)
-    ratios, credits = policy[made] / played[made], np.zeros(is_tried.shape)
+    weight = np.maximum(weights[rows, movers], LEAST_WEIGHT)
+    ratios, credits = intended[made] / played[made], np.zeros(is_tried.shape)
     if hides:
         weights *= np.where(np.arange(weights.shape[1]) == movers[:, None], 1, ratios[:, None])
         credits[made] = weight * style.sharpness / played[made]
@@ -108,7 +109,7 @@ def take_step(
         tilts=weight[:, None] * tilts,
         spread=float((even * np.square(q - (even * q).sum(axis=1, keepdims=True))).sum()),
         credits=credits,
-        expected=(policy[..., None] * by_move).sum(axis=1),
+        expected=(intended[..., None] * by_move).sum(axis=1),
         reached=values[chosen],
         traces=style.trace * np.minimum(ratios, 1),
         viewed=viewed,
