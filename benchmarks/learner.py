@@ -14,13 +14,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyspiel
+from open_spiel.python import policy
+from open_spiel.python.algorithms import exploitability as measures
 
 from durbar.agents.registry import load_agent
-from durbar.agents.solutions.solving import best_response
 from durbar.engine.games import playable
-from durbar.experiments import exploit, run, train, win_rates
+from durbar.experiments import exploit, load_table, run, train, win_rates
 from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
@@ -40,16 +40,24 @@ class Row(NamedTuple):
 def against(opponent: str, games: int, game: str, folder: Path, search: str = "") -> Figure:
     agents = [{"name": "net", "spec": f"net(path={folder / NETWORK}{search})"}, {"name": "table", "spec": opponent}]
     config = {"game": game, "agents": agents, "games": games, "schedule": "gauntlet", "seed": SEED}
-    found = win_rates(run(config, folder.with_name(f"{folder.name}-games"))).loc["net"]
+    found = win_rates(run(config, out := folder.with_name(f"{folder.name}-games"))).loc["net"]
     rate, low, high = found[["win_rate", "ci_low", "ci_high"]].tolist()
-    return rate, f"{words.percent(rate, low, high)} of {games:,} against {opponent}"
+    seconds = load_table(out, "times").set_index("agent")["cpu_seconds"]
+    cost = f"at {seconds['net'] / seconds['table']:.3g} times its cost for a move"
+    return rate, f"{words.percent(rate, low, high)} of {games:,} against {opponent}, {cost}"
 
 
 def exploitability(game: str, folder: Path) -> Figure:
-    about = playable(game)
-    bot = load_agent(f"net(path={folder / NETWORK})", about.game).bot(0, 0)
-    value = float(np.mean(best_response(about, "returns", lambda state: bot.step_with_policy(state)[0]).facts.returns))
-    return value, f"exploitable by {value:.3f}"
+    value, solved = (_exploitability(game, agent) for agent in (f"net(path={folder / NETWORK})", "optimal"))
+    return value, f"exploitable by {value:.3f}, and optimal by {solved:.4f}"
+
+
+def _exploitability(spec: str, agent: str) -> float:
+    """By OpenSpiel's own measure."""
+    game = playable(spec).game
+    bot = load_agent(agent, game).bot(0, 0)
+    table = policy.tabular_policy_from_callable(game, lambda state: bot.step_with_policy(state)[0])
+    return float(measures.exploitability(game, table))
 
 
 class Thrifty:
@@ -68,7 +76,7 @@ class Thrifty:
 
 policy_against = partial(against, search=",simulations=0")
 ROWS = {
-    "hog": Row("hog:Hog", 2, "48.5%", partial(policy_against, "pig:Perfect", 40_000)),
+    "hog": Row("hog:Hog", 2, "48.5%", partial(policy_against, "pig:Perfect", 20_000)),
     "pig": Row("pig", 2, "48.5%", partial(policy_against, "pig:Perfect", 20_000)),
     "great_rolled_ones": Row(
         "great_rolled_ones:GreatRolledOnes", 2, "48.5%", partial(policy_against, "great_rolled_ones:Perfect", 20_000)
