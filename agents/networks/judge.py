@@ -29,6 +29,8 @@ from durbar.engine.compiled.vectors import LANES, Lanes
 from durbar.engine.games import AnyGame
 from durbar.engine.kernel import TERMINAL
 
+MAGNETISM = 0.5  # where the magnet lies, from even odds at 0 to the long average of the policy at 1
+
 
 @entry
 def run_rows(
@@ -89,11 +91,16 @@ class NetworkJudge(Judge):
         actions, is_legal = padded_actions(nodes)
         hints = self._effects(nodes, is_legal, leads)
         self.reader.add_effects(inputs, effects := self.reader.effects(actions, hints), are_past=False)
-        wanted = np.full((len(nodes), 1 + actions.shape[1]), 2 * self.players)
+        logs = self._logs(self.tower, inputs, actions, hints, is_legal)
+        return Policies(logs, actions, hints, inputs, leads, self.reader.firsts(seats), effects)
+
+    def _logs(
+        self, tower: Head, inputs: np.ndarray, actions: np.ndarray, hints: np.ndarray, is_legal: np.ndarray
+    ) -> np.ndarray:
+        wanted = np.full((len(inputs), 1 + actions.shape[1]), 2 * self.players)
         wanted[:, 1:] += 1 + actions
-        head = self.tower.outputs(inputs, wanted)
-        logits = np.where(is_legal, head[:, 1:] + head[:, :1] * hints, -np.inf)
-        return Policies(log_softmax(logits), actions, hints, inputs, leads, self.reader.firsts(seats), effects)
+        head = tower.outputs(inputs, wanted)
+        return log_softmax(np.where(is_legal, head[:, 1:] + head[:, :1] * hints, -np.inf))
 
     def estimate(self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None) -> Views:
         if effects is None and self.reading.hinted:
@@ -141,9 +148,14 @@ class NetworkJudge(Judge):
 class CriticJudge(NetworkJudge):
     """Its policy is the seat's own, and its values the critic's."""
 
-    def __init__(self, game: AnyGame, network: Checkpoint) -> None:
+    def __init__(self, game: AnyGame, network: Checkpoint, average: Checkpoint) -> None:
         super().__init__(game, network)
-        self.critic = Dense(network.critic)
+        self.critic, self.average = Dense(network.critic), _first_tower(game, average)
+
+    def magnet(self, policies: Policies) -> np.ndarray:
+        """A pull towards even odds alone steadies play, but leaves it loose enough to exploit."""
+        is_legal = np.isfinite(policies.logs)
+        return MAGNETISM * self._logs(self.average, policies.inputs, policies.actions, policies.hints, is_legal)
 
     def estimate(self, nodes: Sequence[Node], seats: np.ndarray, effects: np.ndarray | None) -> Views:
         players, states = self.players, [node.state for node in nodes]

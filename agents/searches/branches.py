@@ -173,6 +173,10 @@ class Judge(ABC):
                 return action
         return None
 
+    def magnet(self, policies: Policies) -> np.ndarray:
+        """The logits towards which self-play pulls those policies."""
+        return np.zeros(policies.logs.shape)
+
     @abstractmethod
     def policies(self, nodes: Sequence[Node]) -> Policies:
         """Each from its mover's seat."""

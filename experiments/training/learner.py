@@ -122,7 +122,10 @@ class Learner(ABC):
 
         Where seats bluff, play that lags behind learning goes round in circles, so there the latest weights play.
         """
-        return self._job(self.descent.playing_towers(averaged=not self.game.hidden_information), number, done)
+        job = self._job(self.descent.playing_towers(), number, done)
+        if not self.game.hidden_information:
+            return job
+        return self._job(self.descent.playing_towers(averaged=False), number, done)._replace(average=job.network)
 
     def learn(self, results: Sequence[Played], rates: Mapping[int, float], random: np.random.Generator) -> np.ndarray:
         """Take each of the steps, by its number, at its share of the learning rate. Returns the `LOSSES` of each."""

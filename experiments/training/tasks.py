@@ -29,6 +29,7 @@ class Job(NamedTuple):
     length: float = 1  # of a game, about, in decisions
     is_taught: bool = False  # the heuristic plays itself
     past: Sequence[Checkpoint] = ()  # the league's earlier selves, which play without search
+    average: Checkpoint | None = None  # of the network's weights, where the latest ones play
 
     def opponents(self) -> list[Opponent]:
         selves = [NetAgent(self.parcel.game, {"simulations": 0}, network) for network in self.past]

@@ -42,7 +42,7 @@ class Step(NamedTuple):
     movers: np.ndarray
     is_kept: np.ndarray
     policies: Policies
-    flattened: np.ndarray  # the policy's logits, pulled towards even odds
+    flattened: np.ndarray  # the policy's logits, pulled towards the judge's magnet
     tilts: np.ndarray  # what each move's advantage adds to those
     spread: float  # the advantages' sum of squares
     credits: np.ndarray  # by move: what a target gains for each unit that the game goes on better than was thought
@@ -95,7 +95,7 @@ def take_step(
     if hides:
         weights *= np.where(np.arange(weights.shape[1]) == movers[:, None], 1, ratios[:, None])
         credits[made] = weight * style.sharpness / played[made]
-    pull = (1 - style.memory) * np.maximum(policies.logs, LEAST_LOGIT)  # towards even odds
+    pull = (1 - style.memory) * (policies.logs.clip(LEAST_LOGIT) - judge.magnet(policies).clip(LEAST_LOGIT))
     viewed = np.flatnonzero(
         is_open[chosen] & is_kept & (judge.values_apart | (np.array([one.mover for one in reached]) != movers))
     )

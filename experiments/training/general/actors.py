@@ -25,7 +25,8 @@ def compiled_lessons(job: Job, seed: int) -> Rows:
 
 def batched_lessons(job: Job, seed: int) -> Rows:
     game = any_game(job.parcel.game)
-    judge = (CriticJudge if game.hidden_information else NetworkJudge)(game, job.network)
+    network, average = job.network, job.average or job.network
+    judge = CriticJudge(game, network, average) if game.hidden_information else NetworkJudge(game, network)
     table = BatchedSelfPlay(judge, job.style, seed, [one.agent for one in job.opponents()])
     gc.freeze()  # or each of its many small objects brings a walk through all that libraries have loaded nearer
     try:
