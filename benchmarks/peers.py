@@ -1,7 +1,7 @@
 """OpenSpiel's own learners on two rows of `learner.py`, with as much CPU time as `durbar train` has there.
 
-    pip install torch flax chex
-    python benchmarks/peers.py [nfsp] [alpha_zero] [--cpu-minutes 10] [--out runs/peers]
+    pip install torch dm-tree flax chex
+    python benchmarks/peers.py [nfsp] [alpha_zero] [--cpu-minutes 8] [--out runs/peers]
 
 Both have the settings of OpenSpiel's examples, but for two that favour them here: NFSP's optimiser is Adam, and
 AlphaZero's network is an MLP, which plays many times the games of its default ResNet.
@@ -99,7 +99,7 @@ def main() -> None:
     peers = {"nfsp": nfsp, "alpha_zero": alpha_zero}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peers", nargs="*", default=list(peers))
-    parser.add_argument("--cpu-minutes", type=float, default=10)
+    parser.add_argument("--cpu-minutes", type=float, default=8)
     parser.add_argument("--out", type=Path, default=Path("runs/peers"))
     arguments = parser.parse_args()
     for name in arguments.peers:

@@ -63,7 +63,7 @@ class NetAgent(Agent):
         settings = description.search.model_dump() | asked
         for name, fixed in PLAYOUTS.items():
             if not description.features and settings.pop(name) != fixed:
-                raise InputError(f"net: {name} has no effect on a network that reads the observation; leave it out")
+                raise InputError(f"net: {name} has no effect on a network without features; leave it out")
         if settings["simulations"] and self.about.hidden_information:
             raise InputError(f"net: a search would see the hidden information of {self.about.name}; use simulations=0")
         self.network = self._stored.searching(**settings)

@@ -6,7 +6,7 @@ import pytest
 
 from durbar.agents.kinds.net import NetAgent
 from durbar.agents.networks.checkpoint import Checkpoint, dense_shapes, describe
-from durbar.agents.networks.judge import NetworkJudge
+from durbar.agents.networks.judge import CriticJudge, NetworkJudge
 from durbar.agents.networks.reading import fit_reading
 from durbar.agents.playing.selfplay import Style
 from durbar.agents.playing.selfplay.batched import BatchedSelfPlay
@@ -88,3 +88,21 @@ def test_self_plays_returns_are_unbiased_however_wrong_its_values_are():
     assert at_start.mean() == pytest.approx(
         (737 + 80) / 1260, abs=3 * float(at_start.std()) / len(at_start) ** 0.5 + 0.01
     )
+
+
+def test_a_blunder_takes_nothing_from_the_value_of_a_won_position():
+    game, checkpoint = network("tic_tac_toe", scale=0)
+    judge = NetworkJudge(game, checkpoint.searching(lead_weight=0))
+    judge.takes_wins = False
+    lessons = BatchedSelfPlay(judge, Style(simulations=9, sharpness=1000.0, blunders=0.5), 0).play(500, 7.6)
+    is_legal = np.isfinite(lessons.targets)
+    # Its values are all 1/2, so with no forced move ahead only a win can make another move look bad.
+    can_win = (is_legal & (lessons.targets < -20)).any(axis=1) & (is_legal.sum(axis=1) > 2)
+    assert can_win.sum() > 50 and lessons.values[can_win, :2].max(axis=1) == pytest.approx(1)
+
+
+def test_with_hidden_hands_a_policy_is_pulled_halfway_to_its_average():
+    (game, latest), (_, average) = network("kuhn_poker"), network("kuhn_poker", scale=0)
+    average.layers[-1][1][-1] = 3  # it likes to bet
+    lessons = BatchedSelfPlay(CriticJudge(game, latest, average), Style(simulations=1, sharpness=0.0, memory=0), 0)
+    assert np.diff(lessons.play(50, 2.3).targets) == pytest.approx(1.5, abs=0.01)

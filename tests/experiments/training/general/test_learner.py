@@ -1,6 +1,8 @@
 """Short forms of `benchmarks/learner.py`, and what minutes come to."""
 
 import json
+import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,9 @@ from durbar.engine import InputError
 from durbar.engine.games import playable
 from durbar.experiments import adapt, train
 from durbar.experiments.cli.main import app
+from durbar.experiments.cluster.workers import start_workers
+from durbar.experiments.training.curve import Examiner
+from durbar.experiments.training.plan import read_plan
 from tests.guess import OPEN, write_game
 from tests.solved import pig
 
@@ -112,3 +117,27 @@ def test_an_opponent_whose_data_has_changed_is_played_again(tmp_path, monkeypatc
         Path("miss").write_text(miss)
         rates.append(train(config, "out", workers=0)["win_rate"].iloc[-1])
     assert rates[1] - rates[0] == pytest.approx(0.5)  # it has lost every game in which it guesses
+
+
+def test_a_large_compiled_game_with_luck_is_read_by_derived_features(tmp_path):
+    train({"game": "ra(players=2)", "minutes": 0.01, "evaluation": UNWATCHED}, tmp_path / "two", workers=0)
+    path = tmp_path / "two" / "network.safetensors"
+    assert read_checkpoint(path).description.training["config"]["network"]["features"] == "derived"
+    adapted = adapt("ra(players=2,head_start_0=1)", tmp_path / "on", agent=f"net(path={path})", rounds=1, workers=0)
+    assert load_agent(adapted, playable("ra(players=2)").game).network.description.seat_inputs
+    with pytest.raises(InputError, match="is for 2 players"):
+        train({"game": "ra(players=3)", "network": {"start_from": str(path)}}, tmp_path / "three", workers=0)
+    with pytest.raises(InputError, match='features = "derived"'):
+        train({"game": "ra(players=2)", "network": {"start_from": str(path), "features": True}}, tmp_path, workers=0)
+
+
+def test_a_search_that_loses_to_its_own_policy_gets_less_say(monkeypatch):
+    monkeypatch.setattr("durbar.experiments.training.curve.LEAST_SECONDS", math.inf)
+    monkeypatch.setattr("durbar.experiments.training.curve.CHECK_GAMES", 200)
+    plan = read_plan({"game": "ra(players=2)", "minutes": 1})
+    sound = load_agent("net(version=2)", plan.game.game).network
+    *hidden, (weights, biases) = sound.layers
+    perverse = replace(sound, layers=[*hidden, (weights * np.float32([-9, -9, 1]), biases)])
+    with start_workers(0) as pool:
+        kept, lowered = (Examiner(plan).sound_sharpness(pool, network) for network in (sound, perverse))
+    assert kept == plan.config.search.sharpness > 4 * lowered
