@@ -25,7 +25,13 @@ from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = "examples/hog", "examples/tricks", "examples/scripts", "tests/solved", "benchmarks"
+FOLDERS = (
+    "tests/solved",
+    "examples/hog",
+    "examples/tricks",
+    "examples/scripts",
+    "benchmarks",
+)  # the first hides a script
 SEED = 9009  # of the games that judge a network, which no training uses
 Figure = tuple[float, str]  # and how to show it
 

@@ -3,8 +3,8 @@
     pip install torch dm-tree flax chex
     python benchmarks/peers.py [nfsp] [alpha_zero] [--cpu-minutes 8] [--out runs/peers]
 
-Both have the settings of OpenSpiel's examples, but for two that favour them here: NFSP's optimiser is Adam, and
-AlphaZero's network is an MLP, which plays many times the games of its default ResNet.
+Both have the settings of OpenSpiel's examples, but for those that favour them here: NFSP's optimiser is Adam, and
+AlphaZero's network is a compiled MLP, which plays many times the games of its default ResNet.
 """
 
 import argparse
@@ -58,8 +58,15 @@ def nfsp(seconds: float, out: Path) -> str:
 def alpha_zero(seconds: float, out: Path) -> str:
     """It runs in processes of its own and stops only at a count of steps, so it is ended from outside."""
     flags = {"game": "connect_four", "path": out.resolve(), "nn_model": "mlp", "nn_width": WIDTH, "nn_depth": DEPTH}
-    flags |= {"actors": 1, "evaluators": 0, "max_steps": 0, "checkpoint_freq": 1}
-    command = [sys.executable, "-m", "open_spiel.python.examples.alpha_zero"]
+    flags |= {
+        "actors": 1,
+        "evaluators": 0,
+        "max_steps": 0,
+        "checkpoint_freq": 1,
+        "verbosity": -1,
+        "temperature_drop": 10,
+    }
+    command = [sys.executable, str(Path(__file__).with_name("quick_alpha_zero.py"))]
     if not out.exists():
         learner = psutil.Popen(command + [f"--{key}={one}" for key, one in flags.items()], stdout=subprocess.DEVNULL)
         family = [learner]
@@ -86,11 +93,12 @@ class AlphaZero:
 
 @cache
 def _evaluator(folder: str, step: int) -> mcts.Evaluator:
-    from open_spiel.python.algorithms.alpha_zero import evaluator, model_linen
+    from open_spiel.python.algorithms.alpha_zero import evaluator
+    from quick_alpha_zero import Model
 
     game = pyspiel.load_game("connect_four")
     sizes = game.observation_tensor_shape(), game.num_distinct_actions(), WIDTH, DEPTH
-    model = model_linen.Model.build_model("mlp", *sizes, weight_decay=1e-4, learning_rate=1e-3, path=folder)
+    model = Model.build_model("mlp", *sizes, weight_decay=1e-4, learning_rate=1e-3, path=folder)
     model.load_checkpoint(step)
     return evaluator.AlphaZeroEvaluator(game, model)
 

@@ -17,7 +17,8 @@ from durbar.experiments.training.plan import Plan
 STREAM = 2  # of randomness
 LEAST_SECONDS = 1.0  # for an opponent, at the end
 CHEAP = 0.3  # the share of the time for `past`, beside another opponent's 1
-CHECKS, CHECK_GAMES, CHECKING, CAUTION = 4, 20_000, 0.01, 4  # see `sound_sharpness`; each takes that share of the time
+SAYS = 1, 1 / 4, 1 / 16  # the shares of its sharpness with which search is checked
+CHECK_GAMES, CHECKING = 20_000, 0.01  # and the games and the share of the time that each check may take
 
 
 class Examiner:
@@ -59,12 +60,12 @@ class Examiner:
         """Where playouts are mostly luck, they overrule a better policy. Search then gets less say, until it is no
         longer shown to lose to the policy alone."""
         search, seconds = self.plan.config.search, max(60 * self.plan.config.minutes * CHECKING, LEAST_SECONDS)
-        for sharpness in (search.sharpness / CAUTION**step for step in range(CHECKS)):
+        for sharpness in (search.sharpness * share for share in SAYS):
             match = self._match(PAST, network.searching(sharpness=sharpness), network)
             played = measure(pool, match._replace(simulations=search.simulations), CHECK_GAMES, seconds)
             if edge(played, self.plan)[2] > 0:
-                break
-        return sharpness
+                return sharpness
+        return 0.0
 
     def telling(self, rows: list[Row]) -> list[Row]:
         """Without those that time cut too short to say anything."""

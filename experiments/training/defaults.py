@@ -33,8 +33,8 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any], has_model:
         found["minutes"] = MINUTES
     elif game.ruleset and not has_model:
         return found
-    # Among many inputs and much luck, values cannot tell one move from another unless play goes on from each.
-    derives = game.ruleset and game.ruleset.observation_size >= FEW_INPUTS and survey.has_chance and not has_model
+    # Amid luck, values cannot rank moves unless play goes on from each, which only compiled rules can afford.
+    derives = game.ruleset and survey.has_chance and not has_model
     if features := given.get("network", {}).get("features", derives and DERIVED):
         return found | _WITH_FEATURES | {"network": {"features": features, "hidden": [128, 64]}}
     if game.hidden_information or game.draws_for_itself:

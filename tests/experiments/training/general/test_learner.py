@@ -119,7 +119,7 @@ def test_an_opponent_whose_data_has_changed_is_played_again(tmp_path, monkeypatc
     assert rates[1] - rates[0] == pytest.approx(0.5)  # it has lost every game in which it guesses
 
 
-def test_a_large_compiled_game_with_luck_is_read_by_derived_features(tmp_path):
+def test_a_compiled_game_with_luck_is_read_by_derived_features(tmp_path):
     train({"game": "ra(players=2)", "minutes": 0.01, "evaluation": UNWATCHED}, tmp_path / "two", workers=0)
     path = tmp_path / "two" / "network.safetensors"
     assert read_checkpoint(path).description.training["config"]["network"]["features"] == "derived"
