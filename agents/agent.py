@@ -100,9 +100,15 @@ class Agent:
     def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
         """For an agent that judges positions, and has no compiled `search`.
 
-        A row for each decision: each seat's chance to win, and then its lead in points, or NaN.
+        A row for each decision: each seat's chance to win, and then its lead in points, or NaN. If it plays for
+        returns, those take the place of the leads.
         """
         raise NotImplementedError
+
+    @property
+    def objective(self) -> str:
+        """What it plays for."""
+        return self.about.objective
 
     @property
     def runs_compiled(self) -> bool:

@@ -73,6 +73,10 @@ class ModelAgent(UsersAgent):
     def judges_positions(self) -> bool:
         return True
 
+    @property
+    def objective(self) -> str:
+        return "wins"
+
     def with_simulations(self, simulations: int) -> Self:
         """It shares this one's evaluator."""
         if simulations == self.simulations or not self.simulations:

@@ -125,12 +125,16 @@ class NetAgent(Agent):
     def judges_positions(self) -> bool:
         return super().judges_positions or self.best_first is not None
 
+    @property
+    def objective(self) -> str:
+        return self.network.description.objective
+
     def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
         assert self.best_first is not None
         nodes, judge = list(map(Node.at, states)), self.best_first.judge
         seats = np.array([node.mover for node in nodes])
         values = judge.values([judge.settled(node) for node in nodes], seats)[0]
-        scale = np.nan if self.network.description.model else abs(judge.payoffs.lead_scale)
+        scale = np.nan if self.network.description.model and self.objective == "wins" else abs(judge.payoffs.lead_scale)
         return values * np.repeat([1, scale], self.about.players)
 
     def opinion(self, state: pyspiel.State, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -57,8 +57,13 @@ class OptimalAgent(Agent):
         return bool(self.solution.wins.size)
 
     def judge(self, states: Sequence[pyspiel.State]) -> np.ndarray:
-        wins = self.solution.wins[[self.solution.place(decision_key(self._rules, state)) for state in states]]
-        return np.hstack([wins, np.full(wins.shape, np.nan)])
+        places = [self.solution.place(decision_key(self._rules, state)) for state in states]
+        wins, returns = self.solution.wins[places], self.solution.returns
+        return np.hstack([wins, returns[places] if returns.size else np.full(wins.shape, np.nan)])
+
+    @property
+    def objective(self) -> str:
+        return self.solution.facts.objective
 
     def python_bot(self, seat: int, seed: int) -> pyspiel.Bot:
         return PolicyBot(self.policy, seed)

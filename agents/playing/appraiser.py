@@ -33,7 +33,7 @@ class Moves(NamedTuple):
 
     priors: np.ndarray
     visits: np.ndarray
-    wins: np.ndarray  # (actions, players)
+    results: np.ndarray  # (actions, players): chances to win, or returns where it is `judged_by` those
     leads: np.ndarray  # points over the table's mean, at the end
     best: int  # its place
     is_solved: bool = False  # and so exact
@@ -48,8 +48,13 @@ def appraiser_for(agent: Agent) -> "Appraiser":
     return SearchAppraiser(agent, agent.search) if agent.search else StateAppraiser(agent)
 
 
+def judged_by(agent: Agent) -> str:
+    """Compiled searches and rollouts count wins, with leads beside them."""
+    return "wins" if agent.ruleset else agent.objective
+
+
 def require_open_play(game: AnyGame) -> None:
-    """Positions are judged, and played out, by their chances to win with everything in view."""
+    """Positions are judged, and played out, with everything in view."""
     if reason := closed_because(game):
         raise InputError(f"{game.name} {reason}; `durbar run` compares players, and `advise` alone gives a policy")
 
@@ -58,8 +63,6 @@ def closed_because(game: AnyGame) -> str:
     reasons = {
         "hides information, which a judge of its positions would see": game.hidden_information,
         "draws on a generator of its own, so its chances are unknown": game.draws_for_itself,
-        "is played for returns, and positions are judged by chances to win": not game.ruleset
-        and game.objective != "wins",
     }
     return next((reason for reason, holds in reasons.items() if holds), "")
 
@@ -88,9 +91,9 @@ class Appraiser(ABC):
         actions = position.choices()
         trials = self._trials(budget / len(actions))
         priors = self._priors(position)
-        wins, leads = self._split(np.array([self._mean(position, action, seed, trials) for action in actions]))
-        best = self._scores(priors, wins[:, position.mover]).argmax()
-        return Moves(priors, np.full(len(actions), trials), wins, leads, int(best))
+        results, leads = self._split(np.array([self._mean(position, action, seed, trials) for action in actions]))
+        best = self._scores(priors, results[:, position.mover]).argmax()
+        return Moves(priors, np.full(len(actions), trials), results, leads, int(best))
 
     def compare(self, turn: Sequence[tuple[AnyPosition, int]], seed: int) -> list[Moves]:
         """As `moves`, for judging one seat's unbroken run of decisions, each with the place of the move played.
@@ -104,12 +107,12 @@ class Appraiser(ABC):
             moves = self.solve(position, self.moves(position, seed, 1))
             if not moves.is_solved and (moves.best != played or (not ahead and len(turn) > 1)):
                 for index in {moves.best, played}:
-                    moves.wins[index], moves.leads[index] = self._look_again(position, index, seed)
-                for figures, later in zip((moves.wins, moves.leads), ahead, strict=False):
+                    moves.results[index], moves.leads[index] = self._look_again(position, index, seed)
+                for figures, later in zip((moves.results, moves.leads), ahead, strict=False):
                     figures[played] = _better(figures[played], later, position.mover)
                 ahead = [
                     _better(figures[played], figures[moves.best], position.mover)
-                    for figures in (moves.wins, moves.leads)
+                    for figures in (moves.results, moves.leads)
                 ]
             seen.append(moves)
         return seen[::-1]
@@ -117,8 +120,8 @@ class Appraiser(ABC):
     def _look_again(self, position: AnyPosition, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
         return self._split(self._mean(position, position.choices()[index], ~seed, self._trials(BUDGET)))
 
-    def wins(self, position: AnyPosition, seed: int) -> np.ndarray:
-        """Each seat's chance, where no seat has a move to make."""
+    def results(self, position: AnyPosition, seed: int) -> np.ndarray:
+        """Each seat's, where no seat has a move to make."""
         return self._mean(position, STAY, seed, self._trials(0.5))[: self.players]
 
     @abstractmethod
@@ -136,8 +139,8 @@ class Appraiser(ABC):
     @abstractmethod
     def _priors(self, position: AnyPosition) -> np.ndarray: ...
 
-    def _scores(self, priors: np.ndarray, wins: np.ndarray) -> np.ndarray:
-        return wins
+    def _scores(self, priors: np.ndarray, results: np.ndarray) -> np.ndarray:
+        return results
 
     def _trials(self, share: float) -> int:
         return max(1, round(share * self.simulations / STRATA)) * STRATA
@@ -181,8 +184,8 @@ class SearchAppraiser(Appraiser):
         find_priors(self.search.evaluator, address_of(position.state))
         return np.array(list(self.search.evaluator.leaf.priors)[: len(position.choices())])
 
-    def _scores(self, priors: np.ndarray, wins: np.ndarray) -> np.ndarray:
-        return self.search.scores(priors, wins)
+    def _scores(self, priors: np.ndarray, results: np.ndarray) -> np.ndarray:
+        return self.search.scores(priors, results)
 
 
 class StateAppraiser(Appraiser):
@@ -192,7 +195,7 @@ class StateAppraiser(Appraiser):
 
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent, STATE_SIMULATIONS)
-        self._quick = agent.without_search()
+        self._quick, self._objective = agent.without_search(), judged_by(agent)
 
     def searched(self, position: AnyPosition, seed: int) -> Moves:
         priors, visits = self.agent.opinion(state_at(self.game, position), seed)
@@ -224,12 +227,13 @@ class StateAppraiser(Appraiser):
         is_over = np.array([state.is_terminal() for state in states])
         found = np.empty((len(states), 2 * self.players))
         if is_over.any():
-            found[is_over] = [final_result(self.game, state) for state in compress(states, is_over)]
+            found[is_over] = [final_result(self.game, state, self._objective) for state in compress(states, is_over)]
         if not is_over.all():
-            found[~is_over] = self._quick.judge(list(compress(states, ~is_over)))
+            judged = self._quick.judge(list(compress(states, ~is_over)))
+            found[~is_over] = judged if self._objective == "wins" else np.tile(judged[:, self.players :], 2)
         values = np.zeros(VALUES)
         values[: self.players], values[LEADS : LEADS + self.players] = np.split(np.array(weights) @ found, 2)
-        if not (self.game.has_points and self.agent.network):
+        if not (self.game.has_points and self.agent.network and self._objective == "wins"):
             values[LEADS:] = np.nan
         return values
 
@@ -255,11 +259,12 @@ def _next_decisions(state: pyspiel.State, trials: float, generator: random.Rando
     yield state, 1.0
 
 
-def final_result(game: AnyGame, state: pyspiel.State) -> np.ndarray:
-    """Of a finished game: each seat's share of the win, and then its lead, which is above zero for a good score."""
+def final_result(game: AnyGame, state: pyspiel.State, objective: str) -> np.ndarray:
+    """Of a finished game: each seat's share of the win or its return, and then its lead. More is always better."""
     scores, ranks = map(np.array, game.standings(state))
-    leads = (scores - scores.mean()) * (-1 if game.lowest_wins else 1)
-    return np.concatenate([(ranks == 1) / (ranks == 1).sum(), leads])
+    returns = scores * (-1 if game.lowest_wins else 1)
+    results = (ranks == 1) / (ranks == 1).sum() if objective == "wins" else returns
+    return np.concatenate([results, returns - returns.mean()])
 
 
 def _better(one: np.ndarray, other: np.ndarray, seat: int) -> np.ndarray:

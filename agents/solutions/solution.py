@@ -45,10 +45,13 @@ class Solution:
     actions: np.ndarray
     odds: np.ndarray
     wins: np.ndarray  # by decision and seat; empty where something is hidden, and for a best response
+    returns: np.ndarray  # likewise, and empty unless it plays for them
 
     @classmethod
-    def of(cls, facts: Facts, graph: Graph, keys: np.ndarray, odds: np.ndarray, wins: Any = None) -> "Solution":
-        """`keys` say by which key each of the graph's nodes is to be looked up. `wins` are by node too."""
+    def of(
+        cls, facts: Facts, graph: Graph, keys: np.ndarray, odds: np.ndarray, wins: Any = None, returns: Any = None
+    ) -> "Solution":
+        """`keys` say by which key each of the graph's nodes is to be looked up. The figures are by node too."""
         decisions = np.flatnonzero(graph.movers >= 0)
         distinct, places = np.unique(keys[decisions], return_index=True)
         ranks = np.full(len(keys), -1)
@@ -57,8 +60,8 @@ class Solution:
         moves = np.flatnonzero((owners >= 0) & (odds > 0))
         moves = moves[np.argsort(owners[moves], kind="stable")]
         first = np.searchsorted(owners[moves], np.arange(len(distinct) + 1)).astype(np.int32)
-        chances = np.array([] if wins is None else wins[decisions[places]], np.float32)
-        return cls(facts, distinct, first, graph.actions[moves], odds[moves].astype(np.float32), chances)
+        figures = (np.array([] if one is None else one[decisions[places]], np.float32) for one in (wins, returns))
+        return cls(facts, distinct, first, graph.actions[moves], odds[moves].astype(np.float32), *figures)
 
     def place(self, key: int) -> int:
         place = int(self.keys.searchsorted(key))
@@ -76,7 +79,7 @@ class Solution:
 
     def to_bytes(self) -> bytes:
         facts = self.facts.model_dump(exclude={"format_version", "durbar_version"})
-        return tensor_file(facts, self.arrays() | {"wins": self.wins})
+        return tensor_file(facts, self.arrays() | {"wins": self.wins, "returns": self.returns})
 
 
 def behaviour_of(rules: Rules) -> int:
@@ -92,13 +95,14 @@ def decision_key(rules: Rules, state: pyspiel.State) -> int:
 
 def load_solution(path: Path, game: AnyGame) -> Solution:
     metadata, arrays = read_tensors(path)
-    wanted = {"keys": np.int64, "first": np.int32, "actions": np.int32, "odds": np.float32, "wins": np.float32}
+    wanted = {"keys": np.int64, "first": np.int32, "actions": np.int32, "odds": np.float32}
+    wanted |= {"wins": np.float32, "returns": np.float32}
     if {name: values.dtype for name, values in arrays.items()} != wanted:
         raise InputError(f"{path}: holds no solution; leave the path out to solve the game")
     found = Solution(validate(Facts, metadata, str(path)), **arrays)
     rows = np.diff(found.first, prepend=-1, append=len(found.actions) + 1)
     is_whole = len(found.first) == len(found.keys) + 1 and len(found.odds) == len(found.actions) and rows.min() >= 1
-    if not is_whole or found.wins.shape not in ((0,), (len(found.keys), game.players)):
+    if not is_whole or {found.wins.shape, found.returns.shape} - {(0,), (len(found.keys), game.players)}:
         raise InputError(f"{path}: is damaged; copy it again")
     if found.facts.behaviour != behaviour_of(rules_of(game, found.facts.view)):
         raise InputError(f"{path}: solves {found.facts.game} as it was, which plays differently from this game")

@@ -121,7 +121,8 @@ def solve(game: AnyGame, objective: str) -> Solution:
             _last.clear()
             if game.head_starts:
                 _last[_but_for_head_starts(game)] = rules.view, graph
-            return Solution.of(facts, graph, graph.keys, odds, wins)
+            aims = _sign(game) * returns if objective == "returns" else None
+            return Solution.of(facts, graph, graph.keys, odds, wins, aims)
     raise InputError(f"{game.name} does not play alike twice; `durbar check` may say why")
 
 

@@ -33,7 +33,7 @@ def advise(
     state = read_situation(position, consent(trust))
     with show_progress("rollouts") as show:
         table = advising.advise(state, agent, rollouts, seed, show=show)
-    order = ["prior", "visits", "win", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
+    order = ["prior", "visits", "win", "return", "ci_low", "ci_high", "gap", "gap_low", "gap_high", "lead", "turn"]
     shown = table[[name for name in order if name in table]].dropna(axis=1, how="all")
     hidden = []
     if "turn" in table and (table["turn"] == table.index).all():
@@ -68,6 +68,7 @@ def review(
     from durbar.experiments.replay.recover import open_game
     from durbar.experiments.storage.files import check_replaceable, write_for_user
     from durbar.experiments.strategy import reviewing
+    from durbar.experiments.strategy.asking import RESULT
     from durbar.experiments.wording import display
 
     found = open_game(source, game_id, consent(trust))
@@ -77,14 +78,17 @@ def review(
     check_replaceable(page, csv)
     table = reviewing.review_game(found.game, found.actions, agent, rollouts=rollouts, seed=seed)
     names = pd.Index(any_game(found.game).seat_names, name="seat")
+    objective = table.attrs["objective"]
     totals = {
         "agent": found.agents,
+        "given_away": table.attrs["seats"]["given_away"] if objective == "returns" else None,
         "points_given_away": table.attrs["seats"]["points_given_away"],
         "blunders": [int(table["blunder"][table["seat"] == seat].sum()) for seat in range(len(names))],
         "luck": table.attrs["seats"]["luck"],
-        "win": table.filter(regex=r"^win_\d").iloc[-1].to_numpy(),
+        RESULT[objective]: table[table.attrs["results"]].iloc[-1].to_numpy(),
     }
     seats = pd.DataFrame(totals, names).dropna(axis=1)  # some judges do not foresee points
+    seats.attrs["objective"] = objective
     display.console().print(display.terminal_table(seats, "Over the whole game", () if rollouts else ("blunders",)))
     display.say(*table.attrs["findings"])
     title = source.name if game_id is None else f"Game {game_id} of {found.variant}"

@@ -3,7 +3,8 @@
 /**
  * @typedef {{ said: string, told: string[], mover: number, period: number }} Line
  * @typedef {{ move: number, kind: string, note: string, better?: number | null }} Note
- * @typedef {{ wins: number[][], notes: Note[], findings: string[], given_away: number[], luck: number[] }} Marks
+ * @typedef {{ objective: string, wins: number[][], notes: Note[], findings: string[], given_away: number[],
+ *   luck: number[] }} Marks
  */
 
 const COLOURS = ["#c93a32", "#b58500", "#1f7a8c", "#4a4a55", "#6b5bb5", "#2e8b57", "#b0467e", "#22201c"];
@@ -24,6 +25,34 @@ export function seatColour(name, seat) {
  */
 function addSentence(item, words, className = "") {
   return item.appendChild(Object.assign(document.createElement("p"), { textContent: words, className }));
+}
+
+/**
+ * A chance to win, or a return.
+ * @param {{ objective?: string } | null} judged A review or a hint.
+ * @param {number | undefined} value
+ */
+export function result(judged, value, digits = 0) {
+  if (typeof value !== "number") return "";
+  return judged?.objective === "returns"
+    ? value.toFixed(Math.abs(value) < 100 ? 2 : 0)
+    : `${(100 * value).toFixed(digits)}%`;
+}
+
+/**
+ * The foot and the top of a review's graph.
+ * @param {Marks} marks
+ */
+function extent({ objective, wins }) {
+  const all = objective === "returns" ? wins.flat() : [0, 1];
+  return [all.reduce((one, other) => Math.min(one, other)), all.reduce((one, other) => Math.max(one, other))];
+}
+
+/** @param {Marks} marks */
+export function graphLegend(marks) {
+  const shown = marks.objective === "returns" ? "expected returns" : "chances to win";
+  const [low, high] = extent(marks).map((end) => result(marks, end));
+  return `The graph shows ${shown}, from ${low} to ${high}. Red bars mark blunders, and green ones the luckiest moments.`;
 }
 
 /**
@@ -117,6 +146,7 @@ export class Log {
  */
 export function drawGraph(graph, marks, lines, seats, pick) {
   const last = marks.wins.length - 1;
+  const [low, high] = extent(marks);
   /** @type {(points: number[][], colour: string, width: number) => Element} */
   const draw = (points, colour, width) => {
     const line = graph.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "polyline"));
@@ -135,6 +165,7 @@ export function drawGraph(graph, marks, lines, seats, pick) {
       width,
     );
   graph.replaceChildren();
+  graph.ariaLabel = graphLegend(marks);
   graph.setAttribute("viewBox", `0 -2 ${last} 104`);
   lines.forEach((line, at) => at && line.period !== lines[at - 1].period && bar(at, "#e6e3dd", 1));
   for (const { move, kind } of marks.notes) {
@@ -142,7 +173,7 @@ export function drawGraph(graph, marks, lines, seats, pick) {
   }
   seats.forEach((name, seat) => {
     draw(
-      marks.wins.map((wins, at) => [at, 100 - 100 * wins[seat]]),
+      marks.wins.map((wins, at) => [at, (100 * (high - wins[seat])) / (high - low || 1)]),
       seatColour(name, seat),
       1.5,
     );

@@ -1,5 +1,5 @@
 // The replay page. It is written into the page after log.js, without its import.
-import { betterMove, drawGraph, Log, seatColour } from "./log.js";
+import { betterMove, drawGraph, graphLegend, Log, result, seatColour } from "./log.js";
 
 const $ = (/** @type {string} */ id) => /** @type {any} */ (document.getElementById(id));
 const bytes = Uint8Array.from(atob($("game").textContent), (letter) => letter.charCodeAt(0));
@@ -16,6 +16,7 @@ let timer = 0;
 log.write(0, game.log);
 log.annotate(game.review?.notes ?? []);
 const moveCursor = game.review && drawGraph($("graph"), game.review, game.log, game.seats, show);
+if (game.review) $("legend").textContent = graphLegend(game.review);
 document.querySelectorAll("td.key").forEach((key, seat) => {
   /** @type {HTMLElement} */ (key).style.setProperty("--colour", seatColour(game.seats[seat], seat));
 });
@@ -30,7 +31,7 @@ function show(at) {
   }
   document.querySelectorAll("td.score").forEach((cell, seat) => (cell.textContent = `${scores[seat]}`));
   document.querySelectorAll("td.chance").forEach((cell, seat) => {
-    cell.textContent = `${Math.round(100 * (game.review?.wins[now][seat] ?? 0))}%`;
+    cell.textContent = result(game.review, game.review?.wins[now][seat]);
   });
   moveCursor?.(now);
   $("where").textContent = `After action ${now} of ${last}`;

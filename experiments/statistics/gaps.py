@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.statistics.estimates import LEVEL, Estimate
+from durbar.experiments.statistics.estimates import LEVEL, SHARE, Bounds, Estimate
 from durbar.experiments.statistics.multiple import bonferroni
 
 Pair = tuple[int, int]  # the one taken to be ahead, and the one behind
@@ -45,10 +45,10 @@ def gap(leads: Leads) -> Interval:
     return Interval(max(values), max(0.0, *lows), max(highs))
 
 
-def behind(shares: np.ndarray, best: int) -> list[Interval]:
+def behind(results: np.ndarray, best: int, bounds: Bounds = SHARE) -> list[Interval]:
     """How far each row's mean is behind that of the row that did best. Each column is on common random numbers."""
-    level = for_all_pairs(len(shares))
-    gaps = [Interval(*mean_of(shares[best] - own, (-1, 1)).clipped(level)) for own in shares]
+    level, span = for_all_pairs(len(results)), bounds[1] - bounds[0]
+    gaps = [Interval(*mean_of(results[best] - own, (-span, span)).clipped(level)) for own in results]
     gaps[best] = Interval(0, 0, 0)
     return gaps
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for, closed_because
+from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for, closed_because, judged_by
 from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.agents.playing.rollouts import quick_agents
 from durbar.agents.searches.solving import EVEN
@@ -17,7 +17,15 @@ from durbar.engine.kernel import CHANCE, begins_turn
 from durbar.experiments.progress import Show, silent
 from durbar.experiments.statistics.clusters import mean_of
 from durbar.experiments.statistics.gaps import behind
-from durbar.experiments.strategy.asking import Request, load_judge, notices, roll_moves, with_findings
+from durbar.experiments.strategy.asking import (
+    RESULT,
+    Request,
+    bounds_of,
+    load_judge,
+    notices,
+    roll_moves,
+    with_findings,
+)
 from durbar.experiments.strategy.situations import read_situation
 from durbar.experiments.wording import words
 
@@ -38,7 +46,7 @@ def advise(
     `win` is the mover's chance, and `lead` its final points over the table's mean. What the agent does not know is NaN.
     With `rollouts`, both come from playing each move out that often; `win` then has an interval, and so has its `gap`
     to the best. Near the end of a game the figures are exact. `attrs["findings"]` says what the table shows, and
-    `show(done, total)` is told how far the rollouts are.
+    `show(done, total)` is told how far the rollouts are. An agent that plays for returns gives `return` for `win`.
     """
     request = validate(Request, {"agent": agent, "rollouts": rollouts, "seed": seed}, "")
     state = state if isinstance(state, pyspiel.State) else read_situation(state)
@@ -46,7 +54,7 @@ def advise(
         reason = "chance is next" if state.is_chance_node() else "the game is over"
         raise InputError(f"no seat has a move here, as {reason}")
     adviser = load_judge(request.agent, state.get_game())
-    position = position_at(adviser.about, state)
+    position, objective = position_at(adviser.about, state), judged_by(adviser)
     opinion, is_solved = _opinion(adviser, state, request)
     table = pd.DataFrame({"action": state.legal_actions(), **opinion})
     table.index = pd.Index([state.action_to_string(action) for action in table["action"]], name="move")
@@ -60,7 +68,10 @@ def advise(
     if not (request.rollouts or is_solved):  # a tree's rarely tried moves have noisy values
         order.insert(0, "visits")
     table = table.sort_values(order, ascending=False, kind="stable")
-    return with_findings(table, [SOLVED] if is_solved else _conclusions(table), notices(adviser))
+    conclusions = [SOLVED] if is_solved else _conclusions(table, objective)
+    table = table.rename(columns={"win": RESULT[objective]})
+    table.attrs["objective"] = objective
+    return with_findings(table, conclusions, notices(adviser))
 
 
 def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict[str, Any], bool]:
@@ -73,7 +84,7 @@ def _opinion(agent: Agent, state: pyspiel.State, request: Request) -> tuple[dict
         columns = {
             "prior": moves.priors,
             "visits": moves.visits,
-            "win": moves.wins[:, seat],
+            "win": moves.results[:, seat],
             "lead": moves.leads[:, seat],
         }
         return columns, moves.is_solved
@@ -94,11 +105,12 @@ def _exactly(wins: "pd.Series[float]") -> dict[str, Any]:
 
 
 def _rolled_out(agent: Agent, position: AnyPosition, request: Request, show: Show) -> dict[str, Any]:
-    wins, leads = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
-    chances = np.array([mean_of(own).clipped() for own in wins])
-    best = max(range(len(wins)), key=lambda move: (chances[move, 0], leads[move]))
+    results, leads = roll_moves(agent, position, position.choices(), request.rollouts, request.seed, show)
+    bounds = bounds_of(results, judged_by(agent))
+    means = np.array([mean_of(own, bounds).clipped() for own in results])
+    best = max(range(len(results)), key=lambda move: (means[move, 0], leads[move]))
     columns = ["win", "ci_low", "ci_high", "lead", "gap", "gap_low", "gap_high"]
-    return dict(zip(columns, np.column_stack([chances, leads, behind(wins, best)]).T, strict=True))
+    return dict(zip(columns, np.column_stack([means, leads, behind(results, best, bounds)]).T, strict=True))
 
 
 def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> str:
@@ -122,12 +134,12 @@ def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> s
     return ", ".join(said[:shown])
 
 
-def _conclusions(table: pd.DataFrame) -> list[str]:
+def _conclusions(table: pd.DataFrame, objective: str) -> list[str]:
     if "gap" in table and len(table) > 1:
         best, others = table.index[0], table["gap_low"].iloc[1:]
         if close := [repr(move) for move in others.index[others <= 0]]:
             return [f"{best!r} did best, but these rollouts cannot tell it from {words.listed(close)}."]
-        return [f"{best!r} is the best move, by at least {100 * others.min():.1f} points."]
+        return [f"{best!r} is the best move, by at least {words.difference(objective, others.min())}."]
     if "gap" not in table and table["win"].notna().any():
         return ["These are the agent's estimates. Ask for rollouts to get intervals."]
     return []

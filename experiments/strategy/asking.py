@@ -11,7 +11,7 @@ import pyspiel
 from pydantic import Field
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.appraiser import final_result, require_open_play
+from durbar.agents.playing.appraiser import final_result, judged_by, require_open_play
 from durbar.agents.playing.positions import AnyPosition
 from durbar.agents.playing.rollouts import Ends, Seat, copies, quick_agents, roll_out
 from durbar.agents.registry import load_agent
@@ -20,7 +20,9 @@ from durbar.engine.compiled import scramble
 from durbar.engine.inputs import InputError, Schema, format_spec, parse_spec
 from durbar.engine.loading.usercode import search_folders
 from durbar.experiments.progress import Show, silent
+from durbar.experiments.statistics.estimates import SHARE, Bounds, seen_range
 
+RESULT = {"wins": "win", "returns": "return"}  # its column, by what positions are judged by
 MAX_ROLLOUTS = 1_000_000
 AT_ONCE = 5000  # rollouts, each of which holds a state in memory
 OPENING = 8  # the first choices of a rollout, which are searched a little, so that short endings are played well
@@ -48,20 +50,28 @@ def roll_moves(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Play each action out `count` times, on common random numbers.
 
-    Gives the mover's shares of the win as (actions, count), and its mean lead after each action.
+    Gives the mover's results as (actions, count), and its mean lead after each action.
     """
     require_open_play(agent.about)
     seeds = np.random.default_rng(seed).integers(2**62, size=count)
-    wins, leads = np.zeros((len(actions), count), np.float32), np.zeros(len(actions))
+    results, leads = np.zeros((len(actions), count), np.float32), np.zeros(len(actions))
     for move, action in enumerate(actions):
         after = deepcopy(position)
         after.apply(action)
         for start in range(0, count, AT_ONCE):
             before = move * count + start
-            ends = _roll(agent, after, seeds[start : start + AT_ONCE], lambda done: show(before + done, wins.size))  # noqa: B023
-            wins[move, start : start + AT_ONCE] = ends.wins[:, position.mover]
+            ends = _roll(agent, after, seeds[start : start + AT_ONCE], lambda done: show(before + done, results.size))  # noqa: B023
+            results[move, start : start + AT_ONCE] = ends.wins[:, position.mover]
             leads[move] += ends.leads[:, position.mover].sum() / count
-    return wins, leads if agent.about.has_points else np.full(len(actions), np.nan)
+    has_leads = agent.about.has_points and judged_by(agent) == "wins"
+    return results, leads if has_leads else np.full(len(actions), np.nan)
+
+
+def bounds_of(results: np.ndarray, objective: str) -> Bounds:
+    """A game's stated returns may be far wider than any that occur, so those seen are taken, with room to spare."""
+    low, high = seen_range(results)
+    room = (high - low or 1.0) / 2
+    return SHARE if objective == "wins" else (low - room, high + room)
 
 
 def _roll(agent: Agent, position: AnyPosition, seeds: np.ndarray, show: Callable[[int], None]) -> Ends:
@@ -80,10 +90,10 @@ def _roll(agent: Agent, position: AnyPosition, seeds: np.ndarray, show: Callable
         bots = [quick.bot(seat, scramble(seed, seat)) for seat in range(game.players)]
         while not state.is_terminal():
             state.apply_action(deal(state) if state.is_chance_node() else bots[state.current_player()].step(state))
-        results.append(final_result(game, state))
+        results.append(final_result(game, state, judged_by(agent)))
         show(len(results))
-    wins, leads = np.hsplit(np.array(results), 2)
-    return Ends(wins, leads, np.ones(len(seeds), bool))
+    own, leads = np.hsplit(np.array(results), 2)
+    return Ends(own, leads, np.ones(len(seeds), bool))
 
 
 def notices(agent: Agent) -> list[str]:

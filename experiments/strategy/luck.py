@@ -6,7 +6,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from durbar.agents.playing.appraiser import appraiser_for
+from durbar.agents.playing.appraiser import appraiser_for, judged_by
 from durbar.agents.playing.positions import position_at
 from durbar.engine.inputs import InputError, find
 from durbar.experiments.analysis import tables
@@ -68,6 +68,8 @@ def _luck_of_games(run: Run, game_ids: list[int], agent: str, consent: Consent) 
             if appraiser is None:
                 judge = load_judge(agent, stored.game).for_single_chances()
                 appraiser = appraiser_for(judge)
+                if judged_by(judge) != "wins":
+                    raise InputError(f"luck adjusts win rates, and {judge.name} plays {judge.about.name} for returns")
             brought.append(appraiser.luck(position_at(judge.about), np.array(stored.actions), 0))
             show(len(brought), len(game_ids))
     return np.array(brought), judge.knows_variant

@@ -12,22 +12,33 @@ import pandas as pd
 import pyspiel
 
 from durbar.agents.agent import Agent
-from durbar.agents.playing.appraiser import Appraiser, Moves, appraiser_for
+from durbar.agents.playing.appraiser import Appraiser, Moves, appraiser_for, judged_by
 from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.engine.compiled import scramble
+from durbar.engine.games import AnyGame
 from durbar.engine.inputs import InputError, validate
 from durbar.engine.kernel import CHANCE
 from durbar.experiments.hosting.trust import Consent
 from durbar.experiments.progress import Show, part_of, show_progress
 from durbar.experiments.replay.recover import open_game
-from durbar.experiments.statistics.clusters import mean_of
-from durbar.experiments.strategy.asking import Request, load_judge, notices, roll_moves, with_findings
+from durbar.experiments.statistics.gaps import behind
+from durbar.experiments.strategy.asking import (
+    RESULT,
+    Request,
+    bounds_of,
+    load_judge,
+    notices,
+    roll_moves,
+    with_findings,
+)
 from durbar.experiments.wording import words
 
 GREATEST, FEWEST = 5, 50  # so many losses get all the rollouts, and the rest share as many again, down to so few each
 NAMED, MOMENTS = 5, 3  # the blunders and the strokes of luck that the findings name
+COLUMNS = ["period", "seat", "action", "best", "loss", "points"]
 CHECKED = ["checked", "checked_low", "checked_high"]
-BLUNDER = 0.02  # the least loss that is worth the name
+BLUNDER = 0.02  # the least loss that is worth the name, as a share of a win
+TRIAL_STEPS, FEWEST_TRIALS, MOST_TRIALS = 20_000, 10, 200  # of random games, which show how much returns vary
 
 
 def review(
@@ -49,7 +60,8 @@ def review_game(
 ) -> pd.DataFrame:
     """A row for each action: its `seat` (-1 for chance), `action`, the `best` one, the `loss` against that, and each
     seat's chance to win after it. `points` is the loss in its lead, which still counts once a seat's chance is gone.
-    `luck` is the most that chance added for any seat, which is `lucky_seat`.
+    `luck` is the most that chance added for any seat, which is `lucky_seat`. A judge that plays for returns counts
+    all this in those.
 
     Every loss of 2 points or more is then played out, the greatest `rollouts` times each. It gets a `checked` loss with
     an interval, and is a `blunder` if that confirms it. `attrs["findings"]` names the worst, and the luckiest moments.
@@ -70,11 +82,14 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
     for _, turn in groupby(zip(positions, actions, strict=False), lambda step: step[0].mover):
         seen += _look_at(appraiser, list(turn), scramble(request.seed, len(seen)))
         show(len(seen), len(actions))
-    seen.append(appraiser.wins(positions[-1], request.seed))
-    table = pd.DataFrame(map(_row, positions, actions, seen, seen[1:]), columns=_columns(game.num_players()))
+    seen.append(appraiser.results(positions[-1], request.seed))
+    objective = judged_by(judge)
+    results = [f"{RESULT[objective]}_{seat}" for seat in range(game.num_players())]
+    table = pd.DataFrame(map(_row, positions, actions, seen, seen[1:]), columns=[*COLUMNS, *results])
     table.index = pd.RangeIndex(1, len(table) + 1, name="move")
-    wins = table.filter(regex=r"^win_\d").to_numpy(float)
-    gains = np.diff(wins, axis=0, prepend=[_wins_before(seen[0])]) * (table[["seat"]] == CHANCE).to_numpy()
+    table.attrs |= {"objective": objective, "results": results, "least": BLUNDER * _stake(judge.about, objective)}
+    changes = np.diff(table[results].to_numpy(float), axis=0, prepend=[_results_before(seen[0])])
+    gains = changes * (table[["seat"]] == CHANCE).to_numpy()
     table["luck"], table["lucky_seat"] = gains.max(axis=1), np.where(gains.any(axis=1), gains.argmax(axis=1), CHANCE)
     table[CHECKED], table["blunder"] = np.nan, False
     lost = table.groupby("seat")[["loss", "points"]].sum(min_count=1).reindex(range(game.num_players()), fill_value=0.0)
@@ -85,6 +100,14 @@ def first_look(game: pyspiel.Game, actions: Sequence[int], request: Request, sho
     }
     table.attrs["luckiest"] = table["luck"][table["luck"] > 0].nlargest(MOMENTS).index.tolist()
     return with_findings(table, _conclusions(table, judge, 0), notices(judge))
+
+
+def _stake(game: AnyGame, objective: str) -> float:
+    """What counts as much as a win. Between two equals that is two standard deviations, and so it is in returns."""
+    if objective == "wins":
+        return 1.0
+    ends = (state for state in game.random_play(TRIAL_STEPS, FEWEST_TRIALS, MOST_TRIALS) if state.is_terminal())
+    return 2 * float(np.std([game.standings(state)[0] for state in ends])) or 1.0
 
 
 def _positions(position: AnyPosition, actions: Sequence[int]) -> Iterator[AnyPosition]:
@@ -99,31 +122,27 @@ def _positions(position: AnyPosition, actions: Sequence[int]) -> Iterator[AnyPos
 
 def _look_at(appraiser: Appraiser, turn: list[tuple[AnyPosition, int]], seed: int) -> Sequence[Moves | np.ndarray]:
     if turn[0][0].mover == CHANCE:
-        return [appraiser.wins(position, seed) for position, _ in turn]
+        return [appraiser.results(position, seed) for position, _ in turn]
     return appraiser.compare([(position, position.choices().index(action)) for position, action in turn], seed)
 
 
-def _wins_before(seen: Moves | np.ndarray) -> np.ndarray:
-    return seen.wins[seen.best] if isinstance(seen, Moves) else seen
-
-
-def _columns(players: int) -> list[str]:
-    return ["period", "seat", "action", "best", "loss", "points", *(f"win_{seat}" for seat in range(players))]
+def _results_before(seen: Moves | np.ndarray) -> np.ndarray:
+    return seen.results[seen.best] if isinstance(seen, Moves) else seen
 
 
 def _row(position: AnyPosition, action: int, seen: Moves | np.ndarray, following: Moves | np.ndarray) -> list[Any]:
     start = [position.period(), position.mover, position.string(action)]
     if not isinstance(seen, Moves):
-        return [*start, "", 0.0, 0.0, *_wins_before(following)]
+        return [*start, "", 0.0, 0.0, *_results_before(following)]
     best, played = seen.best, position.choices().index(action)
-    loss = max(seen.wins[best, position.mover] - seen.wins[played, position.mover], 0.0)
+    loss = max(seen.results[best, position.mover] - seen.results[played, position.mover], 0.0)
     points = np.maximum(seen.leads[best, position.mover] - seen.leads[played, position.mover], 0.0)
     return [
         *start,
         position.string(position.choices()[best if loss or points else played]),
         loss,
         points,
-        *seen.wins[played],
+        *seen.results[played],
     ]
 
 
@@ -133,30 +152,31 @@ def confirmed(
     """The rollouts had no part in picking the move or its better, so their intervals need no allowance for that."""
     table, judge = looked.copy(), load_judge(request.agent, game)
     positions = list(_positions(position_at(judge.about), actions))
-    costly = table["loss"][table["loss"] >= BLUNDER].sort_values(ascending=False, kind="stable")
+    least = table.attrs["least"]
+    costly = table["loss"][table["loss"] >= least].sort_values(ascending=False, kind="stable")
     suspects: list[int] = costly.index.tolist() if request.rollouts else []
     fewer = min(request.rollouts, max(FEWEST, request.rollouts * GREATEST // max(len(suspects) - GREATEST, 1)))
     for index, move in enumerate(suspects):
         position, part = positions[move - 1], part_of(show, index, len(suspects))
         best = next(choice for choice in position.choices() if position.string(choice) == table.at[move, "best"])
         seed, count = scramble(request.seed, -move), request.rollouts if index < GREATEST else fewer
-        (better, played), _ = roll_moves(judge, position, [best, actions[move - 1]], count, seed, part)
-        table.loc[move, CHECKED] = mean_of(better - played, (-1, 1)).clipped()
-    table["blunder"] = (table["checked_low"] > 0) & (table["checked"] >= BLUNDER)
+        results, _ = roll_moves(judge, position, [best, actions[move - 1]], count, seed, part)
+        table.loc[move, CHECKED] = list(behind(results, 0, bounds_of(results, table.attrs["objective"]))[1])
+    table["blunder"] = (table["checked_low"] > 0) & (table["checked"] >= least)
     return with_findings(table, _conclusions(table, judge, request.rollouts), notices(judge))
 
 
 def _conclusions(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:
-    names, findings = judge.about.seat_names, []
+    names, objective, findings = judge.about.seat_names, table.attrs["objective"], []
 
     def when(move: Any) -> str:
         return f"Action {move}, {judge.about.period_name} {table['period'][move]}"
 
     blunders = table[table["blunder"]].sort_values("checked", ascending=False)
     for move, row in blunders.head(NAMED).iterrows():
-        cost = words.percent(row["checked"], row["checked_low"], row["checked_high"])
+        cost = words.gained(objective, *row[CHECKED])
         blunder = f"{names[row['seat']]} blundered with {row['action']!r}"
-        findings.append(f"{when(move)}: {blunder}. In rollouts, {row['best']!r} won {cost} more.")
+        findings.append(f"{when(move)}: {blunder}. In rollouts, {row['best']!r} {cost}.")
     if len(blunders) > NAMED:
         findings.append(f"The table and the page mark {words.count(len(blunders) - NAMED, 'smaller blunder')} too.")
     if doubtful := int((table["checked"].notna() & ~table["blunder"]).sum()):
@@ -164,7 +184,6 @@ def _conclusions(table: pd.DataFrame, judge: Agent, rollouts: int) -> list[str]:
     elif not findings:
         findings.append("No blunder was found." if rollouts else "Without rollouts, no move is called a blunder.")
     for move, row in table.loc[table.attrs["luckiest"]].iterrows():
-        findings.append(
-            f"{when(move)}: {row['action']!r} was lucky for {names[row['lucky_seat']]}, worth about {row['luck']:.0%}."
-        )
+        worth = f"worth about {words.swing(objective, row['luck'])}"
+        findings.append(f"{when(move)}: {row['action']!r} was lucky for {names[row['lucky_seat']]}, {worth}.")
     return findings

@@ -23,7 +23,8 @@ class Review(Schema):
     judge: str
     rollouts: int
     is_finished: bool = True  # and not stopped before its rollouts
-    wins: list[list[float]]
+    objective: str = "wins"
+    wins: list[list[float]]  # or returns, if those are the objective
     notes: list[Note]
     findings: list[str]
     given_away: list[float]

@@ -65,7 +65,7 @@ def hint(tell: Tell, folder: Path, replay: Replay, length: int, agent: str, roll
     )
     findings = [finding for finding in table.attrs["findings"] if finding != game.caveat]
     moves = json.loads(table.reset_index().to_json(orient="records"))
-    return {"moves": moves, "findings": findings, "rollouts": rollouts}
+    return {"moves": moves, "findings": findings, "rollouts": rollouts, "objective": table.attrs["objective"]}
 
 
 def review(tell: Tell, folder: Path, replay: Replay, judge: str, rollouts: int) -> Review:

@@ -75,6 +75,17 @@ def outcome(objective: str, value: float, low: float, high: float) -> str:
     return f"returns {amount(value, low, high, signed=True)} a game"
 
 
+def swing(objective: str, value: float) -> str:
+    """What one move or one roll is worth: `12%`, or in returns `0.35`."""
+    return f"{value:.0%}" if objective == "wins" else f"{value:,.{2 if value < 10 else 0}f}"
+
+
+def gained(objective: str, value: float, *interval: float) -> str:
+    """By one move, over another: `won 5.1% (2.0% to 8.2%) more`, or `returned 0.35 more`."""
+    size = (percent if objective == "wins" else amount)(value, *interval) if interval else swing(objective, value)
+    return f"{'won' if objective == 'wins' else 'returned'} {size} more"
+
+
 def difference(objective: str, value: float, *interval: float) -> str:
     """Between two outcomes: `3.1 (0.2 to 6.0) points of win rate`, or `0.31 in mean return`."""
     if objective == "wins":

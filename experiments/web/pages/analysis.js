@@ -1,5 +1,5 @@
 // Asking an agent: about the position on screen, and about the whole game.
-import { betterMove, drawGraph } from "../../replay/log.js";
+import { betterMove, drawGraph, graphLegend, result } from "../../replay/log.js";
 import { wasCancelled, Work } from "./calls.js";
 import { agentChoice, button, fill, grid, h, labelled, percent, recall, remember, select } from "./elements.js";
 
@@ -71,20 +71,23 @@ export class Hints {
     const { table } = this;
     const { rollouts } = found;
     const [best] = found.moves;
-    const range = (/** @type {unknown[]} */ ...ends) => ends.map((end) => (100 * Number(end)).toFixed(1)).join("–");
+    /** @type {(value?: number, low?: number, high?: number) => (string | Node)[]} */
+    const estimate = (value, ...ends) => {
+      const range = ends.map((end) => result(found, end, 1).replace("%", ""));
+      return [
+        result(found, value, 1),
+        rollouts ? h("small", {}, range.join(found.objective === "returns" ? " to " : "–")) : "",
+      ];
+    };
     /** @type {[string, string, unknown, (row: Advice) => (string | Node)[]][]} */
     const columns = [
-      [
-        "Wins",
-        "The mover's chance to win",
-        best.win,
-        (row) => [percent(row.win, 1), rollouts ? h("small", {}, range(row.ci_low, row.ci_high)) : ""],
-      ],
+      ["Wins", "The mover's chance to win", best.win, (row) => estimate(row.win, row.ci_low, row.ci_high)],
+      ["Return", "What the mover can expect", best.return, (row) => estimate(row.return, row.ci_low, row.ci_high)],
       [
         "Gap",
         "To the best move",
         best.gap,
-        (row) => (row === best ? [] : [percent(row.gap, 1), h("small", {}, range(row.gap_low, row.gap_high))]),
+        (row) => (row === best ? [] : estimate(row.gap, row.gap_low, row.gap_high)),
       ],
       ["Lead", "Final points over the table's mean", best.lead, (row) => [row.lead?.toFixed(1) ?? ""]],
       ["Prior", "How likely the agent is to choose it at first sight", best.prior, (row) => [percent(row.prior)]],
@@ -129,7 +132,7 @@ export class Reviewer {
     /** @type {(at: number) => void} */
     this.moveCursor = () => {};
     this.graph = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-    Object.assign(this.graph, { role: "img", ariaLabel: "Each seat's chance to win, action by action" });
+    this.graph.role = "img";
     this.graph.setAttribute("preserveAspectRatio", "none");
     this.graph.classList.add("graph");
     this.judge = agentChoice("Judge", judges, judges[0] ?? "");
@@ -187,12 +190,10 @@ export class Reviewer {
     });
     const sums = table.view.seats.map((name, seat) => [
       name,
-      percent(review.given_away[seat]),
-      (review.luck[seat] > 0 ? "+" : "") + percent(review.luck[seat]),
+      result(review, review.given_away[seat]),
+      (review.luck[seat] > 0 ? "+" : "") + result(review, review.luck[seat]),
     ]);
-    const legend =
-      `By ${review.judge}. The graph shows chances to win; red bars are blunders, and green ones the luckiest ` +
-      "moments. The table adds up changes in those chances.";
+    const legend = `By ${review.judge}. ${graphLegend(review)} The table adds up the changes.`;
     fill(this.findings, findings, grid(["", "Given away", "Luck"], sums), h("p", { className: "faint" }, legend));
     this.show();
     table.panels.showScores();

@@ -1,9 +1,9 @@
 // All that lies around the picture: the seats, the moves as buttons, the controls, the tabs and the aids.
-import { seatColour } from "../../replay/log.js";
+import { result, seatColour } from "../../replay/log.js";
 import { ZOOM_STEP } from "./board.js";
 import { call } from "./calls.js";
 import { openEditor } from "./editor.js";
-import { agentChoice, button, dialog, download, fill, grid, h, labelled, percent, PERSON, select } from "./elements.js";
+import { agentChoice, button, dialog, download, fill, grid, h, labelled, PERSON, select } from "./elements.js";
 
 const PACES = [
   [1400, "slow"],
@@ -222,7 +222,14 @@ export class Panels {
         : agentChoice(name, [PERSON, ...view.offered], view.agents[seat], change);
       const key = h("th", { className: "key", scope: "row" }, name);
       key.style.setProperty("--colour", seatColour(name, seat));
-      return h("tr", {}, key, h("td", {}, agent), h("td", { title: "Chance to win" }), h("td", { title: "Score" }));
+      return h(
+        "tr",
+        {},
+        key,
+        h("td", {}, agent),
+        h("td", { title: "Chance to win, or expected return" }),
+        h("td", { title: "Score" }),
+      );
     });
     this.seats.dataset.agents = `${view.agents} ${view.viewers}`;
     fill(this.seats, rows);
@@ -233,7 +240,7 @@ export class Panels {
     const { position, reviewer } = this.table;
     [...this.seats.rows].forEach((row, seat) => {
       row.classList.toggle("to-move", seat === position.mover);
-      row.cells[2].textContent = percent(reviewer.review?.wins[position.at]?.[seat]);
+      row.cells[2].textContent = result(reviewer.review, reviewer.review?.wins[position.at]?.[seat]);
       row.cells[3].textContent = `${position.scores[seat] ?? ""}`;
     });
   }

@@ -51,7 +51,7 @@ interface Aid {
 }
 
 interface Advice extends Partial<
-  Record<"win" | "lead" | "ci_low" | "ci_high" | "gap" | "gap_low" | "gap_high", number>
+  Record<"win" | "return" | "lead" | "ci_low" | "ci_high" | "gap" | "gap_low" | "gap_high", number>
 > {
   move: string;
   action: number;
@@ -64,6 +64,7 @@ interface Hint {
   moves: Advice[];
   findings: string[];
   rollouts: number;
+  objective?: string;
 }
 
 type ReportState = "current" | "outdated" | "unwritten" | "none";
