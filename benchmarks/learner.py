@@ -48,9 +48,10 @@ def against(opponent: str, games: int, game: str, folder: Path, search: str = ""
     config = {"game": game, "agents": agents, "games": games, "schedule": "gauntlet", "seed": SEED}
     found = win_rates(run(config, out := folder.with_name(f"{folder.name}-games"))).loc["net"]
     rate, low, high = found[["win_rate", "ci_low", "ci_high"]].tolist()
+    score = words.amount(*found[["mean_score", "score_low", "score_high"]])
     seconds = load_table(out, "times").set_index("agent")["cpu_seconds"]
     cost = f"at {seconds['net'] / seconds['table']:.3g} times its cost for a move"
-    return rate, f"{words.percent(rate, low, high)} of {games:,} against {opponent}, {cost}"
+    return rate, f"{words.percent(rate, low, high)} of {games:,} against {opponent}, scoring {score}, {cost}"
 
 
 def exploitability(game: str, folder: Path) -> Figure:
@@ -89,7 +90,7 @@ ROWS = {
     ),
     "connect_four": Row("connect_four", 5, "70%", partial(against, "openspiel_mcts(simulations=1000)", 200)),
     "leduc_poker": Row("leduc_poker", 5, "0.15 at most", exploitability),
-    "tricks": Row("tricks:Tricks", 2, "above 33.3%", partial(against, "ismcts(simulations=200)", 600)),
+    "tricks": Row("tricks:Tricks", 2, "above 33.3%", partial(against, "ismcts(simulations=200)", 900)),
     "no_thanks": Row("no_thanks:NoThanks", 2, "50%", partial(against, "learner:Thrifty", 400)),
     "ra": Row("ra(players=4)", 8, "38%", partial(policy_against, "heuristic", 8000)),
 }

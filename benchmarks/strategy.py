@@ -37,7 +37,7 @@ def calibration(game: pyspiel.Game, judge: str, games: int) -> pd.DataFrame:
         state, picked, chances = game.new_initial_state(), set(random.choice(len(actions), POSITIONS)), []
         for move, action in enumerate(actions):
             if move in picked:
-                chances.append(appraiser.wins(state.position, int(random.integers(2**62))))
+                chances.append(appraiser.results(state.position, int(random.integers(2**62))))
             state.apply_action(action)
         won = np.add(state.returns(), 1 / game.num_players())
         rows += [(number, *pair) for seen in chances for pair in zip(seen, won, strict=True)]

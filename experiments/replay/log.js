@@ -105,6 +105,7 @@ export class Log {
     for (const old of this.list.querySelectorAll(".note")) old.remove();
     for (const { move, kind, note, better } of notes.filter(({ move }) => this.list.children[move])) {
       const sentence = addSentence(this.list.children[move], note, `note ${kind}`);
+      this.list.children[move].querySelector(".period")?.before(sentence);
       if (typeof better !== "number") continue;
       const link = Object.assign(document.createElement("button"), { textContent: "Show it", type: "button" });
       link.onclick = (event) => {

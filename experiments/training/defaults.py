@@ -40,7 +40,7 @@ def for_game(game: AnyGame, survey: Survey, given: Mapping[str, Any], has_model:
     if game.hidden_information or game.draws_for_itself:
         found["evaluation"]["simulations"] = 0
     if game.hidden_information:
-        return found | _for_hidden_hands(survey)
+        return found | _for_hidden_hands(game, survey)
     return found | (_for_model(game, survey) if has_model else _for_open_play(game, survey))
 
 
@@ -71,10 +71,14 @@ def _for_model(game: AnyGame, survey: Survey) -> dict[str, Any]:
     return {"self_play": play, "search": search, "learner": _LEARNER}
 
 
-def _for_hidden_hands(survey: Survey) -> dict[str, Any]:
+def _for_hidden_hands(game: AnyGame, survey: Survey) -> dict[str, Any]:
     """Small steps from fresh games, under a steady pull towards even odds. What plays is a long average."""
     play = {"simulations": 1, "sharpness": 4.0, "memory": 0.975, "blunders": round(min(0.4 / survey.decisions, 0.1), 4)}
     learner = _LEARNER | {"averaging": 0.9999, "policy_weight": 20.0, "weight_decay": 0.03, "reuse": 1.5, "batch": 1024}
+    if game.players > 2 and not game.is_native:
+        # Python gives too few rounds for small steps. Two seats keep them, since larger ones leave holes to exploit.
+        play["sharpness"] = 8.0
+        learner |= {"batch": 256, "reuse": 3.0}
     return {"self_play": _batched(survey) | play, "search": {"simulations": 0}, "learner": learner}
 
 
