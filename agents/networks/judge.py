@@ -27,6 +27,7 @@ from durbar.agents.searches.branches import (
 from durbar.engine.compiled import Array, Float32, address_of, copy_bytes, entry, tail
 from durbar.engine.compiled.vectors import LANES, Lanes
 from durbar.engine.games import AnyGame
+from durbar.engine.inputs import InputError
 from durbar.engine.kernel import TERMINAL
 
 MAGNETISM = 0.5  # where the magnet lies, from even odds at 0 to the long average of the policy at 1
@@ -77,6 +78,7 @@ class NetworkJudge(Judge):
         description = network.description
         assert description.reading is not None
         self.reading, self.players = description.reading, game.players
+        self.actions = game.game.num_distinct_actions()
         # A model knows only the mover's view, and no leads unless it is after them.
         self.has_model = bool(description.model)
         lead_weight = 0 if self.has_model and not network.critic else description.search.lead_weight
@@ -89,6 +91,11 @@ class NetworkJudge(Judge):
         seats, leads = np.array([node.mover for node in nodes]), self._known_leads(nodes)
         inputs = self.reader.read([node.state for node in nodes], seats, seats, leads)
         actions, is_legal = padded_actions(nodes)
+        if actions.max() >= self.actions:
+            raise InputError(
+                f"{self.payoffs.game.name} offers the action {actions.max()}, though its num_distinct_actions is "
+                f"{self.actions}; a network needs that to be above every action"
+            )
         hints = self._effects(nodes, is_legal, leads)
         self.reader.add_effects(inputs, effects := self.reader.effects(actions, hints), are_past=False)
         logs = self._logs(self.tower, inputs, actions, hints, is_legal)

@@ -87,6 +87,13 @@ def test_a_network_is_adapted_to_a_variant_and_refuses_one_that_it_does_not_fit(
         load_agent(old, playable("pig").game)
 
 
+def test_an_action_beyond_the_stated_count_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = write_game(("num_distinct_actions=self.cards", "num_distinct_actions=3"))
+    with pytest.raises(InputError, match=r"action 3.*num_distinct_actions is 3"):
+        train({"game": game, "rounds": 1}, tmp_path / "out", workers=0)
+
+
 def test_a_damaged_state_falls_back_on_the_one_before(tmp_path):
     config = {"game": "tic_tac_toe", "self_play": {"positions": 64}, "evaluation": UNWATCHED | {"every": 1}}
     train(config | {"rounds": 2}, tmp_path, workers=0)
