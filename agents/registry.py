@@ -21,7 +21,7 @@ from durbar.agents.kinds.model import ModelAgent
 from durbar.agents.kinds.net import NetAgent
 from durbar.agents.kinds.optimal import OptimalAgent
 from durbar.engine.games import AnyGame
-from durbar.engine.inputs import InputError, find, parse_spec
+from durbar.engine.inputs import InputError, find, fold, parse_spec
 from durbar.engine.loading.usercode import search_folders
 
 AGENTS: dict[str, type[Agent]] = {
@@ -48,6 +48,8 @@ def installed_agents() -> dict[str, str]:
 
 def agent_name(name: str) -> str:
     """The built-in or installed agent that the user means by `name`."""
+    if fold(name).endswith(".safetensors"):
+        raise InputError(f"a network's file is no agent by itself; write net(path={name})")
     return name if name in AGENTS else find("agent", name, [*AGENTS, *installed_agents()])
 
 

@@ -79,7 +79,7 @@ class InformationSetBot(SeededBot):
             mend = "give the state a resample_from_infostate(player, sampler)"
             if isinstance(self.game, ScriptGame) or not self.game.code:
                 mend = "train a network instead, with `durbar train --game GAME`, which needs no such deal"
-            raise InputError(f"ismcts {error}; {mend}") from None
+            raise NoWorldError(f"ismcts {error}; {mend}") from None
         for action, child in root.child_info.items():
             visits[action], totals[action] = child.visits, child.return_sum
         best = max(actions, key=lambda action: (visits[action], totals[action]))

@@ -73,7 +73,7 @@ class Appraiser(ABC):
     def __init__(self, agent: Agent, simulations: int) -> None:
         self.agent, self.simulations = agent, simulations
         self.game, self.players = agent.about, agent.about.players
-        self._solver = make_solver(agent.ruleset, agent.keep) if agent.ruleset else None
+        self._solver = make_solver(agent.ruleset, self.game.sign, agent.keep) if agent.ruleset else None
 
     def solve(self, position: AnyPosition, moves: Moves, positions: int = SOLVABLE) -> Moves:
         """Near the end of a game, with exact values in place of these."""
@@ -154,7 +154,7 @@ class SearchAppraiser(Appraiser):
         super().__init__(agent, search.simulations)
         self.search = search
         if agent.network:
-            self.lead_scale = search.evaluator.lead_scale
+            self.lead_scale = self.game.sign * search.evaluator.lead_scale
 
     def searched(self, position: AnyPosition, seed: int) -> Moves:
         if self.search.is_flat:
@@ -262,7 +262,7 @@ def _next_decisions(state: pyspiel.State, trials: float, generator: random.Rando
 def final_result(game: AnyGame, state: pyspiel.State, objective: str) -> np.ndarray:
     """Of a finished game: each seat's share of the win or its return, and then its lead. More is always better."""
     scores, ranks = map(np.array, game.standings(state))
-    returns = scores * (-1 if game.lowest_wins else 1)
+    returns = game.sign * scores
     results = (ranks == 1) / (ranks == 1).sum() if objective == "wins" else returns
     return np.concatenate([results, returns - returns.mean()])
 

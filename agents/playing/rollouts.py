@@ -83,7 +83,7 @@ class Ends(NamedTuple):
     """Of games that are over; zeros for those that were stopped."""
 
     wins: np.ndarray  # (games, players)
-    leads: np.ndarray  # points over the table's mean
+    leads: np.ndarray  # points better than the table's mean
     is_over: np.ndarray
 
 
@@ -191,7 +191,8 @@ def roll_out(
             show(int(is_done.sum()), count)
         for stand_in in stand_ins.values():
             stand_in.answer()
-    return Ends(values[:, : ruleset.players], values[:, LEADS : LEADS + ruleset.players], is_over)
+    leads = agents[0].about.sign * values[:, LEADS : LEADS + ruleset.players]
+    return Ends(values[:, : ruleset.players], leads, is_over)
 
 
 def copies(ruleset: Ruleset[Any, Any], state: Any, count: int) -> np.ndarray:

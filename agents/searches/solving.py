@@ -42,14 +42,15 @@ class Level(Record):
 
 class Solver(Record):
     game: Kernel
+    sign: Float64  # of a good score
     levels: Array[Level] = pointer()
     states: Address  # one for each level
     moves: Array[Float64] = pointer()  # the values of each choice at the root
 
 
-def make_solver(ruleset: Ruleset[Any, Any], keep: Any) -> Solver:
+def make_solver(ruleset: Ruleset[Any, Any], sign: int, keep: Any) -> Solver:
     states = keep(np.empty(MAX_DEPTH, dtype_of(ruleset.state_type)))
-    return Solver(game=ruleset.kernel, levels=np.empty(MAX_DEPTH, dtype_of(Level)), states=states)
+    return Solver(game=ruleset.kernel, sign=sign, levels=np.empty(MAX_DEPTH, dtype_of(Level)), states=states)
 
 
 def solved(solver: Solver, state: Any, count: int, positions: int) -> np.ndarray | None:
@@ -85,7 +86,7 @@ def enter(solver: Solver, depth: int, mover: int) -> None:
     level.mover, level.count, level.done = mover, 0, 0
     clear(level.values)
     if mover == TERMINAL:
-        final_values(game, state, 1.0, level.values)
+        final_values(game, state, solver.sign, level.values)
     elif mover == CHANCE:
         level.count = chance_outcomes(game, state, level.choices, level.odds)
     else:

@@ -77,7 +77,7 @@ def how_to_train(game: AnyGame) -> str:
 def too_large(rules: Rules, size: float, limit: int) -> TooLargeError:
     return TooLargeError(
         f"{rules.game.name} is too large to solve: it has more than {float(f'{size:.1g}'):,.0f} positions, and the "
-        f"limit for it is {limit:,}, in about 2 GB; {how_to_train(rules.game)}"
+        f"limit for it is {limit:,}, which keeps within about 2 GB and a few minutes; {how_to_train(rules.game)}"
     )
 
 

@@ -121,7 +121,7 @@ def solve(game: AnyGame, objective: str) -> Solution:
             _last.clear()
             if game.head_starts:
                 _last[_but_for_head_starts(game)] = rules.view, graph
-            aims = _sign(game) * returns if objective == "returns" else None
+            aims = game.sign * returns if objective == "returns" else None
             return Solution.of(facts, graph, graph.keys, odds, wins, aims)
     raise InputError(f"{game.name} does not play alike twice; `durbar check` may say why")
 
@@ -180,7 +180,7 @@ def best_response(game: AnyGame, objective: str, policy: Policy, decisions: int 
         found = expected(graph, table)
         wins.append(found[0][seat])
         returns.append(found[1][seat])
-        leads.append(_sign(game) * (found[1][seat] - float(np.mean(found[1]))))
+        leads.append(game.sign * (found[1][seat] - float(np.mean(found[1]))))
     facts = _facts(rules, graph, objective, wins, returns).model_copy(update={"leads": leads})
     return Solution.of(facts, graph, keys, odds)
 
@@ -272,11 +272,7 @@ def _facts(rules: Rules, graph: Graph, objective: str, wins: Any, returns: Any, 
 def _aims(game: AnyGame, graph: Graph, objective: str) -> np.ndarray:
     """What the finished nodes are worth to players with that objective."""
     wins, scores = np.hsplit(graph.results, 2)
-    return wins if objective == "wins" else _sign(game) * scores
-
-
-def _sign(game: AnyGame) -> int:
-    return -1 if game.lowest_wins else 1
+    return wins if objective == "wins" else game.sign * scores
 
 
 def _limit(game: AnyGame) -> int:

@@ -8,9 +8,12 @@ from durbar.engine.adapter.openspiel import Game, State, position_of
 from durbar.engine.adapter.position import Position
 from durbar.engine.aids import Aid
 from durbar.engine.compiled import address_of, entry
-from durbar.engine.games.interface import AnyGame, Dealer
+from durbar.engine.games.interface import TRIAL_STEPS, AnyGame, Dealer
+from durbar.engine.loading.registry import running
 from durbar.engine.randomness import Random
 from durbar.engine.ruleset import Ruleset
+
+_CLEAR_VOTES = 2
 
 
 class CompiledGame(AnyGame):
@@ -29,6 +32,19 @@ class CompiledGame(AnyGame):
     def spec(self) -> str:
         """With the player count, and whatever differs from the defaults."""
         return self.reference + self.ruleset.spec.removeprefix(self.name)
+
+    @cached_property
+    def lowest_wins(self) -> bool:  # type: ignore[override]
+        """Its ranks say so, in random games. A few clear ones are enough."""
+        votes = 0
+        with running(self.name):
+            for state in filter(State.is_terminal, self.random_play(TRIAL_STEPS, _CLEAR_VOTES, 100)):
+                scores, ranks = self.standings(state)
+                won = scores[list(ranks).index(1)]
+                votes += int(won < max(scores)) - int(won > min(scores))
+                if abs(votes) == _CLEAR_VOTES:
+                    break
+        return votes > 0
 
     @cached_property
     def objective(self) -> str:

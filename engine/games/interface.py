@@ -22,7 +22,7 @@ from durbar.engine.loading.usercode import UserCode
 from durbar.engine.ruleset import HEAD_START, Ruleset
 
 Dealer = Callable[[pyspiel.State], int]  # draws the outcome at a chance node
-_FEWEST_TRIALS, _MOST_TRIALS, _TRIAL_STEPS = 5, 100, 5000
+_FEWEST_TRIALS, _MOST_TRIALS, TRIAL_STEPS = 5, 100, 5000
 _FACTS = "name", "title", "players", "seat_names", "period_name", "caveat", "has_points", "hidden_information"
 
 
@@ -85,13 +85,18 @@ class AnyGame:
         """What its players are after: `wins` if in some random games the returns say only who won, else `returns`."""
         paid: dict[tuple[bool, int], float] = {}  # by whether a seat won, and how many did
         with running(self.name):
-            played = self.random_play(_TRIAL_STEPS, _FEWEST_TRIALS, _MOST_TRIALS)
+            played = self.random_play(TRIAL_STEPS, _FEWEST_TRIALS, _MOST_TRIALS)
             for returns in (list(state.returns()) for state in played if state.is_terminal()):
                 best = max(returns)
                 for own in returns:
                     if abs(paid.setdefault((own == best, returns.count(best)), own) - own) > 1e-9:
                         return "returns"
         return "wins"
+
+    @property
+    def sign(self) -> int:
+        """A score times this is better the higher it is."""
+        return -1 if self.lowest_wins else 1
 
     def random_play(self, steps: int, fewest: int, most: int = sys.maxsize) -> Iterator[pyspiel.State]:
         """Every position, ends too, of seeded random games: the `fewest`, and more while there are `steps` left.

@@ -45,7 +45,6 @@ class Trainings:
     runs: Sequence[Training]
     finals: pd.DataFrame  # the cross-play of their last networks, by their names
     objective: str
-    lowest_wins: bool
 
     @cached_property
     def variants(self) -> dict[str, list[Training]]:
@@ -136,7 +135,7 @@ class Trainings:
         if self.objective == "wins":
             return rows[["win_rate", "ci_low", "ci_high"]].astype(float).set_axis(INTERVAL, axis=1)
         leads = rows[["lead", "lead_low", "lead_high"]].astype(float).fillna({"lead_low": -np.inf, "lead_high": np.inf})
-        return (-leads.iloc[:, [0, 2, 1]] if self.lowest_wins else leads).set_axis(INTERVAL, axis=1)
+        return leads.set_axis(INTERVAL, axis=1)
 
     def _points(self, runs: Iterable[Training]) -> pd.DataFrame:
         kept = ["round", "self_play_games", "cpu_seconds", "opponent", "games"]

@@ -31,6 +31,9 @@ def train(
 
     if config is None and game is None:
         raise InputError("say what to train: give --game, or a config file")
+    if config and not game and (config.suffix == ".py" or not (config.suffix or config.exists())):
+        spec = f"{config.stem}:Class" if config.suffix else shlex.quote(str(config))
+        raise InputError(f"{config} is no config file; to train a game, give --game {spec}")
     curve = training.train(config or {}, out, workers, address, game=game, minutes=minutes, seed=seed)
     report = shlex.join(["durbar", "report", str(out)])
     for line in *curve.attrs["findings"], f"The learning curve is in {out / CURVE}. For its charts: {report}":

@@ -63,7 +63,7 @@ def read_trainings(folder: Path) -> tuple[Trainings, list[str], Description]:
     elif not all((path / CROSS_PLAY).is_file() for _, path in begun):
         notices.append("It has no cross-play yet. Run its `durbar train` command again to add that.")
     finals = _matches(folder) if (folder / MEMBERS).is_file() else pd.DataFrame()
-    return Trainings(runs, finals, first.objective, first.lowest_wins), notices, first
+    return Trainings(runs, finals, first.objective), notices, first
 
 
 def _listed(folder: Path) -> list[tuple[str, Path]]:

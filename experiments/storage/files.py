@@ -49,6 +49,8 @@ def locate(typed: str, folders: Sequence[Path]) -> Path:
         for candidate in folder / Path(typed).expanduser(), folder / typed.replace("\\", "/"):
             if candidate.is_file():
                 return candidate.resolve()
+    if any((folder / Path(typed).expanduser()).is_dir() for folder in (*folders, Path.cwd())):
+        raise InputError(f"{typed!r} is a folder; name the file in it")
     raise InputError(f"there is no file {typed!r} beside the config or in the current folder; check the path")
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pyspiel
 
 from durbar.agents.agent import Agent
+from durbar.agents.kinds.optimal import OptimalAgent
 from durbar.agents.playing.appraiser import SOLVABLE, appraiser_for, closed_because, judged_by
 from durbar.agents.playing.positions import AnyPosition, position_at
 from durbar.agents.playing.rollouts import quick_agents
@@ -31,6 +32,8 @@ from durbar.experiments.wording import words
 
 LONGEST_TURN = 40
 SOLVED = "The end is near enough to be solved, so these figures are exact, with every seat playing its best."
+OF_SOLUTION = "These figures are from the game's solution, with every seat playing its best."
+ESTIMATED = "These are the agent's estimates. Ask for rollouts to get intervals."
 
 
 def advise(
@@ -68,7 +71,7 @@ def advise(
     if not (request.rollouts or is_solved):  # a tree's rarely tried moves have noisy values
         order.insert(0, "visits")
     table = table.sort_values(order, ascending=False, kind="stable")
-    conclusions = [SOLVED] if is_solved else _conclusions(table, objective)
+    conclusions = [SOLVED] if is_solved else _conclusions(table, adviser)
     table = table.rename(columns={"win": RESULT[objective]})
     table.attrs["objective"] = objective
     return with_findings(table, conclusions, notices(adviser))
@@ -134,12 +137,12 @@ def _whole_turn(quick: Agent, state: pyspiel.State, action: int, seed: int) -> s
     return ", ".join(said[:shown])
 
 
-def _conclusions(table: pd.DataFrame, objective: str) -> list[str]:
+def _conclusions(table: pd.DataFrame, adviser: Agent) -> list[str]:
     if "gap" in table and len(table) > 1:
         best, others = table.index[0], table["gap_low"].iloc[1:]
         if close := [repr(move) for move in others.index[others <= 0]]:
             return [f"{best!r} did best, but these rollouts cannot tell it from {words.listed(close)}."]
-        return [f"{best!r} is the best move, by at least {words.difference(objective, others.min())}."]
+        return [f"{best!r} is the best move, by at least {words.difference(judged_by(adviser), others.min())}."]
     if "gap" not in table and table["win"].notna().any():
-        return ["These are the agent's estimates. Ask for rollouts to get intervals."]
+        return [OF_SOLUTION if isinstance(adviser, OptimalAgent) else ESTIMATED]
     return []

@@ -1,4 +1,4 @@
-"""The position that a file describes, in any game. Without compiled rules, that is by the actions that lead to it."""
+"""The position that a file describes, in any game. Without a notation, that is by the actions that lead to it."""
 
 from os import PathLike
 from pathlib import Path
@@ -27,7 +27,7 @@ def read_situation(file: str | PathLike[str], consent: Consent = False) -> pyspi
     check_modules(modules(spec), path, consent)
     with naming(str(path)):
         game = playable(spec)
-    if game.ruleset:
+    if game.ruleset and game.ruleset.notation:
         return load_position(path, trust=True)
     with naming(f"{path}: then"), running(game.name):
         require(isinstance(then, list) and all(isinstance(one, str) for one in then), "should list action strings")

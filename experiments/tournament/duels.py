@@ -16,8 +16,8 @@ class Duel(NamedTuple):
     """The challenger's results, each of shape (blocks, seats). A block is one chance seed, played from every seat."""
 
     wins: np.ndarray  # its share of the win
-    margins: np.ndarray  # its points over its best rival's
-    leads: np.ndarray  # and over the table's mean
+    margins: np.ndarray  # its points better than its best rival's
+    leads: np.ndarray  # and than the table's mean
 
     def win_rate(self) -> tuple[float, float, float]:
         """With its 95% interval, in which a block counts as one cluster."""
@@ -40,7 +40,7 @@ def duel(challenger: Agent, opponent: Agent, games: int, seed: Sequence[int], fi
     schedule = Schedule("gauntlet", [0, 1], seats, reduce(scramble, seed))
     dealt = schedule.games(first, schedule.whole_cycles(games))
     scores, ranks = play_tables([challenger, opponent], dealt.seatings, dealt.chance_seeds, dealt.seat_seeds)
-    winners, mine = ranks == 1, dealt.seatings == 0
+    scores, winners, mine = challenger.about.sign * scores, ranks == 1, dealt.seatings == 0
     wins = (winners / winners.sum(axis=1, keepdims=True))[mine]
     margins = scores[mine] - np.where(mine, -np.inf, scores).max(axis=1)
     return Duel(*(figures.reshape(-1, seats) for figures in (wins, margins, scores[mine] - scores.mean(axis=1))))

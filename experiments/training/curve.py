@@ -16,6 +16,7 @@ from durbar.experiments.training.plan import Plan
 
 STREAM = 2  # of randomness
 LEAST_SECONDS = 1.0  # for an opponent, at the end
+PATIENCE = 10.0  # seconds beyond twice its time, after which an opponent's games are given up
 CHEAP = 0.3  # the share of the time for `past`, beside another opponent's 1
 SAYS = 1, 1 / 4, 1 / 16  # the shares of its sharpness with which search is checked
 CHECK_GAMES, CHECKING = 20_000, 0.01  # and the games and the share of the time that each check may take
@@ -37,24 +38,27 @@ class Examiner:
         self, pool: Workers, network: Checkpoint, past: Checkpoint | None, seconds: float, is_last: bool
     ) -> list[Row]:
         """`seconds` is how long it has trained in this sitting. Any opponent but the first sits out until its share
-        of that has saved up for enough games."""
+        of that has saved up for enough games, and for good if it cannot finish one."""
         rows, names = list[Row](), self.settings.opponents
         shares = {name: CHEAP if fold(name) == PAST else 1 for name in names}
         for name in names:
             allowed = seconds * EVALUATING / 2 * shares[name] / sum(shares.values())
             left = max(allowed, LEAST_SECONDS) if is_last else allowed - self._spent[name]
-            may_sit_out = self._is_timed and rows and not (is_last or self._is_regular)
-            if may_sit_out and left <= TELLING_GAMES * self._game_seconds.get(name, 0):
+            may_sit_out, each = self._is_timed and rows and not self._is_regular, self._game_seconds.get(name, 0)
+            if may_sit_out and (math.isinf(each) if is_last else left <= TELLING_GAMES * each):
                 continue
-            started = time.monotonic()
-            match = self._match(name, network, past)
-            rows.append(
-                {"opponent": name} | measure(pool, match, self.settings.games, left if self._is_timed else math.inf)
-            )
-            spent = time.monotonic() - started
-            self._spent[name] += spent  # type: ignore[assignment]
-            self._game_seconds[name] = spent / rows[-1]["games"]
+            match = self._match(name, network, past)._replace(patience=2 * left + PATIENCE if may_sit_out else 0)
+            if row := self._measure(pool, name, match, left if self._is_timed else math.inf):
+                rows.append({"opponent": name} | row)
         return rows
+
+    def _measure(self, pool: Workers, name: str, match: Match, seconds: float) -> Row:
+        started = time.monotonic()
+        row = measure(pool, match, self.settings.games, seconds)
+        spent = time.monotonic() - started
+        self._spent[name] += spent  # type: ignore[assignment]
+        self._game_seconds[name] = spent / row["games"] if row else math.inf
+        return row
 
     def sound_sharpness(self, pool: Workers, network: Checkpoint) -> float:
         """Where playouts are mostly luck, they overrule a better policy. Search then gets less say, until it is no

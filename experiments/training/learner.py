@@ -46,7 +46,7 @@ class Learner(ABC):
             search=self.config.search,
             is_best_response=is_best_response,
             objective=self.config.objective,
-            lowest_wins=plan.survey.lowest_wins,
+            lowest_wins=plan.game.lowest_wins,
         )
 
     @property

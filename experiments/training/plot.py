@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 from durbar.experiments.analysis.plots.canvas import COLOURS, FAINT, GREY, label_for, new_figure
 from durbar.experiments.training.evaluation import TELLING_GAMES
 
+NUDGE = 0.012  # of the width, between opponents, so that their intervals do not hide each other
+
 
 def learning_curve(curve: pd.DataFrame, players: int, warm_start: int, objective: str) -> Figure:
     figure, (wins, losses) = new_figure(3.2, columns=2)
@@ -14,10 +16,10 @@ def learning_curve(curve: pd.DataFrame, players: int, warm_start: int, objective
     for index, (opponent, points) in enumerate(curve.groupby("opponent", sort=False)):
         rows = points[points["games"] >= min(TELLING_GAMES, points["games"].iloc[-1])]
         colour = COLOURS[index % len(COLOURS)]
-        wins.plot(rows["round"], rows[value], ".-", color=colour, label=f"against {label_for(opponent, 30)}")
-        wins.fill_between(
-            rows["round"], rows[low].astype(float), rows[high].astype(float), color=colour, alpha=0.15, linewidth=0
-        )
+        places = rows["round"] + NUDGE * index * curve["round"].max()
+        wins.plot(places, rows[value], ".-", color=colour, label=f"against {label_for(opponent, 30)}")
+        ends = rows[low].astype(float), rows[high].astype(float)
+        wins.fill_between(places, *ends, color=colour, alpha=0.15, linewidth=0 if len(rows) > 1 else 5)
     wins.axhline(1 / players if objective == "wins" else 0, color=GREY, linestyle="dashed", linewidth=1)
     wins.set_title(
         f"{'Wins' if objective == 'wins' else 'Lead in returns'}, with 95% intervals (dashed: even)", size=10

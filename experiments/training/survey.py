@@ -17,7 +17,6 @@ class Survey(NamedTuple):
     decisions: float  # of those, the ones with a choice
     has_chance: bool
     lead_scale: float  # the typical lead in points, which is the unit of a network's leads
-    lowest_wins: bool
 
 
 def make_survey(game: AnyGame, player: Agent, objective: str) -> Survey:
@@ -26,12 +25,9 @@ def make_survey(game: AnyGame, player: Agent, objective: str) -> Survey:
         actions, decisions, chances = _counts(game)
         games = MOST_GAMES if game.ruleset else int(np.clip(10 * STEPS / actions, FEWEST_GAMES, MOST_GAMES))
         seeds = np.arange(games * game.players).reshape(games, -1)
-        scores, ranks = play_tables([player], 0 * seeds, -1 - seeds[:, 0], seeds)
+        scores, _ = play_tables([player], 0 * seeds, -1 - seeds[:, 0], seeds)
     leads = scores - scores.mean(axis=None if objective == "returns" else 1, keepdims=True)
-    lowest_wins = (scores - scores.mean(axis=1, keepdims=True))[ranks == 1].sum() < 0
-    return Survey(
-        actions, max(decisions, 1), chances > 0 or game.draws_for_itself, float(leads.std()) or 1.0, bool(lowest_wins)
-    )
+    return Survey(actions, max(decisions, 1), chances > 0 or game.draws_for_itself, float(leads.std()) or 1.0)
 
 
 def _counts(game: AnyGame) -> list[float]:

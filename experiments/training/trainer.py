@@ -78,7 +78,8 @@ class Trainer:
                 f"{self.folder.path / STATE}: does not fit this version of optax or of the game; start a new run "
                 f"with network.start_from set to {self.folder.path / NETWORK}"
             )
-        print(f"{self._heading}Resuming after round {self.progress.round:,}.", file=sys.stderr)
+        state = "It is done, unless you give it longer," if self.is_over else "Resuming"
+        print(f"{self._heading}{state} after round {self.progress.round:,}.", file=sys.stderr)
 
     def rehearse(self, pool: Workers) -> None:
         """Play and learn a round that `load` forgets, so that no clock counts the imports and the compiling."""

@@ -24,7 +24,7 @@ def _rows(table: pd.DataFrame) -> list[tuple[Any, ...]]:
 def _figure(found: Trainings, row: Any) -> str:
     if found.objective == "wins":
         return f"wins {words.percent(*row[INTERVAL])}"
-    return f"leads by {words.amount(*row[INTERVAL], signed=True)}"
+    return f"has a lead of {words.amount(*row[INTERVAL], signed=True)}"
 
 
 def _comparisons(found: Trainings) -> Iterator[str]:

@@ -94,7 +94,7 @@ def difference(objective: str, value: float, *interval: float) -> str:
     if interval:
         size = amount(value, *interval, places=max(2, decimals(interval[1] - interval[0])))
     else:
-        size = f"{value:z,.3f}" if abs(value) < 10 else f"{value:,.1f}"
+        size = f"{value:z,.{4 if 0 < round(abs(value), 4) < 0.001 else 3}f}" if abs(value) < 10 else f"{value:,.1f}"
     return f"{size} in mean return"
 
 

@@ -22,7 +22,9 @@ def shipped_network(game: AnyGame, version: int | None = None, member: int = 0) 
     """Of the newest version, unless that is given. Also the parameters that name it for ever."""
     if not (networks := shipped_networks(game)):
         command = shlex.join(["durbar", "train", "--game", game.spec, "--out", "DIR"])
-        raise InputError(f"no network is shipped for {game.name}; make one with `{command}`, and give its path")
+        raise InputError(
+            f"no network is shipped for {game.name}; make one with `{command}`, and give the agent net(path=FILE)"
+        )
     if version is not None and version not in networks:
         raise InputError(f"net: there is no version {version}; the newest is {max(networks)}")
     members = networks[version := version or max(networks)]

@@ -120,7 +120,7 @@ def test_a_cycle_among_checkpoints_is_named():
         games=400, win_rate=0.7, ci_low=0.65, ci_high=0.75
     )
     curve = matches.assign(round=1, self_play_games=1, cpu_seconds=1, opponent="past")[:1]
-    found = Trainings([Training("game", 0, 2, curve, True, matches)], pd.DataFrame(), "wins", False)
+    found = Trainings([Training("game", 0, 2, curve, True, matches)], pd.DataFrame(), "wins")
     assert "play goes round in a cycle: rock beats scissors beats paper beats rock." in findings(found)[-1]
 
 
@@ -129,7 +129,7 @@ def test_findings_say_what_searched_and_when_nothing_was_learned(rate, stands_st
     figures = {"games": 400, "win_rate": rate, "ci_low": rate - 0.05, "ci_high": rate + 0.05}
     matches = pd.DataFrame([{"agent": "round 9", "against": "round 1", **figures}])
     curve = matches.assign(round=9, self_play_games=1, cpu_seconds=1, opponent="random")
-    told = findings(Trainings([Training("game", 0, 2, curve, True, matches, 8)], pd.DataFrame(), "wins", False))
+    told = findings(Trainings([Training("game", 0, 2, curve, True, matches, 8)], pd.DataFrame(), "wins"))
     assert "against random, with 8 simulations" in told[0]
     assert any("not shown to have learned" in one for one in told) == stands_still
 

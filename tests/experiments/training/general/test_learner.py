@@ -18,6 +18,7 @@ from durbar.experiments import adapt, train
 from durbar.experiments.cli.main import app
 from durbar.experiments.cluster.workers import start_workers
 from durbar.experiments.training.curve import Examiner
+from durbar.experiments.training.evaluation import findings
 from durbar.experiments.training.plan import read_plan
 from tests.guess import OPEN, write_game
 from tests.solved import pig
@@ -72,6 +73,33 @@ def test_a_run_that_is_no_better_than_search_says_so(tmp_path):
     )
     assert curve.attrs["findings"][0].startswith("It is no better than search")
     assert json.loads((tmp_path / "summary.json").read_text())["findings"] == curve.attrs["findings"]
+
+
+def test_an_opponent_that_cannot_finish_a_game_in_its_time_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("durbar.experiments.training.curve.PATIENCE", 0.1)
+    Path("stuck.py").write_text("def bot(game, seat, seed):\n    while True:\n        pass\n")
+    config = {"game": "tic_tac_toe", "minutes": 0.02, "evaluation": {"opponents": ["random", "stuck:bot"]}}
+    curve = train(config, "out", workers=0)
+    assert set(curve["opponent"]) == {"random"}
+    about_random, about_stuck = curve.attrs["findings"]
+    assert "against random" in about_random and about_stuck.startswith("stuck:bot could not finish")
+
+
+@pytest.mark.parametrize(
+    ("opponent", "games", "interval", "told"),
+    [
+        ("past", 400, (0.3, 0.4), "It loses to its earlier self"),
+        ("past", 400, (0.6, 0.7), "It beats its earlier self"),
+        ("mcts", 8, (0.6, 1.0), "There was time for only 8 games"),
+        ("mcts", 40, (0.6, 1.0), "It has learned to beat search"),
+    ],
+)
+def test_findings_claim_what_the_games_show(opponent, games, interval, told):
+    plan = read_plan({"game": "tic_tac_toe", "evaluation": {"opponents": [opponent]}})
+    row = {"opponent": opponent, "games": games, "win_rate": sum(interval) / 2}
+    (finding,) = findings([row | {"ci_low": interval[0], "ci_high": interval[1]}], plan)
+    assert finding.startswith(told)
 
 
 def test_a_network_is_adapted_to_a_variant_and_refuses_one_that_it_does_not_fit(tmp_path, monkeypatch):
