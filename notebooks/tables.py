@@ -162,7 +162,7 @@ def unmet(runs: Path) -> str:
 def best_responses(runs: Path) -> str:
     rows = []
     for game in PLAYERS:
-        tried = study(runs / f"exploit-{game}").challengers
+        tried = study(runs / f"exploit-{game}").challengers.iloc[:3]
         trained = json.loads((runs / f"exploit-{game}" / "training" / "summary.json").read_text("utf-8"))
         rates = (percent_of(line) for _, line in tried.iterrows())
         rows.append([game.title(), trained["round"], *rates])
