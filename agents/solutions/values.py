@@ -69,7 +69,11 @@ def expected(graph: Graph, odds: np.ndarray) -> tuple[list[float], list[float]]:
     return wins[0].tolist(), returns[0].tolist()
 
 
-def by_node(graph: Graph, odds: np.ndarray) -> list[np.ndarray]:
+def by_node(graph: Graph, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `expected`, from every node."""
-    nobody = np.full(len(graph.keys), -1)
-    return [iterate(graph, part, odds, nobody)[0] for part in np.hsplit(graph.results, 2)]
+    nobody, (won, returned) = np.full(len(graph.keys), -1), np.hsplit(graph.results, 2)
+    wins = iterate(graph, won, odds, nobody)[0]
+    low, high = returned.min(), returned.max()
+    if np.array_equal(returned, low + (high - low) * won):  # they only say who won, which saves half the sweeps
+        return wins, low + (high - low) * wins
+    return wins, iterate(graph, returned, odds, nobody)[0]
