@@ -169,7 +169,7 @@ def test_the_solution_advises_on_a_stock_game_and_its_rollouts_agree():
 def test_with_hidden_cards_there_is_a_policy_and_no_rollouts():
     state = replayed(load_game("kuhn_poker"), [2, 0, 1])  # seat 1 holds the jack, and faces a bet
     table = advise(state)
-    assert table.loc["Pass", "prior"] > 0.99 and table["win"].isna().all()
+    assert table.loc["Pass", "prior"] > 0.99 and table["return"].isna().all()
     with pytest.raises(InputError, match="hides information"):
         advise(state, rollouts=10)
 
