@@ -25,13 +25,8 @@ from durbar.experiments.training.folder import NETWORK
 from durbar.experiments.wording import words
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = (
-    "tests/solved",
-    "examples/hog",
-    "examples/tricks",
-    "examples/scripts",
-    "benchmarks",
-)  # the first hides a script
+# `tests/solved` comes first, since `examples/scripts` has a `great_rolled_ones` too.
+FOLDERS = "tests/solved", "examples/hog", "examples/tricks", "examples/scripts", "benchmarks"
 SEED = 9009  # of the games that judge a network, which no training uses
 Figure = tuple[float, str]  # and how to show it
 

@@ -101,11 +101,11 @@ def findings(table: pd.DataFrame, overall: pd.DataFrame, levers: Levers, period_
 def _in_all(overall: pd.DataFrame, period_name: str) -> list[str]:
     if overall.empty:
         return []
+    if overall["most"].max() < 0:
+        return [f"Over every {period_name} in which it can be given, each gift does harm."]
     best = overall.iloc[int(overall["ci_low"].argmax())]
     gain = words.difference("wins", *best[["win", "ci_low", "ci_high"]])
     most = words.difference("wins", overall["most"].max())
-    if overall["most"].max() < 0:
-        return [f"Over every {period_name} in which it can be given, each gift does harm."]
     return [
         f"Over every {period_name} in which it can be given, the gift with the surest gain is {best.name}: "
         f"it adds {gain}. Allowing for the choice among {len(overall)}, none adds more than {most}."

@@ -19,28 +19,9 @@ from durbar.experiments.analysis import tables
 from durbar.experiments.storage.files import save_for_user
 from durbar.experiments.wording import words
 
-_SHARES = {
-    "win_rate",
-    "win_share",
-    "ahead",
-    "share",
-    "mass",
-    "taken",
-    "prior",
-    "win",
-    "luck_share",
-    "adjusted",
-    "chance",
-}
-_BY_OBJECTIVE = {
-    "gap",
-    "edge",
-    "before",
-    "after",
-    "fall",
-    "given_away",
-    "luck",
-}  # shares, unless returns are what counts
+_SHARES = {"win_rate", "win_share", "ahead", "share", "mass", "taken", "prior", "win"}
+_SHARES |= {"luck_share", "adjusted", "chance"}
+_BY_OBJECTIVE = {"gap", "edge", "before", "after", "fall", "given_away", "luck"}  # shares, unless returns count
 _SPOKEN_FOR = "blocks", "confounded", "repeated", "drawn", "side"  # by the findings
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
